@@ -1,0 +1,1 @@
+"""The studio: a local web app for labelling, tuning and reading the trend."""

@@ -1,0 +1,1 @@
+"""The DAGs: tune, final test, validate, estimate, monitor and re-validate."""

@@ -1,0 +1,1 @@
+"""Audits: human labels drawn by strata from a judged sample."""

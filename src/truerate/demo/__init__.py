@@ -1,0 +1,1 @@
+"""Generated support conversations, and a stand-in judge for them."""

@@ -1,0 +1,44 @@
+"""The three ways a command can stop short, each with its exit code."""
+
+
+class TruerateError(Exception):
+    """A stop that a person can act on: what happened, why, and what to type next.
+
+    The message reaches Prefect's records and logs, so it never holds trace text. Text from a
+    trace or a provider's reply goes in `excerpt`, which only the person's own screen shows.
+    """
+
+    exit_code = 2
+    excerpt: str | None = None
+
+    def __init__(self, message: str, *, excerpt: str | None = None) -> None:
+        super().__init__(message)
+        self.excerpt = excerpt
+
+    @property
+    def full_message(self) -> str:
+        return f"{self}\n  {self.excerpt}" if self.excerpt else str(self)
+
+
+class BadInput(TruerateError, ValueError):
+    """A file, setting or argument is wrong. Nothing was stored."""
+
+
+class Refused(TruerateError):
+    """A rule forbids it. `code` is stable, for scripts to match."""
+
+    exit_code = 3
+
+    def __init__(self, code: str, message: str, *, excerpt: str | None = None) -> None:
+        super().__init__(message, excerpt=excerpt)
+        self.code = code
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # The default passes only the message back to __init__, which fails between processes.
+        return type(self), (self.code, str(self)), self.__dict__
+
+
+class Incomplete(TruerateError):
+    """The work is part done and kept. Running the same command again carries on."""
+
+    exit_code = 4

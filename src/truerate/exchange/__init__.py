@@ -1,0 +1,1 @@
+"""Traces and labels in and out of a project: import, sheets and forgetting."""

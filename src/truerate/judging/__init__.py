@@ -1,0 +1,1 @@
+"""Prompts, model calls, reply parsing and the reply cache."""

@@ -1,0 +1,1 @@
+"""Scheduled samples, alerts, the gate and exports for dashboards."""

@@ -1,0 +1,1 @@
+"""The rules: labels, splits, judge versions, rounds, final tests and estimates."""

@@ -1,0 +1,1 @@
+"""truerate.toml, checked by Pydantic."""

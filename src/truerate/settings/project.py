@@ -1,0 +1,39 @@
+"""The whole of truerate.toml."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, StringConstraints, model_validator
+
+from truerate.settings.importing import FieldMapping
+from truerate.settings.judge import JudgeSettings
+from truerate.settings.production import ProductionSettings
+from truerate.values import Frozen
+
+# Ids become file names and words of commands that people paste.
+Id = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,79}$")]
+
+
+class ProjectSettings(Frozen):
+    user_word: str = Field(default="user", min_length=1)
+    seed: int = 0
+    # Regular expressions. What they match is replaced before a trace is stored or sent.
+    redact: tuple[str, ...] = ()
+    dask_scheduler: str | None = None
+
+
+class ModeSettings(Frozen):
+    definition: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+class Settings(ProductionSettings):
+    project: ProjectSettings = Field(default_factory=ProjectSettings)
+    fields: FieldMapping = Field(default_factory=FieldMapping)
+    modes: dict[Id, ModeSettings] = Field(default_factory=dict)
+    judges: dict[Id, JudgeSettings] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _judges_name_a_mode(self) -> Self:
+        for name, judge in self.judges.items():
+            if judge.mode not in self.modes:
+                raise ValueError(f"judges.{name}.mode: there is no [modes.{judge.mode}] table")
+        return self

@@ -1,0 +1,1 @@
+"""Parquet tables, the views over them, locking and migrations."""

@@ -1,0 +1,1 @@
+"""Reading files into the one trace model, rendering traces and sampling them."""

@@ -1,0 +1,112 @@
+"""The one trace model, and its form as a table row."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal, Self
+
+import orjson
+
+from truerate.values import digest
+
+Role = Literal["system", "user", "assistant", "tool"]
+
+# Column -> DuckDB type. `content` and `fields` hold JSON.
+TRACE_COLUMNS = {
+    "trace_id": "VARCHAR",
+    "content_hash": "VARCHAR",
+    "group_id": "VARCHAR",
+    "time": "TIMESTAMP",
+    "content": "VARCHAR",
+    "fields": "VARCHAR",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    name: str
+    arguments: str
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: Role
+    text: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    # For a tool's result: the tool that gave it.
+    name: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Trace:
+    """One recorded interaction. Times are UTC, here and in every table."""
+
+    id: str
+    messages: tuple[Message, ...]
+    context: tuple[str, ...] = ()
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    group: str | None = None
+    time: datetime | None = None
+
+    @property
+    def content(self) -> dict[str, Any]:
+        """What makes two traces exact duplicates: the messages and the retrieved context."""
+        return {
+            "messages": [_message_content(message) for message in self.messages],
+            "context": self.context,
+        }
+
+    @property
+    def content_hash(self) -> str:
+        return digest(self.content)
+
+    def field_value(self, path: str) -> Any:
+        """A field by its name or by `a.b.c`; None when the trace lacks it."""
+        if path in self.fields:
+            return self.fields[path]
+        value: Any = self.fields
+        for key in path.split("."):
+            value = value.get(key) if isinstance(value, Mapping) else None
+        return value
+
+    def to_row(self) -> dict[str, Any]:
+        return {
+            "trace_id": self.id,
+            "content_hash": self.content_hash,
+            "group_id": self.group,
+            "time": self.time,
+            "content": orjson.dumps(self.content).decode(),
+            "fields": orjson.dumps(self.fields).decode(),
+        }
+
+    @classmethod
+    def from_row(cls, row: Mapping[str, Any]) -> Self:
+        content = orjson.loads(row["content"])
+        messages = tuple(
+            Message(
+                message["role"],
+                message["text"],
+                tuple(ToolCall(**call) for call in message.get("tool_calls", ())),
+                message.get("name"),
+            )
+            for message in content["messages"]
+        )
+        return cls(
+            row["trace_id"],
+            messages,
+            tuple(content["context"]),
+            orjson.loads(row["fields"]),
+            row["group_id"],
+            row["time"],
+        )
+
+
+def _message_content(message: Message) -> dict[str, Any]:
+    content: dict[str, Any] = {"role": message.role, "text": message.text}
+    if message.tool_calls:
+        content["tool_calls"] = [
+            {"name": call.name, "arguments": call.arguments} for call in message.tool_calls
+        ]
+    if message.name:
+        content["name"] = message.name
+    return content

@@ -1,0 +1,1 @@
+"""Help between rounds: causes, next moves, comparisons and suggestions."""

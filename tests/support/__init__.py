@@ -1,0 +1,1 @@
+"""Servers, builders and data shared by the tests."""
