@@ -1,0 +1,80 @@
+"""One share with its 95% range, and what grouped traces do to that range."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from truerate.errors import BadInput
+from truerate.stats.counts import Z, check_part, check_share, clip
+
+
+@dataclass(frozen=True)
+class Share:
+    count: float
+    total: float
+    rate: float
+    low: float
+    high: float
+
+
+def share(count: float, total: float, design_effect: float = 1.0) -> Share:
+    """`count` of `total`, with Wilson's range on the counts divided by `design_effect`.
+
+    >>> caught = share(22, 25)
+    >>> round(caught.low, 3), round(caught.high, 3)
+    (0.7, 0.958)
+    """
+    check_share("count", count, "total", total)
+    if not 1 <= design_effect < math.inf:
+        raise BadInput(f"design_effect must be 1 or more, not {design_effect!r}.")
+    hits, misses = count / design_effect, (total - count) / design_effect
+    return Share(count, total, count / total, _lowest(hits, misses), 1 - _lowest(misses, hits))
+
+
+def _lowest(hits: float, misses: float) -> float:
+    if hits == 0:
+        return 0.0
+    total = hits + misses
+    wilson = (hits + Z**2 / 2 - Z * math.sqrt(hits * misses / total + Z**2 / 4)) / (total + Z**2)
+    if hits > 2:
+        return wilson
+    # On one or two hits Wilson's limit is too high, and holds as little as 84% of the time.
+    # Brown, Cai and DasGupta use the one-sided Poisson limit there (Wilson-Hilferty form).
+    poisson = hits * (1 - 1 / (9 * hits) - 1.645 / (3 * math.sqrt(hits))) ** 3
+    return clip(min(wilson, poisson / total))
+
+
+def design_effect(groups: Iterable[tuple[int, int]]) -> float:
+    """How many of these traces are worth one independent trace. One (size, hits) a group.
+
+    It is the variance between groups over the binomial one (Rao and Scott), raised where the
+    data say little about it. It lies between 1 and its value when each group acts as one trace.
+
+    >>> design_effect([(20, 20), (20, 20), (20, 20)])
+    20.0
+    """
+    filled = []
+    for size, hits in groups:
+        check_part("hits", hits, "size", size)
+        if size:
+            filled.append((size, hits))
+    total = sum(size for size, _ in filled)
+    if total == len(filled):
+        return 1.0
+    ceiling = sum(size**2 for size, _ in filled) / total
+    # Only groups that hold the rarer outcome can show whether it comes in bunches.
+    telling = min(sum(hits > 0 for _, hits in filled), sum(hits < size for size, hits in filled))
+    if telling == 0 or len(filled) == 1:
+        return max(1.0, ceiling)
+    rate = sum(hits for _, hits in filled) / total
+    spread = sum((hits - size * rate) ** 2 for size, hits in filled)
+    measured = spread * len(filled) / (len(filled) - 1) / (total * rate * (1 - rate))
+    # Korn and Graubard: a variance taken from few groups calls for Student's t, not the normal.
+    measured = max(1.0, measured) * (_student(max(1.0, total / ceiling - 1)) / Z) ** 2
+    doubt = 1 / (1 + telling) ** 2
+    return max(1.0, min(ceiling, (1 - doubt) * measured + doubt * ceiling))
+
+
+def _student(freedom: float) -> float:
+    """The Cornish-Fisher series for t's 97.5% point, which spares `status` loading SciPy."""
+    return Z + 2.3723 / freedom + 2.8225 / freedom**2 + 2.5558 / freedom**3 + 1.5895 / freedom**4

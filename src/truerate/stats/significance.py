@@ -1,0 +1,30 @@
+"""Whether a difference between counts is more than chance."""
+
+from truerate.stats.counts import check_part
+
+
+def fisher_lower_p(count: float, total: float, other_count: float, other_total: float) -> float:
+    """Fisher's one-sided p that the first share is lower than the other.
+
+    Exact on whole counts, and continuous between them.
+
+    >>> round(fisher_lower_p(1, 4, 3, 4), 4)
+    0.2429
+    """
+    check_part("count", count, "total", total)
+    check_part("other_count", other_count, "other_total", other_total)
+    misses, other_misses = total - count, other_total - other_count
+    as_low = 1 + _tables_beyond(count, other_misses, misses, other_count)
+    higher = _tables_beyond(misses, other_count, count, other_misses)
+    return 1 / (1 + higher / as_low)
+
+
+def _tables_beyond(falling: float, also_falling: float, rising: float, also_rising: float) -> float:
+    """The chance of all tables further along one diagonal, over that of the observed table."""
+    chance, summed = 1.0, 0.0
+    while falling > 0 and also_falling > 0 and summed * 1e-17 < chance < 1e250:
+        rising, also_rising = rising + 1, also_rising + 1
+        chance *= falling * also_falling / (rising * also_rising)
+        falling, also_falling = falling - 1, also_falling - 1
+        summed += chance
+    return summed
