@@ -1,13 +1,26 @@
 """The [judges.ID] table."""
 
-from typing import Literal
+import re
+import shlex
+from collections.abc import Iterator
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import Field, JsonValue
+from pydantic import Field, JsonValue, StringConstraints, field_validator, model_validator
 
 from truerate.values import Frozen
 
 BUILT_IN_INPUTS = ("conversation", "tools", "context", "system")
 DEFAULT_INPUTS = ("conversation", "tools", "context")
+
+# LiteLLM arguments that would change who answers, or how often, behind the fingerprint's back.
+_RESERVED_PARAMS = frozenset(
+    {"model", "messages", "stream", "n", "api_base", "base_url", "timeout", "mock_response"}
+    | {"num_retries", "max_retries", "drop_params", "fallbacks", "context_window_fallback_dict"}
+)
+_SECRET = re.compile(r"api[-_]?key|secret|password|authorization|credentials|[-_]token$", re.I)
+
+Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
 class JudgeSettings(Frozen):
@@ -20,12 +33,63 @@ class JudgeSettings(Frozen):
     paste: bool = False
     params: dict[str, JsonValue] = Field(default_factory=dict)
     # Built-in inputs, or the names of fields (`a.b.c` reaches inside one).
-    inputs: tuple[str, ...] = DEFAULT_INPUTS
+    inputs: tuple[Word, ...] = Field(default=DEFAULT_INPUTS, min_length=1)
     # Placeholder in the prompt -> `input`, `output`, a built-in input or a field.
-    slots: dict[str, str] = Field(default_factory=dict)
-    pass_words: tuple[str, ...] = ()
-    fail_words: tuple[str, ...] = ()
+    slots: dict[str, Word] = Field(default_factory=dict)
+    pass_words: tuple[Word, ...] = ()
+    fail_words: tuple[Word, ...] = ()
     reply_format: Literal["text", "json_schema"] = "text"
     batch: int = Field(default=1, ge=1, le=50)
     concurrency: int = Field(default=16, ge=1, le=4096)
-    timeout: float = Field(default=120, gt=0)
+    timeout: float = Field(default=120, gt=0, allow_inf_nan=False)
+
+    @field_validator("params")
+    @classmethod
+    def _params_are_for_the_model(cls, params: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        if reserved := sorted(_RESERVED_PARAMS & params.keys()):
+            raise ValueError(f"{reserved[0]} cannot be a parameter: truerate sets it")
+        if secret := next(filter(_SECRET.search, _text_keys(params)), None):
+            raise ValueError(
+                f"{secret} would be stored with the judge. Set it in the environment instead"
+            )
+        return params
+
+    @field_validator("api_base")
+    @classmethod
+    def _api_base_is_an_address(cls, api_base: str | None) -> str | None:
+        if api_base is not None:
+            parts = urlsplit(api_base)
+            if parts.scheme not in ("http", "https") or not parts.hostname:
+                raise ValueError("must be an address that starts with http:// or https://")
+        return api_base
+
+    @field_validator("command")
+    @classmethod
+    def _command_names_a_program(cls, command: str | None) -> str | None:
+        if command is not None and not shlex.split(command):
+            raise ValueError("must name a program")
+        return command
+
+    @model_validator(mode="after")
+    def _settings_agree(self) -> Self:
+        ways = [name for name in ("api_base", "command", "paste") if getattr(self, name)]
+        if len(ways) > 1:
+            raise ValueError(f"{' and '.join(ways)} are different ways to reach a model: keep one")
+        if self.params and (self.command or self.paste):
+            raise ValueError(f"params cannot reach a model through {ways[0]}: remove them")
+        if "response_format" in self.params and self.reply_format == "json_schema":
+            raise ValueError('params.response_format needs reply_format = "text"')
+        if bool(self.pass_words) != bool(self.fail_words):
+            raise ValueError("pass_words and fail_words go together: set both")
+        failing = {word.casefold() for word in self.fail_words}
+        if both := [word for word in self.pass_words if word.casefold() in failing]:
+            raise ValueError(f"{both[0]!r} is in both pass_words and fail_words")
+        return self
+
+
+def _text_keys(table: dict[str, JsonValue]) -> Iterator[str]:
+    for key, value in table.items():
+        if isinstance(value, str):
+            yield key
+        elif isinstance(value, dict):
+            yield from _text_keys(value)
