@@ -6,11 +6,8 @@ from pydantic import Field, StringConstraints, model_validator
 
 from truerate.settings.importing import FieldMapping
 from truerate.settings.judge import JudgeSettings
-from truerate.settings.production import ProductionSettings
+from truerate.settings.production import Id, ProductionSettings
 from truerate.values import Frozen
-
-# Ids become file names and words of commands that people paste.
-Id = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,79}$")]
 
 
 class ProjectSettings(Frozen):
@@ -36,4 +33,8 @@ class Settings(ProductionSettings):
         for name, judge in self.judges.items():
             if judge.mode not in self.modes:
                 raise ValueError(f"judges.{name}.mode: there is no [modes.{judge.mode}] table")
+        for name, monitor in self.monitors.items():
+            for named in (*monitor.judges, *monitor.limits):
+                if named not in self.judges:
+                    raise ValueError(f"monitors.{name}: there is no [judges.{named}] table")
         return self

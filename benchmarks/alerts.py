@@ -1,0 +1,138 @@
+"""False alarms over a year of steady runs, and the delay in catching a rise. Seeded.
+
+    python benchmarks/alerts.py [YEARS]
+
+In a steady year the true rate sits exactly at the limit, which is the worst case for that alert.
+Each simulated year has its own final test, whose error then stays the same on every day.
+"""
+
+import sys
+import time
+from dataclasses import dataclass
+
+import numpy as np
+
+from truerate.stats import sequential
+from truerate.stats.sequential import Runs, Tally, Watch, flagged_share_at_limit
+from truerate.stats.shares import design_effect
+
+ALERTS = ("over the limit", "rate rose", "no verdicts", "drift")
+DRIFT_TRACES = 40
+FLIP_PASSES = 3
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    catches: float = 0.92
+    agrees: float = 0.92
+    labels: int = 40
+    sample: int = 200
+    runs: int = 365
+    # Traces come in conversations of this size, which fail and are misjudged as one.
+    group: int = 1
+    # The true rate of each run is drawn afresh, with this relative standard deviation.
+    wobble: float = 0.0
+
+    def flagged_share(self, rate):
+        return rate * self.catches + (1 - rate) * (1 - self.agrees)
+
+
+SETTINGS = (
+    Setting("92/92, 200 a day"),
+    Setting("92/92, 1,000 a day", sample=1000),
+    Setting("92/92, 50 a day", sample=50),
+    Setting("85/85, 10 labels a class", catches=0.85, agrees=0.85, labels=10),
+    Setting("97/98, 200 labels a class", catches=0.97, agrees=0.98, labels=200),
+    Setting("groups of 5", group=5),
+    Setting("true rate wobbles by a third", wobble=1 / 3),
+    Setting("200 an hour", runs=8760),
+)
+
+
+def tallies(random, setting, shares):
+    groups, size = setting.sample // setting.group, setting.group
+    counts = random.binomial(groups, shares).tolist()
+    by_count = {
+        count: Tally(
+            count * size,
+            groups * size,
+            design_effect([(size, size)] * count + [(size, 0)] * (groups - count)),
+        )
+        for count in set(counts)
+    }
+    return [by_count[count] for count in counts]
+
+
+def flags(random, setting, rate, runs):
+    rates = np.clip(random.normal(rate, rate * setting.wobble, runs), 0, 1)
+    return tallies(random, setting, setting.flagged_share(rates))
+
+
+def flips(random, passes):
+    """Most tuning traces always get one verdict, and a few are close calls."""
+    fail_chance = random.beta(0.05, 0.05, DRIFT_TRACES)
+    verdicts = random.random((passes + 1, DRIFT_TRACES)) < fail_chance
+    return [Tally(count, DRIFT_TRACES) for count in (verdicts[1:] != verdicts[0]).sum(1).tolist()]
+
+
+def first_alarm(test, tallies, start=0):
+    """How many runs after `start` the test first found a rise."""
+    runs = Runs(tallies[:start])
+    for number, tally in enumerate(tallies[start:], 1):
+        runs.add(tally)
+        if (change := test(runs)) and change.is_up:
+            return number
+    return None
+
+
+def steady_year(random, setting, rate=0.05):
+    """Which of the four alerts went off."""
+    flagged = flags(random, setting, rate, setting.runs)
+    unanswered = tallies(random, setting, np.full(setting.runs, 0.005))
+    line = flagged_share_at_limit(
+        caught=random.binomial(setting.labels, setting.catches),
+        failures=setting.labels,
+        agreed=random.binomial(setting.labels, setting.agrees),
+        good=setting.labels,
+        limit=rate,
+    )
+    limit = Watch(sequential.LIMIT_SAMPLING_BUDGET, setting.runs)
+    rise = Watch(sequential.RISE_BUDGET, setting.runs)
+    silence = Watch(sequential.NO_VERDICT_BUDGET, setting.runs)
+    drift = Watch(sequential.DRIFT_BUDGET, 365)
+    alarms = (
+        first_alarm(lambda runs: limit.beyond(runs, line), flagged),
+        first_alarm(rise.shift, flagged),
+        first_alarm(silence.shift, unanswered),
+        first_alarm(drift.shift, flips(random, FLIP_PASSES + 365), FLIP_PASSES),
+    )
+    return [alarm is not None for alarm in alarms]
+
+
+def runs_to_catch(random, setting):
+    """After three steady months at 5%, the rate becomes 10%. Infinite if missed for three more."""
+    watch, months = Watch(sequential.RISE_BUDGET, setting.runs), setting.runs // 4
+    runs = flags(random, setting, 0.05, months) + flags(random, setting, 0.10, months)
+    return first_alarm(watch.shift, runs, start=months) or np.inf
+
+
+def main(years):
+    print(f"| setting | years | any false alarm | {' | '.join(ALERTS)} | runs to catch 5% to 10%: "
+          "median | 90th percentile |")  # fmt: skip
+    print("|---" * 9 + "|")
+    for seed, setting in enumerate(SETTINGS):
+        random = np.random.default_rng(seed)
+        # An hourly year has 24 times the looks.
+        count = years if setting.runs <= 365 else max(1, years // 10)
+        alarms = np.array([steady_year(random, setting) for _ in range(count)])
+        delays = [runs_to_catch(random, setting) for _ in range(count)]
+        shares = [f"{share:.1%}" for share in (alarms.any(1).mean(), *alarms.mean(0))]
+        waits = np.quantile(delays, [0.5, 0.9], method="higher")
+        cells = [f"{wait:.0f}" if np.isfinite(wait) else "missed" for wait in waits]
+        print("|", " | ".join([setting.name, str(count), *shares, *cells]), "|", flush=True)
+    print(f"\nCPU {time.process_time():.0f} s")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1000)
