@@ -1,6 +1,7 @@
 """The few values that every layer shares."""
 
 import hashlib
+from datetime import UTC, datetime
 from enum import StrEnum
 
 import orjson
@@ -22,3 +23,8 @@ class PassFail(StrEnum):
 def digest(*parts: object) -> str:
     """A stable name for JSON-like values. Stored ids depend on it, so it never changes."""
     return hashlib.sha256(orjson.dumps(parts, option=orjson.OPT_SORT_KEYS)).hexdigest()[:24]
+
+
+def now() -> datetime:
+    """UTC with no zone attached, as every table holds it."""
+    return datetime.now(UTC).replace(tzinfo=None)

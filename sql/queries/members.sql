@@ -1,0 +1,24 @@
+-- Every trace that has a label or a split in one mode. An implied pass given under another
+-- definition waits for a re-check.
+WITH member AS (
+    SELECT *, coalesce(implied AND definition_hash <> $definition_hash, false) AS stale
+    FROM (SELECT * EXCLUDE (mode) FROM {current_labels} WHERE mode = $mode) AS label
+    FULL JOIN (SELECT * EXCLUDE (mode) FROM {splits} WHERE mode = $mode) AS split USING (trace_id)
+)
+SELECT
+    trace_id,
+    trace.content_hash,
+    trace.group_id,
+    CASE WHEN NOT stale THEN label END AS label,
+    coalesce(conflict, false) AS conflict,
+    stale AS recheck,
+    reason,
+    coalesce(close_call, false) AS close_call,
+    coalesce(apart, false) AS apart,
+    coalesce(for_tuning, false) AS for_tuning,
+    forgotten,
+    split,
+    test_set
+FROM member
+JOIN {stored.traces} AS trace USING (trace_id)
+ORDER BY trace_id

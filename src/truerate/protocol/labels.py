@@ -1,0 +1,138 @@
+"""Recording what people say of traces. Labels are only ever added (rule 9)."""
+
+from collections.abc import Iterable, Sequence
+
+from truerate.project import Project
+from truerate.protocol.members import definition_hash
+from truerate.protocol.splits import settle_splits
+from truerate.protocol.stored_traces import content_hashes, no_such_trace
+from truerate.store.tables.labels import (
+    LABELS,
+    SIGHTINGS,
+    WITHDRAWALS,
+    Label,
+    NewLabel,
+    Picked,
+    Sighting,
+    Withdrawal,
+)
+from truerate.values import PassFail, now
+
+# The reviewer of an imported label whose file and command name none.
+UNNAMED_REVIEWER = "unnamed"
+
+
+def record_labels(
+    project: Project, labels: Sequence[NewLabel], *, settle: bool = True
+) -> list[Label]:
+    """Store the labels, all or none, and return those that were new.
+
+    `settle=False` returns sooner and leaves the labels waiting, sealed, until `settle_splits`
+    or the next step that needs the splits.
+    """
+    if not labels:
+        return []
+    store = project.store
+    definitions = {mode: definition_hash(project, mode) for mode in {new.mode for new in labels}}
+    with store.lock():
+        hashes = content_hashes(project, {new.trace_id for new in labels})
+        if unknown := [new.trace_id for new in labels if new.trace_id not in hashes]:
+            raise no_such_trace(unknown[0])
+        seen = _sightings(project)
+        last_id = store.value("SELECT coalesce(max(label_id), 0) FROM {stored.labels}")
+        stored = [
+            Label(
+                **vars(new)
+                | {
+                    "verdict_seen": new.verdict_seen or (new.mode, hashes[new.trace_id]) in seen,
+                    "labelled_at": new.labelled_at or now(),
+                },
+                label_id=label_id,
+                content_hash=hashes[new.trace_id],
+                definition_hash=definitions[new.mode],
+            )
+            for label_id, new in enumerate(_not_yet_imported(project, labels), start=last_id + 1)
+        ]
+        store.append(LABELS, stored)
+        if settle:
+            for mode in definitions:
+                settle_splits(project, mode)
+    return stored
+
+
+def good_overall(project: Project, trace_id: str, reviewer: str, picked: Picked) -> list[NewLabel]:
+    """A pass for each mode defined now. A mode added later was not looked for."""
+    return [
+        NewLabel(
+            mode=mode,
+            trace_id=trace_id,
+            label=PassFail.PASS,
+            reviewer=reviewer,
+            picked=picked,
+            implied=True,
+        )
+        for mode in project.settings.modes
+    ]
+
+
+def withdraw_labels(project: Project, label_ids: Iterable[int]) -> None:
+    """Undo: the labels stay on record, and whatever they replaced counts again."""
+    rows = [Withdrawal(label_id=label_id, withdrawn_at=now()) for label_id in label_ids]
+    project.store.append(WITHDRAWALS, rows)
+
+
+def standing_labels(project: Project, mode: str, trace_id: str) -> list[Label]:
+    """Each reviewer's last word on a trace."""
+    return project.store.rows(
+        Label,
+        "SELECT * EXCLUDE (withdrawn, standing) FROM {_standing_labels} "
+        "WHERE mode = $mode AND trace_id = $trace_id AND standing ORDER BY label_id",
+        mode=mode,
+        trace_id=trace_id,
+    )
+
+
+def record_sightings(project: Project, mode: str, hashes: Iterable[str]) -> None:
+    """Call before showing verdicts, so that a label given afterwards is known not to be blind."""
+    seen = _sightings(project)
+    if unseen := {content for content in hashes if (mode, content) not in seen}:
+        rows = [Sighting(mode=mode, content_hash=content, seen_at=now()) for content in unseen]
+        project.store.append(SIGHTINGS, rows)
+
+
+def _sightings(project: Project) -> set[tuple[str, ...]]:
+    return set(project.store.tuples("SELECT mode, content_hash FROM {stored.sightings}"))
+
+
+def _not_yet_imported(project: Project, labels: Sequence[NewLabel]) -> list[NewLabel]:
+    """Drop labels that repeat what the same reviewer's last file said.
+
+    Comparing with files alone keeps an old file from undoing a correction made since.
+    """
+    if not any(new.from_file for new in labels):
+        return list(labels)
+    imported = {
+        row[:3]: row[3:]
+        for row in project.store.tuples(
+            "SELECT mode, trace_id, reviewer, label, reason, close_call, audit_id "
+            "FROM {stored.labels} WHERE from_file ORDER BY label_id"
+        )
+    }
+    # Within one file, too, a reviewer's last word on a trace is the one that counts.
+    last_words = {(new.mode, new.trace_id, new.reviewer): new for new in labels}
+    return [
+        new
+        for key, new in last_words.items()
+        if not (new.from_file and key in imported and _repeats(new, *imported[key]))
+    ]
+
+
+def _repeats(
+    new: NewLabel, label: str, reason: str | None, close_call: bool, audit_id: str | None
+) -> bool:
+    return (
+        new.label == label
+        and new.reason in (None, reason)
+        and new.close_call in (False, close_call)
+        and new.audit_id in (None, audit_id)
+    )

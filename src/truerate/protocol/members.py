@@ -1,0 +1,136 @@
+"""A failure mode's labelled traces as they stand now: label, split and group."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from truerate import sql
+from truerate.project import Project
+from truerate.store.tables.labels import Split
+from truerate.values import Frozen, PassFail, digest
+
+
+class Member(Frozen):
+    trace_id: str
+    content_hash: str
+    group_id: str | None
+    # None while it is held out (a conflict, a re-check), or once every label is withdrawn.
+    label: PassFail | None
+    conflict: bool
+    recheck: bool
+    reason: str | None
+    close_call: bool
+    # Picked because of a verdict, or labelled with one in sight.
+    apart: bool
+    for_tuning: bool
+    forgotten: bool
+    split: Split | None
+    test_set: int | None
+
+    @property
+    def usable(self) -> bool:
+        return self.label is not None and not self.forgotten
+
+    @property
+    def counts(self) -> bool:
+        """Whether it may count towards the two numbers."""
+        return self.usable and not self.apart
+
+
+@dataclass(frozen=True)
+class ClassCounts:
+    failures: int
+    good: int
+
+    @classmethod
+    def of(cls, members: Iterable[Member]) -> Self:
+        labels = Counter(member.label for member in members if member.counts)
+        return cls(labels[PassFail.FAIL], labels[PassFail.PASS])
+
+    @property
+    def total(self) -> int:
+        return self.failures + self.good
+
+    def missing(self, needed: int) -> "ClassCounts":
+        return ClassCounts(max(needed - self.failures, 0), max(needed - self.good, 0))
+
+    def __str__(self) -> str:
+        return f"{self.failures:,} fail and {self.good:,} pass"
+
+
+@dataclass(frozen=True)
+class Members:
+    mode: str
+    all: tuple[Member, ...]
+
+    @cached_property
+    def by_id(self) -> dict[str, Member]:
+        return {member.trace_id: member for member in self.all}
+
+    @cached_property
+    def test_set(self) -> int:
+        return max((member.test_set or 1 for member in self.all), default=1)
+
+    @cached_property
+    def group_of(self) -> dict[str, str]:
+        """Trace id -> the name of its group. Exact duplicates tie two groups into one."""
+        parent: dict[str, str] = {}
+
+        def root(content: str) -> str:
+            while (above := parent.setdefault(content, content)) != content:
+                parent[content] = content = parent[above]
+            return content
+
+        first_in_group: dict[str, str] = {}
+        for member in self.all:
+            if member.group_id is not None:
+                first = first_in_group.setdefault(member.group_id, member.content_hash)
+                lower, higher = sorted((root(first), root(member.content_hash)))
+                parent[higher] = lower
+        return {member.trace_id: root(member.content_hash) for member in self.all}
+
+    @cached_property
+    def groups(self) -> dict[str, list[Member]]:
+        groups = defaultdict(list)
+        for member in self.all:
+            groups[self.group_of[member.trace_id]].append(member)
+        return dict(groups)
+
+    def within(self, split: Split | None) -> list[Member]:
+        """The usable members of a split. None gives those that wait for one."""
+        return [member for member in self.all if member.split == split and member.usable]
+
+    def testable(self, split: Split) -> list[Member]:
+        """The members of the test or the reserve that a final test may use.
+
+        A later duplicate or a changed group can tie one to a trace that tuning has seen.
+        """
+        seen = {
+            self.group_of[member.trace_id]
+            for member in self.all
+            if member.split in (Split.EXAMPLES, Split.TUNING)
+        }
+        return [
+            member
+            for member in self.within(split)
+            if member.counts and self.group_of[member.trace_id] not in seen
+        ]
+
+
+def definition_hash(project: Project, mode: str) -> str:
+    return digest(project.definition(mode))
+
+
+def load_members(project: Project, mode: str) -> Members:
+    rows = project.store.rows(
+        Member, sql.query("members"), mode=mode, definition_hash=definition_hash(project, mode)
+    )
+    return Members(mode, tuple(rows))
+
+
+def sealed_content(project: Project, modes: Iterable[str]) -> set[str]:
+    """The content hashes that these modes' judges must not see outside a final test."""
+    query = "SELECT content_hash FROM {_sealed} WHERE list_contains($modes, mode)"
+    return {row[0] for row in project.store.tuples(query, modes=list(modes))}

@@ -1,0 +1,71 @@
+"""Which trace a reviewer should look at next."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import StrEnum
+
+from truerate import sql
+from truerate.project import Project
+from truerate.protocol.members import load_members
+from truerate.store.tables.labels import NewLabel, Picked
+from truerate.values import PassFail, digest
+
+
+class Queue(StrEnum):
+    NEW = "new"
+    RECHECK = "recheck"
+    CONFLICTS = "conflicts"
+
+
+@dataclass(frozen=True)
+class Queued:
+    """A trace to label, and how it was picked. It never carries a verdict."""
+
+    trace_id: str
+    picked: Picked
+    audit_id: str | None = None
+
+    def labelled(
+        self,
+        mode: str,
+        label: PassFail,
+        reviewer: str,
+        reason: str | None = None,
+        close_call: bool = False,
+    ) -> NewLabel:
+        return NewLabel(
+            mode=mode,
+            trace_id=self.trace_id,
+            label=label,
+            reviewer=reviewer,
+            reason=reason or None,
+            close_call=close_call,
+            picked=self.picked,
+            resolves=self.picked in (Picked.RECHECK, Picked.CONFLICT),
+            audit_id=self.audit_id,
+        )
+
+
+def queued_traces(
+    project: Project, mode: str, queue: Queue, limit: int, skip: Collection[str] = ()
+) -> list[Queued]:
+    """The next traces, in a seeded random order that says nothing of labels or splits."""
+    if queue == Queue.NEW:
+        rows = project.store.tuples(
+            sql.query("unlabelled_queue"),
+            mode=mode,
+            seed=str(project.seed),
+            skip=list(skip),
+            limit=limit,
+        )
+        return [Queued(trace_id, Picked.RANDOM) for (trace_id,) in rows]
+    picked = Picked.RECHECK if queue == Queue.RECHECK else Picked.CONFLICT
+    held_out = [
+        member.trace_id
+        for member in load_members(project, mode).all
+        if (member.recheck if queue == Queue.RECHECK else member.conflict)
+        and not member.forgotten
+        and member.trace_id not in skip
+    ]
+    held_out.sort(key=lambda trace_id: digest(project.seed, "queue", trace_id))
+    return [Queued(trace_id, picked) for trace_id in held_out[:limit]]

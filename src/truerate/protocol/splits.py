@@ -1,0 +1,119 @@
+"""Dividing a mode's labelled traces into examples, tuning and test (rules 3, 8 and 9)."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from truerate.project import Project
+from truerate.protocol.claims import Standing, standing_of_test
+from truerate.protocol.members import Member, Members, load_members
+from truerate.store.tables.labels import ASSIGNMENTS, Assignment, Split
+from truerate.values import PassFail, digest, now
+
+# In percent, so that ties are exact. The first listed wins one.
+SHARES = {Split.TUNING: 45, Split.TEST: 40, Split.EXAMPLES: 15}
+
+
+def assign_splits(project: Project, mode: str) -> Members:
+    """Give every waiting group a split."""
+    with project.store.lock():
+        return _store(project, load_members(project, mode), deal=True)
+
+
+def settle_splits(project: Project, mode: str) -> Members:
+    """Place the waiting labels whose split is already decided, and deal out no others."""
+    with project.store.lock():
+        return _store(project, load_members(project, mode), deal=False)
+
+
+def with_splits_assigned(project: Project, members: Members, standing: Standing) -> Members:
+    """The members as `assign_splits` would leave them, with nothing stored."""
+    return _moved(members, _plan(members, standing, project.seed, deal=True), members.test_set)
+
+
+def adopt_splits(project: Project, mode: str, splits: Mapping[str, Split]) -> None:
+    """Keep the splits that another tool made. A trace that has one here stays where it is."""
+    with project.store.lock():
+        members = load_members(project, mode)
+        placed = {member.trace_id for member in members.all if member.split}
+        new = {trace_id: split for trace_id, split in splits.items() if trace_id not in placed}
+        record_moves(project, members, new, members.test_set)
+
+
+def record_moves(
+    project: Project, members: Members, moves: Mapping[str, Split], test_set: int
+) -> Members:
+    if moves:
+        at = now()
+        rows = [
+            Assignment(
+                mode=members.mode, trace_id=trace_id, split=split, test_set=test_set, assigned_at=at
+            )
+            for trace_id, split in moves.items()
+        ]
+        project.store.append(ASSIGNMENTS, rows)
+    return _moved(members, moves, test_set)
+
+
+def _store(project: Project, members: Members, *, deal: bool) -> Members:
+    if not members.within(None):
+        return members
+    standing = standing_of_test(project, members.mode, members.test_set)
+    moves = _plan(members, standing, project.seed, deal=deal)
+    return record_moves(project, members, moves, members.test_set)
+
+
+def _moved(members: Members, moves: Mapping[str, Split], test_set: int) -> Members:
+    moved = (
+        member.model_copy(update={"split": moves[member.trace_id], "test_set": test_set})
+        if member.trace_id in moves
+        else member
+        for member in members.all
+    )
+    return Members(members.mode, tuple(moved)) if moves else members
+
+
+def _plan(members: Members, standing: Standing, seed: int, *, deal: bool) -> dict[str, Split]:
+    held = Counter((m.split, m.label) for m in members.all if m.counts and m.split in SHARES)
+    moves: dict[str, Split] = {}
+    waiting_groups = {members.group_of[member.trace_id] for member in members.within(None)}
+    # Groups that are already placed come first, so the dealing makes up for what they add.
+    order = sorted(
+        waiting_groups,
+        key=lambda name: (not any(m.split for m in members.groups[name]), digest(seed, name)),
+    )
+    for name in order:
+        group = members.groups[name]
+        waiting = [member for member in group if member.usable and member.split is None]
+        placed = {member.split for member in group if member.split}
+        if len(placed) > 1:
+            # It ties two splits together, and would leak in either.
+            continue
+        if placed:
+            split = placed.pop()
+        elif all(m.apart for m in waiting) or any(m.for_tuning for m in waiting):
+            split = Split.TUNING
+        elif standing.spent:
+            split = Split.RESERVE
+        elif deal and standing.claim is None:
+            split = _furthest_below(held, waiting)
+        else:
+            continue
+        for member in waiting:
+            if not (member.apart and split in (Split.TEST, Split.RESERVE)):
+                moves[member.trace_id] = split
+                held[split, member.label] += member.counts
+    return moves
+
+
+def _furthest_below(held: Counter[tuple[Split, PassFail | None]], group: Sequence[Member]) -> Split:
+    adding = Counter(member.label for member in group if member.counts)
+    totals = {label: sum(held[s, label] for s in SHARES) + count for label, count in adding.items()}
+
+    def shortfall(split: Split) -> float:
+        # Each class is measured against its own total, so that the rare one is not outvoted.
+        return sum(
+            count * (SHARES[split] * totals[label] - 100 * held[split, label]) / totals[label] ** 2
+            for label, count in adding.items()
+        )
+
+    return max(SHARES, key=shortfall)

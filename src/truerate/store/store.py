@@ -1,0 +1,220 @@
+"""The data folder: immutable Parquet files, read through DuckDB.
+
+No process keeps a database file open for writing, so a dashboard never blocks a run.
+"""
+
+import time
+import uuid
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import duckdb
+from filelock import BaseFileLock, FileLock
+
+from truerate import sql
+from truerate.files import move_into_place, read_text, write_text
+from truerate.store.compaction import compact
+from truerate.store.migrations import FORMAT_FILE, current_format, migrate, stored_format
+from truerate.store.scratch import scratch_folder
+from truerate.store.table import Row, Table
+from truerate.store.tables import TABLES
+from truerate.store.views import (
+    OFFLINE,
+    VIEWS_FILE,
+    expand,
+    parquet_files,
+    write_views_file,
+)
+from truerate.values import Frozen, digest
+
+ROWS_A_GROUP = 10_000
+_READ_ATTEMPTS = 4
+# A glob that matches nothing is an error, so each table keeps one file with no rows.
+_EMPTY_FILE = "_empty.parquet"
+_STAMP_FILE = "truerate.views"
+_OWN_FILES = ("tables/", "cache/", "scratch/", "locks/", "prefect/", "truerate.*")
+
+
+def store_exists(folder: Path) -> bool:
+    return (folder / FORMAT_FILE).exists()
+
+
+class Store:
+    """Queries name a table as `{stored.NAME}`, a view as `{NAME}` and a parameter as `$name`."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._database = duckdb.connect(
+            config=OFFLINE
+            | {
+                # `rewrite` replaces a file under the same name, which the cache can miss.
+                "enable_external_file_cache": False,
+                "preserve_insertion_order": False,
+                "temp_directory": str(folder / "scratch" / f"spill-{uuid.uuid4().hex}"),
+            }
+        )
+        if not self._is_ready():
+            self._prepare()
+
+    def lock(self, name: str = "write") -> BaseFileLock:
+        """Hold it from reading a state to writing what follows from it. A thread may re-enter."""
+        return FileLock(self.folder / "locks" / name, is_singleton=True)
+
+    def scratch(self) -> AbstractContextManager[Path]:
+        return scratch_folder(self.folder / "scratch")
+
+    # Reading
+
+    def tuples(self, query: str, **parameters: Any) -> list[tuple[Any, ...]]:
+        return self._fetch(query, parameters)[1]
+
+    def value(self, query: str, **parameters: Any) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.tuples(query, **parameters)
+        return rows[0][0] if rows else None
+
+    def rows(self, model: type[Row], query: str, **parameters: Any) -> list[Row]:
+        names, rows = self._fetch(query, parameters)
+        return [model.model_validate(dict(zip(names, row, strict=True))) for row in rows]
+
+    def find(self, table: Table[Row], order_by: str = "", **equal: Any) -> list[Row]:
+        """The table's rows whose columns equal these values."""
+        conditions = " AND ".join(f"{column} = ${column}" for column in equal) or "true"
+        order = f"ORDER BY {order_by}" if order_by else ""
+        query = f"SELECT * FROM {{stored.{table.name}}} WHERE {conditions} {order}"
+        return self.rows(table.row, query, **equal)
+
+    def stream(self, query: str, **parameters: Any) -> Iterator[dict[str, Any]]:
+        with self._executed(query, parameters) as cursor:
+            names = [column[0] for column in cursor.description]
+            while rows := cursor.fetchmany(500):
+                yield from (dict(zip(names, row, strict=True)) for row in rows)
+
+    # Writing
+
+    def append(self, table: Table[Row], rows: Iterable[Row]) -> None:
+        """All of the rows are stored, or none."""
+        with self.scratch() as scratch:
+            if self.stage(table, rows, scratch / "rows"):
+                self.publish(table, scratch / "rows")
+
+    def append_query(self, table: Table[Any], query: str, **parameters: Any) -> int:
+        """Store a query's rows without passing them through Python, and count them."""
+        columns = ", ".join(f'"{name}"::{kind} AS "{name}"' for name, kind in table.columns.items())
+        with self.scratch() as scratch:
+            count = self.copy_to(scratch / "rows", f"SELECT {columns} FROM ({query})", **parameters)
+            if count:
+                self.publish(table, scratch / "rows")
+        return count
+
+    def stage(self, table: Table[Any], rows: Iterable[Frozen], path: Path) -> int:
+        """Write rows to a file that no view reads yet, a few at a time, and count them."""
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        count, remaining = 0, iter(rows)
+        with pq.ParquetWriter(path, table.arrow_schema, compression="zstd") as writer:
+            while batch := [vars(row) for row in islice(remaining, ROWS_A_GROUP)]:
+                writer.write_batch(pa.RecordBatch.from_pylist(batch, schema=table.arrow_schema))
+                count += len(batch)
+        return count
+
+    def copy_to(self, path: Path, query: str, **parameters: Any) -> int:
+        options = f"FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE {ROWS_A_GROUP}"
+        return int(self.value(f"COPY ({query}\n) TO $to ({options})", to=str(path), **parameters))
+
+    def publish(self, table: Table[Any], staged: Path) -> None:
+        with self.lock():
+            # Merging comes first: if it fails, the caller's rows are not stored behind an error.
+            if table.key:
+                compact(self, table)
+            self.place(table, staged)
+
+    def place(self, table: Table[Any], staged: Path) -> None:
+        name = f"{time.time_ns()}-{uuid.uuid4().hex[:8]}.parquet"
+        move_into_place(staged, self.table_folder(table) / name)
+
+    def rewrite(self, table: Table[Any], select: str, where: str, **parameters: Any) -> None:
+        """Replace each file that has a row matching `where` with `SELECT <select>` of its rows.
+
+        This is the one exception to append-only, for forgetting text and for migrations.
+        """
+        with self.lock(), self.scratch() as scratch:
+            for file in self.table_folder(table).glob("*.parquet"):
+                source = parquet_files([file])
+                if self.value(f"SELECT 1 FROM {source} WHERE {where} LIMIT 1", **parameters):
+                    self.copy_to(scratch / "rows", f"SELECT {select} FROM {source}", **parameters)
+                    move_into_place(scratch / "rows", file)
+
+    def table_folder(self, table: Table[Any]) -> Path:
+        return self.folder / "tables" / table.name
+
+    def files(self, table: Table[Any]) -> list[Path]:
+        found = self.table_folder(table).glob("*.parquet")
+        return sorted(file for file in found if file.name != _EMPTY_FILE)
+
+    def _fetch(
+        self, query: str, parameters: Mapping[str, Any]
+    ) -> tuple[list[str], list[tuple[Any, ...]]]:
+        attempts = 1
+        while True:
+            try:
+                with self._executed(query, parameters) as cursor:
+                    return [column[0] for column in cursor.description], cursor.fetchall()
+            except duckdb.IOException:
+                # Compaction deleted a file between the listing and the read.
+                if attempts == _READ_ATTEMPTS:
+                    raise
+                attempts += 1
+
+    @contextmanager
+    def _executed(
+        self, query: str, parameters: Mapping[str, Any]
+    ) -> Iterator[duckdb.DuckDBPyConnection]:
+        used = {name: value for name, value in parameters.items() if f"${name}" in query}
+        with self._database.cursor() as cursor:
+            yield cursor.execute(expand(query, self.folder), used)
+
+    def _stamp(self) -> str:
+        columns = {name: table.columns for name, table in TABLES.items()}
+        return digest(str(self.folder), sql.views(), columns)
+
+    def _is_ready(self) -> bool:
+        """False for a new folder, one that was moved or copied, and one from another release."""
+        stamp = self.folder / _STAMP_FILE
+        return (
+            stored_format(self) == current_format()
+            and (self.folder / VIEWS_FILE).exists()
+            and stamp.exists()
+            and read_text(stamp) == self._stamp()
+        )
+
+    def _prepare(self) -> None:
+        if not store_exists(self.folder):
+            _keep_out_of_git(self.folder)
+        with self.lock(), self.scratch() as scratch:
+            if self._is_ready():
+                return
+            migrate(self)
+            for table in TABLES.values():
+                self.table_folder(table).mkdir(parents=True, exist_ok=True)
+                nulls = ", ".join(f'NULL::{kind} "{name}"' for name, kind in table.columns.items())
+                self.copy_to(scratch / "empty", f"SELECT {nulls} LIMIT 0")
+                move_into_place(scratch / "empty", self.table_folder(table) / _EMPTY_FILE)
+            write_views_file(scratch / VIEWS_FILE, self.folder)
+            move_into_place(scratch / VIEWS_FILE, self.folder / VIEWS_FILE)
+            write_text(self.folder / _STAMP_FILE, self._stamp())
+
+
+def _keep_out_of_git(folder: Path) -> None:
+    """A data/ folder that was here before truerate may hold files that belong in git."""
+    ignore = folder / ".gitignore"
+    if not folder.exists() or not any(folder.iterdir()):
+        write_text(ignore, "*\n")
+    else:
+        kept = read_text(ignore).splitlines() if ignore.exists() else []
+        added = [f"/{name}" for name in _OWN_FILES if "*" not in kept and f"/{name}" not in kept]
+        write_text(ignore, "\n".join([*kept, *added, ""]))

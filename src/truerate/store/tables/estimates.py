@@ -1,0 +1,42 @@
+"""Corrected failure rates."""
+
+from datetime import datetime
+from typing import Literal
+
+from truerate.store.table import Table
+from truerate.store.tables.measurements import Outcome
+from truerate.store.tables.traces import Population
+from truerate.values import Frozen
+
+
+class Estimate(Frozen):
+    estimate_id: str
+    judge: str
+    mode: str
+    fingerprint: str
+    rate: float
+    low: float
+    high: float
+    raw_rate: float
+    flagged: int
+    sampled: int
+    no_verdict: int
+    design_effect: float
+    # The sample has fewer, or more, flags than the final test's numbers allow.
+    contradiction: Literal["too_few", "too_many"] | None
+    final_test_id: str
+    outcome: Outcome
+    model_confirmed: bool
+    sample_id: str
+    run_id: str
+    population: Population
+    population_size: int
+    left_out: int
+    source: str | None
+    window_start: datetime | None
+    window_end: datetime | None
+    cost: float | None
+    estimated_at: datetime
+
+
+ESTIMATES = Table("estimates", Estimate, key=("estimate_id",))
