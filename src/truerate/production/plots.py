@@ -135,13 +135,13 @@ def _with_ranges(
 def _axes() -> Iterator["Axes"]:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
-    from matplotlib.ticker import MaxNLocator, PercentFormatter
+    from matplotlib.ticker import MaxNLocator
 
     with _drawing, rc_context(_STYLE):
         # Fixed margins: a layout engine would draw the figure twice.
         axes = Figure(figsize=(9, 3.4)).add_axes((0.06, 0.14, 0.92, 0.74))
         axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(lambda share, _: f"{share * 100:.3g}%")
         axes.grid(axis="y", color=INK, alpha=0.2)
         yield axes
 

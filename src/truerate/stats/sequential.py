@@ -129,13 +129,16 @@ def flagged_share_at_limit(
     """The most that the judge could be flagging while the true rate is at `limit`.
 
     The final test's error is the same on every day, so it is allowed for once, here, and no
-    number of runs shrinks it. The two shares' Jeffreys limits are combined by MOVER.
+    number of runs shrinks it. The two shares' limits are combined by MOVER. They are Clopper and
+    Pearson's, because Jeffreys' overspend the budget when a test happens to show no false alarm.
     """
     from scipy.special import betaincinv
 
     def margin(count: float, total: float) -> float:
-        high = betaincinv(count + 0.5, total - count + 0.5, 1 - LIMIT_FINAL_TEST_BUDGET)
-        return max(0.0, float(high) - count / total)
+        if count >= total:
+            return 0.0
+        high = betaincinv(count + 1, total - count, 1 - LIMIT_FINAL_TEST_BUDGET)
+        return float(high) - count / total
 
     alarms = good - agreed
     expected = limit * caught / failures + (1 - limit) * alarms / good

@@ -3,12 +3,13 @@
 from typing import Any
 
 from truerate.store.table import Table
-from truerate.store.tables import estimates, labels, measurements, traces, verdicts
+from truerate.store.tables import estimates, labels, measurements, production, traces, verdicts
 
 _MODULES = (
     estimates,
     labels,
     measurements,
+    production,
     traces,
     verdicts,
 )

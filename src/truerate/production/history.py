@@ -1,0 +1,91 @@
+"""What the monitors have recorded, for pages and reports."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import TypeVar
+
+from truerate.production.plots import RatePoint, rate_over_time
+from truerate.project import Project
+from truerate.store.tables.production import AlertKind, WindowRecord
+from truerate.values import Frozen
+
+Record = TypeVar("Record", bound=WindowRecord)
+
+
+class WindowResult(WindowRecord):
+    """A row of the `windows` view."""
+
+    rate: float | None
+    low: float | None
+    high: float | None
+    raw_rate: float | None
+    cost: float | None
+
+
+class Alert(Frozen):
+    """A row of the `alerts` view: one episode."""
+
+    alert_id: str
+    kind: AlertKind
+    monitor: str | None
+    judge: str | None
+    fingerprint: str | None
+    message: str
+    as_of: datetime
+    raised_at: datetime
+    ended_at: datetime | None
+    webhook_sent_at: datetime | None
+
+
+def monitors_of(project: Project, judge: str) -> list[str]:
+    """The monitors that have recorded a window for the judge."""
+    query = "SELECT DISTINCT monitor FROM {stored.windows} WHERE judge = $judge ORDER BY 1"
+    return [row[0] for row in project.store.tuples(query, judge=judge)]
+
+
+def windows_of(project: Project, monitor: str, judge: str, last: int = 10**9) -> list[WindowResult]:
+    """The `last` newest windows, oldest first."""
+    query = """SELECT * FROM {windows} WHERE monitor = $monitor AND judge = $judge
+               ORDER BY window_end DESC, window_start LIMIT $last"""
+    return project.store.rows(WindowResult, query, monitor=monitor, judge=judge, last=last)[::-1]
+
+
+def alerts_of(project: Project, judge: str) -> list[Alert]:
+    """Newest first, with those that concern every judge of a monitor."""
+    query = "SELECT * FROM {alerts} WHERE judge = $judge OR judge IS NULL ORDER BY raised_at DESC"
+    return project.store.rows(Alert, query, judge=judge)
+
+
+def without_overlap(windows: Sequence[Record]) -> list[Record]:
+    """The newest window and those before it that share no time, so no trace counts twice."""
+    kept: list[Record] = []
+    for window in reversed(windows):
+        if not kept or window.window_end <= kept[-1].window_start:
+            kept.append(window)
+    return kept[::-1]
+
+
+def plot_windows(
+    windows: Sequence[WindowResult],
+    alerts: Sequence[Alert] = (),
+    limit: float | None = None,
+    audits: Sequence[RatePoint] = (),
+) -> str:
+    """One monitor's windows, at least one, as SVG. Each is drawn at its end."""
+    points = [
+        RatePoint(window.window_end, window.rate, window.low, window.high, window.raw_rate)
+        for window in windows
+        if window.rate is not None and window.low is not None and window.high is not None
+    ]
+    first = windows[0]
+    return rate_over_time(
+        points,
+        limit=limit,
+        alerts=[
+            alert.as_of
+            for alert in alerts
+            if alert.monitor in (None, first.monitor) and alert.as_of >= first.window_start
+        ],
+        audits=[audit for audit in audits if audit.time >= first.window_start],
+        gaps=[window.window_end for window in windows if window.rate is None],
+    )
