@@ -1,6 +1,15 @@
 """The [fields] table: which fields of the user's files hold what."""
 
+from enum import StrEnum
+
 from truerate.values import Frozen
+
+
+class DateOrder(StrEnum):
+    """How to read a date such as 01/02/2026."""
+
+    DAY_FIRST = "day-first"
+    MONTH_FIRST = "month-first"
 
 
 class FieldMapping(Frozen):
@@ -9,5 +18,7 @@ class FieldMapping(Frozen):
     id: str | None = None
     input: str | None = None
     output: str | None = None
+    context: str | None = None
     group: str | None = None
     time: str | None = None
+    dates: DateOrder | None = None

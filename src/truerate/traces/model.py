@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 
 import orjson
 
+from truerate.traces.faults import json_text
 from truerate.values import digest
 
 Role = Literal["system", "user", "assistant", "tool"]
@@ -70,13 +71,14 @@ class Trace:
         return value
 
     def to_row(self) -> dict[str, Any]:
+        content = self.content
         return {
             "trace_id": self.id,
-            "content_hash": self.content_hash,
+            "content_hash": digest(content),
             "group_id": self.group,
             "time": self.time,
-            "content": orjson.dumps(self.content).decode(),
-            "fields": orjson.dumps(self.fields).decode(),
+            "content": orjson.dumps(content).decode(),
+            "fields": json_text(self.fields),
         }
 
     @classmethod

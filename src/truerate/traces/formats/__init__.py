@@ -1,1 +1,1 @@
-"""One module for each export format."""
+"""Other tools' exports. Each module rewrites one tool's rows with the usual field names."""

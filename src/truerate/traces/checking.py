@@ -1,0 +1,68 @@
+"""Whether a source has the fields that reading it needs."""
+
+from truerate.errors import BadInput
+from truerate.traces import names
+from truerate.traces.building import build_trace
+from truerate.traces.faults import BadRow
+from truerate.traces.formats.base import PLAIN_ROWS
+from truerate.traces.gathering import Gatherer
+from truerate.traces.layout import Layout
+from truerate.traces.names import Record, plain_name
+from truerate.traces.opening import TraceFile, field_list, no_such_field
+from truerate.traces.options import ReadOptions
+
+
+def check_head(file: TraceFile, gatherer: Gatherer, options: ReadOptions) -> None:
+    """Refuses a file whose traces would be read with their question or their answer missing."""
+    rows = [(row, gatherer.notice(row)) for row in file.head()]
+    if file.format is not PLAIN_ROWS or options.keep_empty or options.labels_only or not rows:
+        return
+    name, present = file.file.name, [key for row, _ in rows for key in row]
+    layouts = [layout for _, layout in rows]
+    if not any(layout.has_content for layout in layouts) and options.labels:
+        return
+    for part in ("input", "output"):
+        if part in gatherer.unseen:
+            raise no_such_field(name, part, gatherer.unseen[part], present)
+    has_input, has_output = any(x.input for x in layouts), any(x.output for x in layouts)
+    if not has_input and not has_output:
+        missing, flags = "trace text", "--input and --output (or, for labels, --mode and --label)"
+    elif not has_input and not _chosen(options, "output"):
+        missing, flags = "input", "--input (or, if there is none, name the output with --output)"
+    elif not (has_output or _chosen(options, "input") or any(_is_whole(*pair) for pair in rows)):
+        missing, flags = "output", "--output (or, to read only its labels, add --labels-only)"
+    else:
+        return
+    raise BadInput(
+        f"{name}: no field has a usual name for the {missing}. Name it with {flags}.",
+        excerpt=field_list(present),
+    )
+
+
+def check_asked_fields(source: str, gatherer: Gatherer) -> None:
+    tally = gatherer.tally
+    for part, name in gatherer.unseen.items():
+        if part == "label" and tally.score_names:
+            raise BadInput(
+                f"{source} has no score or field {name!r} from a person. Name one with --label.",
+                excerpt=f"People's scores: {', '.join(sorted(tally.score_names)[:40])}",
+            )
+        flag = "reviewer-field" if part == "reviewer" else part
+        raise no_such_field(source, flag, name, tally.keys)
+
+
+def _chosen(options: ReadOptions, part: str) -> bool:
+    """The user named this part and left the other unnamed on purpose."""
+    other = "output" if part == "input" else "input"
+    saved_alone = getattr(options.saved, part) and not getattr(options.saved, other)
+    return bool(getattr(options.fields, part) or saved_alone)
+
+
+def _is_whole(row: Record, layout: Layout) -> bool:
+    if layout.input and plain_name(layout.input[0]) in (*names.TRANSCRIPTS, *names.CONVERSATIONS):
+        return True
+    try:
+        messages = build_trace(row, layout, None).trace.messages
+    except (BadRow, RecursionError):
+        return True  # Reported with its line when the row is read.
+    return any(message.role == "assistant" for message in messages)

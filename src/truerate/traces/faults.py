@@ -1,0 +1,103 @@
+"""What can be wrong with one row, and the limits on a trace."""
+
+from typing import Any
+
+import orjson
+
+from truerate.errors import BadInput
+
+MEGABYTE = 1_000_000
+MAX_TRACE_BYTES = 10 * MEGABYTE
+# Larger than a trace: a row may hold images that are left out, or a batch of spans.
+MAX_ROW_BYTES = 200 * MEGABYTE
+MAX_NESTING = 100
+
+TOO_DEEP = f"it is nested more than {MAX_NESTING} levels deep, which is the limit"
+ROW_TOO_LARGE = f"it is larger than {MAX_ROW_BYTES // MEGABYTE} MB, the limit for one row"
+
+
+class BadRow(Exception):
+    """Why one row cannot be read. Whoever knows the file and the line adds them."""
+
+    def __init__(self, cause: str, *, excerpt: str | None = None) -> None:
+        super().__init__(cause)
+        self.excerpt = excerpt
+
+
+class Faults:
+    """Stops at the first bad row, or counts them all."""
+
+    def __init__(self, *, skip_bad: bool = False, live: bool = False) -> None:
+        self._skip_bad = skip_bad
+        # A log that is still being written may end in the middle of a line.
+        self._live = live
+        # Keyed by place, because sampling passes over a file more than once.
+        self._skipped: dict[str, str] = {}
+        self._unfinished: dict[str, None] = {}
+
+    @property
+    def skipped(self) -> int:
+        return len(self._skipped)
+
+    def bad(self, where: str, fault: BadRow) -> None:
+        if not self._skip_bad:
+            raise BadInput(
+                f"{where}: {fault}. Mend it, or pass over such rows with --skip-bad.",
+                excerpt=fault.excerpt,
+            ) from None
+        self._skipped.setdefault(where, str(fault))
+
+    def cut_short(self, where: str, fault: BadRow) -> None:
+        if self._live:
+            self._unfinished[where] = None
+        else:
+            self.bad(where, fault)
+
+    def notes(self) -> list[str]:
+        notes = [f"Passed over a half-written last line: {where}." for where in self._unfinished]
+        if self._skipped:
+            where, cause = next(iter(self._skipped.items()))
+            notes.append(
+                f"Skipped {counted(self.skipped, 'bad row')}. The first: {where}: {cause}."
+            )
+        return notes
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def json_text(value: Any) -> str:
+    try:
+        text = orjson.dumps(value, default=_as_text).decode()
+    except orjson.JSONEncodeError:
+        text = None
+    # Counting brackets is far quicker than walking, and clears nearly every value.
+    if text is not None and text.count("{") + text.count("[") <= MAX_NESTING:
+        return text
+    if _nests_too_deep(value):
+        raise BadRow(TOO_DEEP)
+    return text or orjson.dumps(_with_plain_numbers(value), default=_as_text).decode()
+
+
+def _as_text(value: object) -> str:
+    return "[binary data left out]" if isinstance(value, bytes) else str(value)
+
+
+def _nests_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_NESTING + 1):
+        nests = [item for item in level if isinstance(item, dict | list)]
+        if not nests:
+            return False
+        level = [x for nest in nests for x in (nest.values() if isinstance(nest, dict) else nest)]
+    return True
+
+
+def _with_plain_numbers(value: Any) -> Any:
+    """Whole numbers past 64 bits, and keys that are not text, become text."""
+    if isinstance(value, dict):
+        return {str(key): _with_plain_numbers(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_plain_numbers(item) for item in value]
+    return str(value) if isinstance(value, int) and not -(2**63) <= value < 2**64 else value

@@ -1,0 +1,1 @@
+"""Finding a source's files and reading each as rows, whatever the rows mean."""

@@ -1,0 +1,54 @@
+"""JSON as programs really write it."""
+
+import json
+import re
+from typing import Any
+
+import msgspec
+
+from truerate.traces.faults import TOO_DEEP, BadRow
+
+# Python and pandas write NaN for a missing number.
+LENIENT = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
+_decode = msgspec.json.Decoder().decode
+_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+
+
+def parse_json(raw: bytes | str) -> Any:
+    try:
+        return _decode(raw)
+    except (ValueError, RecursionError):
+        pass
+    try:
+        text = raw if isinstance(raw, str) else raw.decode("utf-8-sig")
+        return with_whole_characters(LENIENT.decode(text), text)
+    except RecursionError:
+        raise BadRow(TOO_DEEP) from None
+    except UnicodeDecodeError:
+        raise BadRow("it is not UTF-8 text") from None
+    except json.JSONDecodeError as error:
+        raise not_json(error) from None
+    except ValueError:
+        raise BadRow("it holds a number with thousands of digits") from None
+
+
+def not_json(error: json.JSONDecodeError) -> BadRow:
+    cause = error.msg.removesuffix(" at").removesuffix(" starting")
+    return BadRow(f"it is not valid JSON ({cause[0].lower()}{cause[1:]}, column {error.colno})")
+
+
+def with_whole_characters(value: Any, source: str) -> Any:
+    """A logger that cuts text at a length leaves half an emoji, which UTF-8 cannot hold."""
+    if not _ESCAPED_SURROGATE.search(source):
+        return value
+    return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+
+
+def parsed_if_json(value: Any) -> Any:
+    """Exports and spreadsheets hold lists and objects as JSON inside a string."""
+    if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
+        try:
+            return parse_json(value)
+        except BadRow:
+            pass
+    return value

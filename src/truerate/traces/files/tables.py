@@ -1,0 +1,193 @@
+"""CSV and xlsx as people save them, and Parquet."""
+
+import csv
+import warnings
+import zipfile
+from abc import abstractmethod
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from truerate.errors import BadInput
+from truerate.traces.faults import MAX_ROW_BYTES, BadRow
+from truerate.traces.files.base import BATCH_ROWS, RowFile, Skimmed, as_text, opened
+from truerate.traces.names import KNOWN, Record, plain_name
+
+Cells = Sequence[Any]
+_ROWS_ABOVE_HEADER = 30
+
+
+@dataclass(frozen=True)
+class _Sheet(RowFile):
+    # Names that the user asked for, which help to tell the header from a title above it.
+    expected: frozenset[str] = frozenset()
+
+    @abstractmethod
+    def _cells(self) -> Iterator[tuple[int, Cells]]: ...
+
+    def rows(self) -> Iterator[tuple[int, Record]]:
+        filled = ((place, cells) for place, cells in self._cells() if any(map(_filled, cells)))
+        top = list(islice(filled, _ROWS_ABOVE_HEADER))
+        if not top:
+            return
+        _, start = self._best_header([cells for _, cells in top])
+        header = self._header(*top[start])
+        for place, cells in chain(top[start + 1 :], filled):
+            if len(cells) > len(header) and any(map(_filled, cells[len(header) :])):
+                cause = f"it has {len(cells)} cells and the header has {len(header)}"
+                self.faults.bad(self.where(place), BadRow(f"{cause}; a quote may be missing"))
+            elif cells != top[start][1]:  # Files joined end to end repeat their header.
+                padded = chain(cells, [None] * (len(header) - len(cells)))
+                pairs = zip(header, padded, strict=False)
+                yield place, {name: None if cell == "" else cell for name, cell in pairs}
+
+    def _best_header(self, rows: Sequence[Cells]) -> tuple[tuple[int, bool], int]:
+        """The first row with the most names that mean something here, and how good it is."""
+        known = KNOWN | self.expected
+        widths = [sum(map(_filled, cells)) for cells in rows]
+        scores = [
+            (len({plain_name(str(cell)[:80]) for cell in cells} & known), width > 1)
+            for cells, width in zip(rows, widths, strict=True)
+        ]
+        best = max(scores, default=(0, False))
+        return best, scores.index(best) if scores else 0
+
+    def _header(self, place: int, cells: Cells) -> list[str]:
+        names = [
+            str(cell).strip() if _filled(cell) else f"column {index}"
+            for index, cell in enumerate(cells, 1)
+        ]
+        name, count = Counter(names).most_common(1)[0]
+        if count > 1:
+            raise BadInput(
+                f"{self.where(place)}: the header has two columns of one name. Rename one.",
+                excerpt=name[:80],
+            )
+        return names
+
+
+def _filled(cell: Any) -> bool:
+    return cell is not None and (not isinstance(cell, str) or bool(cell.strip()))
+
+
+class Delimited(_Sheet):
+    kind = "CSV"
+
+    def _cells(self) -> Iterator[tuple[int, Cells]]:
+        csv.field_size_limit(MAX_ROW_BYTES)
+        with opened(self.path, self.name, self.faults) as file:
+            text = as_text(file)
+            lines = iter(lambda: text.readline(MAX_ROW_BYTES + 1), "")
+            top = list(islice(lines, _ROWS_ABOVE_HEADER))
+            delimiter = max(",;\t|", key=lambda mark: self._fit(top, mark))
+            reader = csv.reader(chain(top, lines), delimiter=delimiter, strict=True)
+            while True:
+                place = reader.line_num + 1
+                try:
+                    yield place, next(reader)
+                except StopIteration:
+                    return
+                except csv.Error as error:
+                    unclosed = "end of data" in str(error)
+                    cause = "a quote is never closed" if unclosed else f"it is not CSV ({error})"
+                    # Only a last line can be half written: an open quote higher up swallows rows.
+                    last = unclosed and reader.line_num == place
+                    report = self.faults.cut_short if last else self.faults.bad
+                    report(self.where(place), BadRow(cause))
+
+    def _fit(self, lines: Iterable[str], delimiter: str) -> tuple[int, bool]:
+        starts = (line[:20_000] for line in lines)
+        return self._best_header(list(csv.reader(starts, delimiter=delimiter)))[0]
+
+
+class Workbook(_Sheet):
+    kind = "xlsx"
+    place_word = "row"
+
+    def _cells(self) -> Iterator[tuple[int, Cells]]:
+        import openpyxl
+
+        try:
+            with self.path.open("rb") as file:
+                with warnings.catch_warnings(action="ignore"):  # About styles and extensions.
+                    book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+                sheet = max(book.worksheets, key=self._fit)
+                yield from enumerate(sheet.iter_rows(values_only=True), 1)
+        except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, OSError) as error:
+            raise BadInput(
+                f"{self.name} is not a readable xlsx workbook. Unzip it if it is an archive, or "
+                "save it again as xlsx or CSV."
+            ) from error
+
+    def _fit(self, sheet: Any) -> tuple[int, bool]:
+        sheet.reset_dimensions()  # Some programs record the wrong size.
+        rows = list(islice(sheet.iter_rows(values_only=True), _ROWS_ABOVE_HEADER))
+        return self._best_header(rows)[0]
+
+
+class Parquet(RowFile):
+    kind = "Parquet"
+    place_word = "row"
+
+    def rows(self) -> Iterator[tuple[int, Record]]:
+        for first, batch in self._batches():
+            yield from enumerate(_records(batch), first)
+
+    def rows_at(self, places: Collection[int]) -> Iterator[tuple[int, Record]]:
+        wanted = sorted(places)
+        for first, batch in self._batches():
+            here = wanted[bisect_left(wanted, first) : bisect_left(wanted, first + len(batch))]
+            if here:
+                taken = batch.take([place - first for place in here])
+                yield from zip(here, _records(taken), strict=True)
+
+    def skim(self, keys: Sequence[str]) -> Iterator[Skimmed]:
+        with self._opened() as file:
+            present = [key for key in dict.fromkeys(keys) if key in file.schema_arrow.names]
+            has_ids = keys[0] in present and not any(
+                batch.column(0).null_count for batch in file.iter_batches(columns=[keys[0]])
+            )
+        if not has_ids:
+            yield from super().skim(keys)
+            return
+        for first, batch in self._batches(present):
+            columns = [
+                _values(batch.column(key)) if key in present else [None] * len(batch)
+                for key in keys
+            ]
+            yield Skimmed(range(first, first + len(batch)), columns, ())
+
+    def _batches(self, columns: list[str] | None = None) -> Iterator[tuple[int, pa.RecordBatch]]:
+        with self._opened() as file:
+            first = 1
+            for batch in file.iter_batches(BATCH_ROWS, columns=columns):
+                yield first, batch
+                first += len(batch)
+
+    @contextmanager
+    def _opened(self) -> Iterator[pq.ParquetFile]:
+        try:
+            with pq.ParquetFile(self.path, buffer_size=1 << 20, pre_buffer=False) as file:
+                yield file
+        except (pa.ArrowException, OSError) as error:
+            raise BadInput(f"{self.name} is not a readable Parquet file: {error}") from None
+
+
+def _records(batch: pa.RecordBatch) -> list[Record]:
+    names = batch.schema.names
+    columns = [_values(column) for column in batch.columns]
+    return [dict(zip(names, cells, strict=True)) for cells in zip(*columns, strict=True)]
+
+
+def _values(column: pa.Array) -> list[Any]:
+    if pa.types.is_timestamp(column.type):  # Python has no nanoseconds, and Arrow's times are UTC.
+        column = column.cast(pa.timestamp("us"), safe=False)
+    values: list[Any] = column.to_pylist(maps_as_pydicts="lossy")
+    return values

@@ -1,0 +1,269 @@
+"""Chat messages in every provider's shape, read into the one kind of message."""
+
+from typing import Any
+
+from truerate.traces import names
+from truerate.traces.faults import json_text
+from truerate.traces.files.json_values import parsed_if_json
+from truerate.traces.model import Message, Role, ToolCall
+
+_ROLES: dict[str, Role] = {
+    **dict.fromkeys(("user", "human", "customer", "client"), "user"),
+    **dict.fromkeys(("assistant", "ai", "model", "bot", "agent", "gpt", "chatbot"), "assistant"),
+    **dict.fromkeys(("system", "developer"), "system"),
+    **dict.fromkeys(("tool", "function", "ipython"), "tool"),
+}
+_TEXTS = frozenset(("text", "input_text", "output_text", "refusal"))
+_CALLS = frozenset(
+    ("tool_use", "server_tool_use", "mcp_tool_use", "tool_call", "tool-call", "function_call")
+) | {"custom_tool_call"}
+_RESULTS = frozenset(
+    ("tool_result", "mcp_tool_result", "web_search_tool_result", "tool-result")
+) | {"tool_call_response", "function_call_output", "custom_tool_call_output"}
+# The product's user never saw these, and most providers do not return them.
+_THOUGHTS = frozenset(("thinking", "redacted_thinking", "reasoning"))
+_MEDIA = {
+    **dict.fromkeys(("image", "image_url", "input_image", "output_image"), "image"),
+    **dict.fromkeys(("audio", "input_audio", "output_audio", "audio_url"), "audio"),
+    **dict.fromkeys(("video", "video_url"), "video"),
+    **dict.fromkeys(("file", "input_file", "document", "blob", "uri", "media"), "file"),
+}
+_PARTS = _TEXTS | _CALLS | _RESULTS | _THOUGHTS | _MEDIA.keys()
+_BODIES = ("content", "parts", "text", "value", "message", "tool_calls", "function_call")
+_ENVELOPES = ("messages", "contents", "message", "body", "input", "output")
+_LONE_KEYS = frozenset((*names.INPUTS, *names.OUTPUTS, "text", "content", "result", "message"))
+
+
+class Conversation:
+    """Gathers one trace's messages from its input, its output and whatever else holds some."""
+
+    __slots__ = ("_tools", "left_out", "messages")
+
+    def __init__(self) -> None:
+        self.messages: list[Message] = []
+        self.left_out = False
+        self._tools: dict[str, str] = {}
+
+    def add(self, value: Any, role: Role) -> None:
+        """`role` is for a value that names none. One that is not chat is kept as its text."""
+        if value is None or value == "" or value != value:
+            return
+        if not self._add_chat(parsed_if_json(value), role):
+            self.messages.append(Message(role, as_text(value)))
+
+    def add_reply(self, value: Any) -> None:
+        before = len(self.messages)
+        self.add(value, "assistant")
+        # An agent's output often holds the whole conversation again.
+        if len(self.messages) > before + 1:
+            asked = [message for message in self.messages[:before] if message.role != "system"]
+            reply = self.messages[before:]
+            if reply[:before] == self.messages[:before]:
+                del self.messages[:before]
+            elif reply[: len(asked)] == asked:
+                del self.messages[before : before + len(asked)]
+
+    def add_calls(self, calls: Any) -> None:
+        """Tool calls kept in a field of their own, each perhaps with its result."""
+        calls = parsed_if_json(calls)
+        for call in calls if isinstance(calls, list) else [calls] if calls else ():
+            made = self._call(call)
+            self.messages.append(Message("assistant", "", (made,)))
+            if isinstance(call, dict) and (result := _first(call, "result", "output")) is not None:
+                self.messages.append(Message("tool", as_text(result), name=made.name))
+
+    def _add_chat(self, value: Any, role: Role) -> bool:
+        if type(value) is list:
+            return self._add_list(value, role)
+        if type(value) is not dict:
+            return False
+        if _speaker(value):
+            self._add_message(value, role)
+            return True
+        for key in ("choices", "candidates", "generations"):
+            if (options := value.get(key)) and isinstance(options, list):
+                return self._add_choice(options[0], role)
+        for key in _ENVELOPES:
+            inner = value.get(key)
+            is_call = key in ("input", "output") and "model" in value
+            if inner and (is_call or (key not in ("input", "output") and _is_chat(inner))):
+                if role == "user":
+                    self.add(_first(value, "system", "instructions", "systemInstruction"), "system")
+                self.add(inner, role)
+                return True
+        if len(value) == 1:
+            ((key, inner),) = value.items()
+            if names.plain_name(key) in _LONE_KEYS and (isinstance(inner, str) or _is_chat(inner)):
+                self.add(inner, role)
+                return True
+            if key == "parts":
+                self._add_message(value, role)
+                return True
+        return False
+
+    def _add_list(self, items: list[Any], role: Role) -> bool:
+        if not items:
+            return True
+        first = items[0]
+        if type(first) is list and len(items) == 1 and _is_chat(first):
+            return self._add_list(first, role)
+        if type(first) is not dict and type(first) is not list:
+            return False
+        if not (_speaker(first) or any(map(_speaker, items))):
+            if type(first) is dict and ("finish_reason" in first or _speaker(first.get("message"))):
+                return self._add_choice(first, role)
+            if not all(_kind(item) in _PARTS for item in items):
+                return False
+            self._add_message({"content": items}, role)
+            return True
+        for item in items:
+            if type(item) is dict:
+                # Nearly every message is this plain, and there are millions of them.
+                text, speaker = item.get("content"), item.get("role")
+                plain = len(item) == 2 and type(text) is str and type(speaker) is str
+                if plain and speaker in _ROLES:
+                    self.messages.append(Message(_ROLES[speaker], text))  # type: ignore[arg-type]
+                else:
+                    self._add_message(item, role)
+            elif _speaker(item):
+                self._add_message({"role": item[0], "content": item[1]}, role)
+            elif item is not None:
+                self.messages.append(Message(role, as_text(item)))
+        return True
+
+    def _add_choice(self, choice: Any, role: Role) -> bool:
+        choice = choice[0] if choice and isinstance(choice, list) else choice
+        reply = _first(choice, "message", "content", "text") if isinstance(choice, dict) else None
+        if isinstance(reply, dict):
+            self._add_message(reply, role)
+        elif reply is not None:
+            self.add(reply, role)
+        return reply is not None
+
+    def _add_message(self, item: dict[str, Any], role: Role) -> None:
+        speaker = _speaker(item)
+        if speaker is None and _kind(item):  # A step such as a tool call, beside the messages.
+            item, role = {"content": [item]}, "assistant"
+        elif speaker is None and not any(key in item for key in _BODIES):
+            item = {"content": json_text(item)}
+        elif "role" not in item:  # LangChain keeps the message one level down.
+            inner = _first(item, "kwargs", "data")
+            item = inner if isinstance(inner, dict) else item
+        texts: list[str] = []
+        if speaker is not None:
+            role = _ROLES.get(speaker.strip().lower(), "assistant")
+        calls: list[ToolCall] = []
+        body = _first(item, "content", "parts", "text", "value", "message", "refusal")
+        results = len(self.messages)
+        if type(body) is list and (role != "tool" or all(_kind(part) in _PARTS for part in body)):
+            for part in body:
+                self._add_part(part, texts, calls)
+        elif body is not None:
+            texts.append(as_text(body))
+        if item.get("audio"):
+            self._add_part({"type": "audio"}, texts, calls)
+        if not calls and (made := _first(item, "tool_calls", "toolCalls", "function_call")):
+            made = parsed_if_json(made)
+            calls = [self._call(call) for call in (made if type(made) is list else [made])]
+        text = "\n".join(texts)
+        if speaker is not None and speaker.strip().lower() not in _ROLES:
+            text = f"[{speaker}] {text}"
+        if role == "tool" and (texts or len(self.messages) == results):
+            self.messages.append(Message(role, text, name=self._tool_name(item)))
+        elif texts or calls:
+            self.messages.append(Message(role, text, tuple(calls)))
+
+    def _add_part(self, part: Any, texts: list[str], calls: list[ToolCall]) -> None:
+        kind = _kind(part)
+        if type(part) is not dict:
+            texts.append(as_text(part))
+        elif kind in _THOUGHTS or part.get("thought") is True:
+            pass
+        elif kind in _TEXTS or (kind is None and isinstance(part.get("text"), str)):
+            texts.append(as_text(_first(part, "text", "content", "refusal")))
+        elif kind in _CALLS or "functionCall" in part:
+            calls.append(self._call(part.get("functionCall") or part))
+        elif kind in _RESULTS or "functionResponse" in part:
+            inner = part.get("functionResponse")
+            self._add_result(inner if isinstance(inner, dict) else part)
+        elif kind in _MEDIA or "inlineData" in part or "inline_data" in part:
+            source = part.get("source")
+            if isinstance(source, dict) and source.get("type") == "text":
+                texts.append(as_text(source.get("data")))
+            else:
+                self.left_out = True
+                texts.append(f"[{_MEDIA.get(kind or '', 'file')} left out]")
+        else:
+            texts.append(json_text(part))
+
+    def _add_result(self, part: dict[str, Any]) -> None:
+        body = _first(part, "content", "output", "response", "result")
+        texts: list[str] = ["[error]"] if part.get("is_error") else []
+        if type(body) is list and all(_kind(inner) in _PARTS for inner in body):
+            for inner in body:
+                self._add_part(inner, texts, [])
+        else:
+            texts.append(as_text(body))
+        self.messages.append(Message("tool", "\n".join(texts), name=self._tool_name(part)))
+
+    def _call(self, call: Any) -> ToolCall:
+        if not isinstance(call, dict):
+            return ToolCall(as_text(call), "")
+        inner = call.get("function")
+        inner = inner if isinstance(inner, dict) else call
+        name = as_text(_first(inner, "name", "toolName", "tool"))
+        if (call_id := _first(call, "call_id", "toolCallId", "id")) is not None:
+            self._tools[str(call_id)] = name
+        return ToolCall(name, as_text(_first(inner, "arguments", "input", "args", "parameters")))
+
+    def _tool_name(self, result: dict[str, Any]) -> str | None:
+        call_id = _first(result, "tool_call_id", "tool_use_id", "call_id", "toolCallId", "id")
+        return as_text(_first(result, "name", "toolName")) or self._tools.get(str(call_id))
+
+
+def as_text(value: Any) -> str:
+    if type(value) is str:
+        return value
+    if value is None:
+        return ""
+    return json_text(value) if isinstance(value, dict | list | bool | bytes) else str(value)
+
+
+def _first(item: dict[str, Any], *keys: str) -> Any:
+    for key in keys:
+        if (value := item.get(key)) is not None:
+            return value
+    return None
+
+
+def _kind(part: Any) -> str | None:
+    kind = part.get("type") if type(part) is dict else None
+    return kind if type(kind) is str else None
+
+
+def _speaker(item: Any) -> str | None:
+    """Who says it, if this is a message at all."""
+    if type(item) is list:  # LangChain's ["human", "Hello"].
+        return item[0] if len(item) == 2 and type(item[0]) is str and item[0] in _ROLES else None
+    if type(item) is not dict:
+        return None
+    role = item.get("role")
+    if type(role) is str:
+        return role if any(key in item for key in _BODIES) or len(item) == 1 else None
+    if item.get("lc") and isinstance(path := item.get("id"), list) and path:
+        role = str(path[-1]).removesuffix("Chunk").removesuffix("Message")
+    else:
+        role = _first(item, "from", "speaker", "sender", "author", "type")
+        if not any(key in item for key in (*_BODIES, "data")):
+            return None
+    return role if type(role) is str and role.lower() in _ROLES else None
+
+
+def _is_chat(value: Any) -> bool:
+    if type(value) is dict:
+        return bool(_speaker(value)) or any(
+            key in value for key in ("messages", "choices", "model")
+        )
+    if type(value) is not list or not value:
+        return False
+    return any(map(_speaker, value)) or (type(value[0]) is list and any(map(_speaker, value[0])))

@@ -1,0 +1,140 @@
+"""The one reader behind `import`, `check`, `estimate --traces` and scheduled sources."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow.parquet as pq
+
+from truerate.traces.checking import check_asked_fields, check_head
+from truerate.traces.choosing import Ranking, Window
+from truerate.traces.faults import Faults, counted
+from truerate.traces.gathering import FoundLabel, Gatherer
+from truerate.traces.model import Trace
+from truerate.traces.opening import open_trace_files
+from truerate.traces.options import LabelOptions, ReadOptions
+from truerate.traces.staging import StagedFile
+
+__all__ = [
+    "Choice",
+    "FoundLabel",
+    "LabelOptions",
+    "ReadOptions",
+    "Staged",
+    "read_source",
+    "staged_traces",
+]
+
+_MOST_ROWS_HELD = 50_000
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Which of a source's traces to take."""
+
+    size: int | None = None
+    seed: str = ""
+    window: Window | None = None
+    leave_out: Collection[str] = ()
+    leave_out_groups: Collection[str] = ()
+    # The source is a log, whose last line may be half written.
+    live: bool = False
+
+
+@dataclass(frozen=True)
+class Staged:
+    # Parquet with TRACE_COLUMNS, one row for each trace id.
+    path: Path
+    traces: int
+    # The traces that there were to choose from.
+    population: int
+    labels: tuple[FoundLabel, ...]
+    files: int
+    formats: tuple[str, ...]
+    # Part of a trace (id, input, group ...) -> the field that held it.
+    fields_used: Mapping[str, str]
+    # The names of people's scores in a tool's export, and how many of each.
+    score_names: Mapping[str, int]
+    duplicates: int
+    no_content: int
+    with_media: int
+    made_ids: int
+    skipped: int
+    left_out: int
+    notes: tuple[str, ...]
+
+
+def read_source(
+    source: str, options: ReadOptions, *, scratch: Path, choice: Choice | None = None
+) -> Staged:
+    """Stages the traces of a file, folder, glob or s3:// address in `scratch`."""
+    choice = choice or Choice()
+    faults = Faults(skip_bad=options.skip_bad, live=choice.live)
+    files = open_trace_files(source, options, scratch, faults)
+    notes: list[str] = []
+    with closing(StagedFile(scratch)) as staged:
+        gatherer = Gatherer(options, staged, choice.leave_out, choice.leave_out_groups)
+        tally = gatherer.tally
+        for file in files:
+            check_head(file, gatherer, options)
+        unread = 0
+        if choice.size is None and choice.window is None:
+            for file in files:
+                for place, row in file.rows():
+                    gatherer.take(file, place, row)
+        else:
+            ranking = Ranking(files, gatherer, choice.seed, choice.window)
+            unread = _take_first(ranking, choice.size, gatherer, staged)
+            notes += ranking.notes()
+    if files:
+        check_asked_fields(source, gatherer)
+        gatherer.words.check_complete(source)
+    if passed_over := sum(file.passed_over for file in files):
+        notes.append(
+            f"Passed over {counted(passed_over, 'row')} with neither a trace nor a person's label, "
+            "such as failed calls and automatic scores."
+        )
+    return Staged(
+        path=staged.path,
+        traces=staged.count,
+        population=staged.count + tally.left_out + unread,
+        labels=tuple(gatherer.labels),
+        files=len(files),
+        formats=tuple(dict.fromkeys(file.description for file in files)),
+        fields_used=tally.fields_used,
+        score_names=dict(tally.score_names),
+        duplicates=tally.duplicates,
+        no_content=tally.no_content,
+        with_media=tally.with_media,
+        made_ids=tally.made_ids,
+        skipped=faults.skipped,
+        left_out=tally.left_out,
+        notes=(*faults.notes(), *notes, *tally.notes()),
+    )
+
+
+def _take_first(ranking: Ranking, size: int | None, gatherer: Gatherer, staged: StagedFile) -> int:
+    """Takes traces in order of rank until there are enough, and says how many it never read."""
+    if size is None or size >= len(ranking):
+        for row in ranking.all_rows():
+            gatherer.take(*row)
+        return 0
+    rank = 0
+    while staged.count < size and rank < len(ranking):
+        # Each round is a pass over the files, so ask for enough to cover those left out.
+        rows_per_trace = (rank + 1) / (staged.count + 1)
+        ahead = min(int((size - staged.count) * rows_per_trace * 1.1) + 50, _MOST_ROWS_HELD)
+        for rows in ranking.rows(rank, rank + ahead):
+            if staged.count == size:
+                break
+            rank += 1
+            for row in rows:
+                gatherer.take(*row)
+    return len(ranking) - rank
+
+
+def staged_traces(path: Path) -> Iterator[Trace]:
+    with pq.ParquetFile(path) as file:
+        for batch in file.iter_batches(1024):
+            yield from map(Trace.from_row, batch.to_pylist())

@@ -1,0 +1,43 @@
+"""A uniform, reproducible sample of a source that is too large to load."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from truerate.errors import BadInput
+from truerate.traces.reading import Choice, ReadOptions, read_source
+
+
+@dataclass(frozen=True)
+class DrawnSample:
+    # Parquet with TRACE_COLUMNS, one row for each trace id.
+    path: Path
+    size: int
+    # Traces in the source and window.
+    population: int
+    # Sealed traces that the draw met and went past.
+    left_out: int
+    notes: tuple[str, ...]
+
+
+def draw_sample(
+    source: str,
+    options: ReadOptions,
+    *,
+    size: int | None,
+    seed: str,
+    scratch: Path,
+    window: tuple[datetime, datetime] | None = None,
+    leave_out: Collection[str] = (),
+    leave_out_groups: Collection[str] = (),
+) -> DrawnSample:
+    """Draws `size` traces (None for all) whose time is in [start, end).
+
+    `leave_out` holds content hashes, and `leave_out_groups` group ids, that are never drawn.
+    """
+    if size is not None and size < 1:
+        raise BadInput(f"A sample needs at least one trace, not {size}.")
+    choice = Choice(size, seed, window, leave_out, leave_out_groups, live=True)
+    staged = read_source(source, options, scratch=scratch, choice=choice)
+    return DrawnSample(staged.path, staged.traces, staged.population, staged.left_out, staged.notes)
