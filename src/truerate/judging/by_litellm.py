@@ -1,0 +1,93 @@
+"""One attempt through LiteLLM. Importing this takes seconds, so only a live call does."""
+
+import asyncio
+import logging
+import os
+from typing import Any
+
+from truerate.judging.calls import Endpoint, Fault, FaultKind, Outcome, Reply, Request, Token
+from truerate.judging.faults import from_error, timed_out
+from truerate.judging.verdict import NoVerdict
+
+# Left alone, LiteLLM downloads tables from GitHub and loads any .env file above it.
+os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
+os.environ.setdefault("LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS", "True")
+os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
+
+import litellm
+
+litellm.suppress_debug_info = True
+litellm.disable_hf_tokenizer_download = True
+# Its log lines can quote a request.
+logging.getLogger("LiteLLM").disabled = True
+
+_STOPS = {"length": NoVerdict.CUT_OFF, "content_filter": NoVerdict.REFUSED}
+# For these, LiteLLM hands back the name that we asked for, which confirms nothing.
+_UNCONFIRMED = ("ollama", "ollama_chat", "bedrock")
+
+
+async def send(endpoint: Endpoint, request: Request) -> Outcome:
+    try:
+        # LiteLLM's own timeout is for each read, so a trickle would never end.
+        async with asyncio.timeout(endpoint.timeout):
+            response = await litellm.acompletion(**_arguments(endpoint, request))
+    except TimeoutError:
+        return timed_out(endpoint.timeout)
+    except Exception as error:  # LiteLLM's errors share no narrower base.
+        headers = getattr(error, "litellm_response_headers", None) or {}
+        return from_error(getattr(error, "status_code", None), str(error), headers)
+    return _outcome(response)
+
+
+def _arguments(endpoint: Endpoint, request: Request) -> dict[str, Any]:
+    provider = endpoint.model.partition("/")[0]
+    content: str | list[dict[str, Any]] = request.text
+    # Other providers cache a repeated start unasked. Claude refuses a block that is blank.
+    marked = "claude" in endpoint.model and provider != "openai"
+    if marked and request.prefix.strip() and request.rest.strip():
+        content = [
+            {"type": "text", "text": request.prefix, "cache_control": {"type": "ephemeral"}},
+            {"type": "text", "text": request.rest},
+        ]
+    arguments = endpoint.params | {
+        "model": endpoint.model,
+        "messages": [{"role": "user", "content": content}],
+        "api_base": endpoint.api_base,
+        "timeout": endpoint.timeout,
+        "max_retries": 0,
+        "num_retries": 0,
+    }
+    if endpoint.schema:
+        schema = {"name": "verdict", "strict": True, "schema": endpoint.schema}
+        arguments["response_format"] = {"type": "json_schema", "json_schema": schema}
+    if endpoint.api_base and provider == "openai" and not os.environ.get("OPENAI_API_KEY"):
+        # A local server needs no key, but the client will not start without one.
+        arguments["api_key"] = "none"
+    return arguments
+
+
+def _outcome(response: Any) -> Outcome:
+    if not response.choices:
+        return Fault(FaultKind.PASSING, "the provider's answer held no reply")
+    choice = response.choices[0]
+    native = getattr(choice, "provider_specific_fields", None) or {}
+    if str(native.get("native_finish_reason")).lower() in ("error", "network_error"):
+        return Fault(FaultKind.PASSING, "the provider failed part of the way through its reply")
+    refusal = (choice.message.provider_specific_fields or {}).get("refusal")
+    usage = getattr(response, "usage", None)
+    # LiteLLM writes zeros where the provider sent no counts.
+    counted = usage if usage and usage.prompt_tokens else None
+    hidden = response._hidden_params
+    logprobs = getattr(getattr(choice, "logprobs", None), "content", None) or ()
+    return Reply(
+        text=(refusal or choice.message.content or "").encode(errors="replace").decode(),
+        stop=NoVerdict.REFUSED if refusal else _STOPS.get(choice.finish_reason),
+        model=None if hidden.get("custom_llm_provider") in _UNCONFIRMED else response.model or None,
+        input_tokens=counted and counted.prompt_tokens,
+        output_tokens=counted and counted.completion_tokens,
+        cost=counted and hidden.get("response_cost"),
+        tokens=tuple(
+            Token(t.token, t.logprob, {top.token: top.logprob for top in t.top_logprobs or ()})
+            for t in logprobs
+        ),
+    )

@@ -1,0 +1,117 @@
+"""The values of one call to a model, whichever way it is reached."""
+
+import os
+import re
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any
+
+from truerate.judging.verdict import NoVerdict
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    """Who is asked, and how: all of a request but its text."""
+
+    model: str
+    api_base: str | None = None
+    command: str | None = None
+    params: dict[str, Any] = field(default_factory=dict)
+    schema: dict[str, Any] | None = None
+    timeout: float = 120.0
+    cwd: Path | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    # The same in every request of a run, so that a provider can cache it.
+    prefix: str
+    rest: str
+
+    @property
+    def text(self) -> str:
+        return self.prefix + self.rest
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    text: str
+    logprob: float
+    others: dict[str, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """An answer that asking again would not mend. `stop` says why it can hold no verdict."""
+
+    text: str
+    stop: NoVerdict | None = None
+    model: str | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost: float | None = None
+    tokens: tuple[Token, ...] = ()
+
+
+class FaultKind(Enum):
+    # A timeout, a 5xx, a dropped connection: worth another try.
+    PASSING = auto()
+    RATE_LIMIT = auto()
+    # A 400, which may be about this one trace or about every request.
+    REJECTED = auto()
+    # A bad key, an unknown model, spent quota: no call can work.
+    FATAL = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    kind: FaultKind
+    # In our own words, so it is safe in a log.
+    cause: str
+    # The provider's words, which may quote a trace.
+    detail: str = ""
+    retry_after: float | None = None
+
+
+Outcome = Reply | Fault
+# One attempt, with no retry.
+Send = Callable[[Request], Awaitable[Outcome]]
+# Has another process make one attempt at each request, as `sending.send_chunk` does.
+Cluster = Callable[[Endpoint, list[Request]], Future[list[Outcome]]]
+
+
+@dataclass(frozen=True, slots=True)
+class CallOptions:
+    """How to run the calls. None of it is part of a judge version."""
+
+    cache_dir: Path
+    api_base: str | None = None
+    concurrency: int = 16
+    timeout: float = 120.0
+    max_cost: float | None = None
+    max_calls: int | None = None
+    # Replies are reused only under the same salt.
+    cache_salt: str = ""
+    # When set, a reply from any other reported model is refused.
+    expect_models: frozenset[str] = frozenset()
+    cwd: Path | None = None
+    cluster: Cluster | None = None
+    # The judge's id, for the commands that messages name.
+    judge: str = "JUDGE"
+
+
+_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL", re.IGNORECASE)
+_SECRET_SHAPE = re.compile(
+    r"\bsk-[\w*.-]{6,}|(?<=Bearer )\S+|(?<=key=)[^&\s]+|(?<=://)[^/\s]+(?=@)"
+)
+
+
+def without_secrets(text: str) -> str:
+    """An error's text, fit to show and store. Providers echo keys, and programs print them."""
+    for name, value in os.environ.items():
+        if len(value) >= 8 and _SECRET_NAME.search(name):
+            text = text.replace(value, "[hidden]")
+    return _SECRET_SHAPE.sub("[hidden]", text)[:2000]

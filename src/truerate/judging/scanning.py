@@ -1,0 +1,59 @@
+"""Takes a reply apart into its JSON objects and its prose, leaving out the model's thinking."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2064\ufeff]")
+_LANDMARK = re.compile(r'\{\s*"|<(/?)(?:think|thinking|thought|scratchpad)>', re.IGNORECASE)
+
+
+class Pairs(list[tuple[str, Any]]):
+    """A JSON object that keeps a repeated key, where a dict would silently take the last."""
+
+    def values_of(self, *keys: str) -> list[Any]:
+        return [value for key, value in self if key.lower() in keys]
+
+
+@dataclass(frozen=True, slots=True)
+class Scanned:
+    # Each object with the text that it was read from.
+    objects: list[tuple[Pairs, str]]
+    prose: str
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=Pairs, strict=False)
+
+
+def visible(text: str) -> str:
+    return text if text.isascii() else _INVISIBLE.sub("", text)
+
+
+def scan(reply: str) -> Scanned:
+    """One pass from the left, so a tag inside a JSON string is never taken for thinking."""
+    reply = visible(reply).replace("\r\n", "\n")
+    objects: list[tuple[Pairs, str]] = []
+    prose: list[str] = []
+    kept = position = 0
+    thinking = False
+    while found := _LANDMARK.search(reply, position):
+        position = found.end()
+        if found[1] == "/":
+            # Some servers drop the opening tag, so all that came before was a draft.
+            objects, prose, kept, thinking = [], [], position, False
+        elif found[1] == "":
+            thinking = True
+        else:
+            try:
+                value, position = _DECODER.raw_decode(reply, found.start())
+            except RecursionError:
+                return Scanned([], "")
+            except ValueError:
+                continue
+            objects.append((value, reply[found.start() : position]))
+            prose.append(reply[kept : found.start()])
+            kept = position
+    if thinking:
+        return Scanned([], "")
+    return Scanned(objects, "\n".join([*prose, reply[kept:]]).strip())
