@@ -10,6 +10,7 @@ from truerate import sql
 from truerate.project import Project
 from truerate.store.tables.labels import Split
 from truerate.values import Frozen, PassFail, digest
+from truerate.wording import counted, listed
 
 
 class Member(Frozen):
@@ -55,6 +56,12 @@ class ClassCounts:
 
     def missing(self, needed: int) -> "ClassCounts":
         return ClassCounts(max(needed - self.failures, 0), max(needed - self.good, 0))
+
+    @property
+    def more(self) -> str:
+        """As a number still needed: "3 more fail labels"."""
+        kinds = ((self.failures, "fail"), (self.good, "pass"))
+        return listed([counted(count, f"more {kind} label") for count, kind in kinds if count])
 
     def __str__(self) -> str:
         return f"{self.failures:,} fail and {self.good:,} pass"

@@ -1,0 +1,51 @@
+"""Where a judge and the reviewers differ."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from truerate.project import Project
+from truerate.protocol.labels import record_sightings
+from truerate.protocol.members import Member, load_members
+from truerate.protocol.runs import run_verdicts
+from truerate.protocol.stored_traces import load_traces
+from truerate.store.tables.measurements import FinalTest, Round
+from truerate.store.tables.verdicts import StoredVerdict
+from truerate.traces.model import Trace
+from truerate.values import PassFail
+
+
+class Kind(StrEnum):
+    MISSED_FAILURE = "missed failure"
+    FLAGGED_GOOD_TRACE = "flagged good trace"
+    NO_VERDICT = "no verdict"
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    trace: Trace
+    member: Member
+    verdict: StoredVerdict
+
+    @property
+    def kind(self) -> Kind:
+        if self.verdict.verdict is None:
+            return Kind.NO_VERDICT
+        missed = self.member.label == PassFail.FAIL
+        return Kind.MISSED_FAILURE if missed else Kind.FLAGGED_GOOD_TRACE
+
+
+def show_disagreements(project: Project, measured: Round | FinalTest) -> list[Disagreement]:
+    """Against today's labels. Whoever reads these has seen the verdicts, and that is recorded."""
+    run_id = measured.run_id if isinstance(measured, Round) else measured.final_test_id
+    verdicts = run_verdicts(project, run_id)
+    differing = [
+        member
+        for member in load_members(project, measured.mode).all
+        if member.usable
+        and member.trace_id in verdicts
+        and verdicts[member.trace_id].verdict != member.label
+    ]
+    record_sightings(project, measured.mode, (member.content_hash for member in differing))
+    traces = load_traces(project, [member.trace_id for member in differing])
+    found = [Disagreement(traces[m.trace_id], m, verdicts[m.trace_id]) for m in differing]
+    return sorted(found, key=lambda one: list(Kind).index(one.kind))

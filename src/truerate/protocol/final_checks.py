@@ -1,0 +1,110 @@
+"""What must hold before a version may spend a test set (rules 6 and 7)."""
+
+from truerate.errors import Refused
+from truerate.judging.version import JudgeVersion
+from truerate.project import Project
+from truerate.protocol.agreement import MINIMUM, both_above
+from truerate.protocol.claims import Standing
+from truerate.protocol.fresh import TEST_LABELS_A_CLASS, way_to_fresh_test
+from truerate.protocol.lockfile import LOCK_FILE, known_final_tests
+from truerate.protocol.members import ClassCounts, Members
+from truerate.protocol.rounds import round_of_version
+from truerate.store.tables.labels import Split
+from truerate.store.tables.measurements import Claim
+from truerate.values import digest
+from truerate.wording import command, percent
+
+
+def refuse_unless_allowed(
+    project: Project,
+    judge: str,
+    version: JudgeVersion,
+    members: Members,
+    standing: Standing,
+    *,
+    below_minimum: bool = False,
+) -> None:
+    if standing.spent:
+        raise already_spent(members, standing.claim)
+    if standing.claim is not None:
+        _refuse_another_version(standing.claim, version, judge)
+        return
+    _refuse_spent_in_lock(project, members)
+    _refuse_untuned(project, judge, version, members.mode, below_minimum)
+    if not version.is_pinned:
+        raise Refused(
+            "model_not_pinned",
+            f"The model {version.model} is a floating alias: its provider can change it after "
+            f"the test. Under [judges.{judge}] in truerate.toml, name a dated model, or set "
+            f"model_version to what pins it (a digest or a snapshot id). Then run: "
+            f"{command('tune', judge)}",
+        )
+    counts = ClassCounts.of(members.testable(Split.TEST))
+    missing = counts.missing(TEST_LABELS_A_CLASS)
+    if missing.total:
+        raise Refused(
+            "test_too_small",
+            f"The test split has {counts} labels, and needs {TEST_LABELS_A_CLASS} of each: "
+            f"{missing.more}. It is not spent. About two in five new labels go to it. "
+            f"Run: {command('label', members.mode)}",
+        )
+
+
+def hash_of_test(members: Members, trace_ids: tuple[str, ...]) -> str:
+    return digest(members.mode, sorted({members.by_id[one].content_hash for one in trace_ids}))
+
+
+def trace_ids_to_test(members: Members) -> tuple[str, ...]:
+    return tuple(member.trace_id for member in members.testable(Split.TEST))
+
+
+def already_spent(members: Members, claim: Claim | None) -> Refused:
+    by = f"by {claim.judge}" if claim and claim.judge else "in another tool"
+    return Refused(
+        "test_spent",
+        f"The test set of {members.mode} was spent {by}, and a test runs only once. "
+        f"{way_to_fresh_test(members)}",
+    )
+
+
+def _refuse_another_version(claim: Claim, version: JudgeVersion, judge: str) -> None:
+    if claim.fingerprint != version.fingerprint:
+        raise Refused(
+            "test_claimed",
+            f"An unfinished final test holds this test set, for another version of the judge "
+            f"({claim.judge}, {claim.fingerprint}). Restore that version to finish it, or "
+            f"release it with: {command('final', judge, '--abandon')}",
+        )
+
+
+def _refuse_spent_in_lock(project: Project, members: Members) -> None:
+    """The same labels, imported into an empty data folder, make the same test set again."""
+    same = hash_of_test(members, trace_ids_to_test(members))
+    for known in known_final_tests(project, members.mode):
+        if known.test.test_hash == same:
+            raise Refused(
+                "test_spent",
+                f"{LOCK_FILE} records that {known.test.judge} has spent a test of these same "
+                "traces, and a test runs only once. Point TRUERATE_DATA_DIR at the data folder "
+                f"in which it ran, then run: {command('fresh', members.mode)}",
+            )
+
+
+def _refuse_untuned(
+    project: Project, judge: str, version: JudgeVersion, mode: str, below_minimum: bool
+) -> None:
+    tuned = round_of_version(project, mode, version.fingerprint)
+    if tuned is None:
+        raise Refused(
+            "no_round",
+            f"This version of {judge} has no complete tuning round. Run: {command('tune', judge)}",
+        )
+    if not below_minimum and not both_above(tuned, MINIMUM):
+        raise Refused(
+            "below_minimum",
+            f"The judge is not good enough yet: in tuning it catches {tuned.caught} of "
+            f"{tuned.failures} real failures ({percent(tuned.catches_rate)}) and agrees on "
+            f"{tuned.agreed} of {tuned.good} good traces ({percent(tuned.agrees_rate)}), and "
+            "both must be above 80%. `--below-minimum` spends the test even so. To see what to "
+            f"change, run: {command('disagreements', judge)}",
+        )

@@ -1,0 +1,67 @@
+"""What a final test's numbers mean (rule 7)."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from truerate.errors import Refused
+from truerate.protocol.agreement import MINIMUM, both_above
+from truerate.stats.shares import Share
+from truerate.stats.significance import fisher_lower_p
+from truerate.store.tables.measurements import Agreement, FinalTest, Outcome
+from truerate.wording import AGREES, CATCHES, command, percent
+
+LARGE_DROP = Fraction(10, 100)
+CHANCE = 0.05
+FEW_FAILURES = 10
+
+MEANINGS = {
+    Outcome.BELOW_MINIMUM: "The judge is not good enough: both numbers must be above 80%.",
+    Outcome.OVERFIT: "The judge did clearly worse than in tuning: its prompt fits those traces.",
+    Outcome.VALIDATED: "Both numbers are above the 80% minimum, on traces that tuning never saw.",
+}
+
+
+def outcome_of(test: Agreement, tuning: Agreement) -> Outcome:
+    if not both_above(test, MINIMUM):
+        return Outcome.BELOW_MINIMUM
+    # The drop alone would condemn a sound judge about a quarter of the time.
+    for _, tested, tuned in _pairs(test, tuning):
+        p = fisher_lower_p(tested.count, tested.total, tuned.count, tuned.total)
+        if _drop(tested, tuned) > LARGE_DROP and p < CHANCE:
+            return Outcome.OVERFIT
+    return Outcome.VALIDATED
+
+
+def warnings_of(test: Agreement, tuning: Agreement) -> Iterator[str]:
+    for name, tested, tuned in _pairs(test, tuning):
+        if _drop(tested, tuned) >= LARGE_DROP:
+            yield (
+                f'"{name}" dropped 10 points or more: from {percent(tuned.rate)} in tuning to '
+                f"{percent(tested.rate)}."
+            )
+    if test.failures < FEW_FAILURES:
+        yield (
+            f"The test has only {test.failures} failures, so one miss moves these numbers by "
+            "10 points or more."
+        )
+
+
+def refuse_failed_test(judge: str, test: FinalTest) -> None:
+    """Whether to pay for a sample judged by a poor judge is for a person to say."""
+    if test.outcome != Outcome.VALIDATED:
+        raise Refused(
+            test.outcome.value,
+            f"The final test's outcome is {test.outcome}. {MEANINGS[test.outcome]} "
+            f"`{command('estimate', judge)}` corrects its rate even so, with a wider range. To "
+            f"see what it got wrong, run: {command('disagreements', judge, '--test')}",
+        )
+
+
+def _pairs(test: Agreement, tuning: Agreement) -> list[tuple[str, Share, Share]]:
+    return [(CATCHES, test.catches, tuning.catches), (AGREES, test.agrees, tuning.agrees)]
+
+
+def _drop(tested: Share, tuned: Share) -> Fraction:
+    return Fraction(int(tuned.count), int(tuned.total)) - Fraction(
+        int(tested.count), int(tested.total)
+    )

@@ -1,0 +1,90 @@
+"""A judge's history, ending with the summary that people paste to their team."""
+
+from collections.abc import Iterable, Iterator
+
+from truerate.protocol.descriptions import (
+    describe_change,
+    describe_estimate,
+    describe_final_test,
+    describe_model,
+    describe_round,
+)
+from truerate.protocol.members import ClassCounts, Members
+from truerate.protocol.status import JudgeStatus
+from truerate.protocol.validation import State
+from truerate.store.tables.labels import Split
+from truerate.wording import counted
+
+
+def indented(lines: Iterable[str]) -> Iterator[str]:
+    return (f"  {line}" for line in lines)
+
+
+def describe_labels(members: Members) -> Iterator[str]:
+    for split in (*Split, None):
+        counts = ClassCounts.of(members.within(split))
+        if counts.total:
+            yield f"{split or 'waiting':<9}{counts}"
+    held_out = {
+        "picked or labelled with a verdict known, scored apart": sum(
+            member.usable and member.apart for member in members.all
+        ),
+        "in conflict, held out": sum(member.conflict for member in members.all),
+        "to re-check, held out": sum(member.recheck for member in members.all),
+    }
+    yield from (f"{counted(count, 'trace')} {why}" for why, count in held_out.items() if count)
+    if not members.all:
+        yield "none yet"
+
+
+def describe_standing(status: JudgeStatus) -> Iterator[str]:
+    """The last round, the final test and the rate."""
+    if tuned := status.last_round:
+        current = tuned.fingerprint == status.version.fingerprint
+        yield f"Last tuning round ({tuned.number}{'' if current else ', of an earlier version'})"
+        yield from indented(describe_round(tuned))
+    else:
+        yield "No tuning round yet"
+    validation = status.validation
+    if validation.final_test is None:
+        yield "No final test yet"
+    elif validation.state == State.OUT_OF_DATE:
+        yield f"{validation.why_out_of_date} Undoing the change restores it."
+    else:
+        yield "Final test"
+        yield from indented(describe_final_test(validation.final_test))
+    if status.estimate:
+        yield f"Estimate of {status.estimate.estimated_at:%Y-%m-%d}"
+        yield from indented(describe_estimate(status.estimate))
+    else:
+        yield "No current estimate"
+
+
+def summary(status: JudgeStatus) -> Iterator[str]:
+    version = status.version
+    yield f"Judge: {status.judge} (version {version.fingerprint[:8]})"
+    yield f"Failure mode: {status.members.mode}. {version.definition}"
+    yield f"Model: {describe_model(version.model, version.model_version)}"
+    yield from describe_standing(status)
+    if status.rounds:
+        yield "What changed in each round"
+    for tuned in status.rounds:
+        yield (
+            f"  Round {tuned.number}: {describe_change(tuned)}. Catches {tuned.caught} of "
+            f"{tuned.failures}, agrees on {tuned.agreed} of {tuned.good}."
+        )
+    yield f"Next step: {status.next_step}"
+
+
+def report(status: JudgeStatus) -> Iterator[str]:
+    yield f"Labels of {status.members.mode}"
+    yield from indented(describe_labels(status.members))
+    for tuned in status.rounds:
+        yield ""
+        yield (
+            f"Round {tuned.number}, {tuned.finished_at:%Y-%m-%d %H:%M} UTC, version "
+            f"{tuned.fingerprint[:8]}: {describe_change(tuned)}"
+        )
+        yield from indented(describe_round(tuned))
+    yield from ("", "Summary", "-------")
+    yield from summary(status)

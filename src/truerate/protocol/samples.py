@@ -1,0 +1,147 @@
+"""Drawing and storing the random samples that estimates judge."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+from truerate import sql
+from truerate.errors import BadInput
+from truerate.judging.run import CallOptions
+from truerate.judging.version import JudgeVersion
+from truerate.project import Project
+from truerate.protocol.members import sealed_content
+from truerate.protocol.runs import run_id_for, run_judge
+from truerate.store.tables.traces import SAMPLED_TRACES, SAMPLES, Population, Sample
+from truerate.store.tables.verdicts import Purpose, Run
+from truerate.store.views import parquet_files
+from truerate.traces.model import Trace
+from truerate.traces.reading import ReadOptions
+from truerate.traces.sampling import DrawnSample, draw_sample
+from truerate.values import digest, now
+from truerate.watching import watcher
+
+# Past this, the final test's error rules the range, and more calls buy almost nothing.
+DEFAULT_SAMPLE_SIZE = 2000
+
+
+def sample_source(
+    project: Project,
+    modes: Collection[str],
+    source: str,
+    size: int = DEFAULT_SAMPLE_SIZE,
+    window: tuple[datetime, datetime] | None = None,
+) -> Sample:
+    """A random sample of production traces, read with the saved field mapping."""
+    options = ReadOptions(saved=project.settings.fields, redact=project.settings.project.redact)
+    with project.store.scratch() as scratch:
+        drawn = draw_sample(
+            source,
+            options,
+            size=_checked(size),
+            seed=str(project.seed),
+            scratch=scratch,
+            window=window,
+            leave_out=sealed_content(project, modes),
+        )
+        for note in drawn.notes:
+            watcher().note(note)
+        return _store(project, drawn, Population.PRODUCTION, Path(source).name, window)
+
+
+def sample_unlabelled(project: Project, mode: str, size: int = DEFAULT_SAMPLE_SIZE) -> Sample:
+    """A random sample of the project's traces that have no label in this mode."""
+    store, pool = project.store, sql.query("unlabelled_pool")
+    ((population, left_out),) = store.tuples(
+        f"SELECT count(*), count(*) FILTER (sealed) FROM ({pool})", mode=mode
+    )
+    with store.scratch() as scratch:
+        path = scratch / "sample"
+        count = store.copy_to(
+            path,
+            f"""SELECT * FROM {{stored.traces}} SEMI JOIN (
+                    SELECT trace_id FROM ({pool}) WHERE NOT sealed
+                    ORDER BY md5($seed || trace_id) LIMIT $size
+                ) USING (trace_id)""",
+            mode=mode,
+            seed=f"sample {project.seed} ",
+            size=_checked(size),
+        )
+        drawn = DrawnSample(
+            path=path, size=count, population=population, left_out=left_out, notes=()
+        )
+        return _store(project, drawn, Population.UNLABELLED, None, None)
+
+
+def judge_sample(
+    project: Project,
+    judge: str,
+    version: JudgeVersion,
+    sample: Sample,
+    options: CallOptions,
+    expect_models: Collection[str] = (),
+) -> Run:
+    mode = project.judge(judge).mode
+    in_sample = "FROM {stored.sampled_traces} WHERE sample_id = $sample_id"
+    # A trace can have been sealed since the sample was drawn.
+    sealed = sealed_content(project, [mode])
+    hashes = project.store.tuples(f"SELECT content_hash {in_sample}", sample_id=sample.sample_id)
+    left_out = sorted(sealed.intersection(row[0] for row in hashes))
+
+    def traces() -> Iterator[Trace]:
+        query = f"SELECT * {in_sample} AND content IS NOT NULL ORDER BY md5(trace_id)"
+        for row in project.store.stream(query, sample_id=sample.sample_id):
+            if row["content_hash"] not in sealed:
+                yield Trace.from_row(row)
+
+    models = sorted(expect_models)
+    return run_judge(
+        project,
+        judge,
+        version,
+        traces,
+        replace(options, expect_models=frozenset(models)),
+        run_id=run_id_for(version, options, judge, mode, sample.sample_id, left_out, models),
+        purpose=Purpose.SAMPLE,
+        title="Sample",
+    )
+
+
+def _checked(size: int) -> int:
+    if size < 1:
+        raise BadInput(f"A sample holds 1 trace or more, not {size}.")
+    return size
+
+
+def _store(
+    project: Project,
+    drawn: DrawnSample,
+    population: Population,
+    source: str | None,
+    window: tuple[datetime, datetime] | None,
+) -> Sample:
+    """The same traces drawn again are the same sample."""
+    store, rows = project.store, parquet_files([drawn.path])
+    content = store.value(
+        "SELECT bit_xor(md5_number(concat_ws(' ', trace_id, content_hash, group_id, fields)))"
+        f"::VARCHAR FROM {rows}"
+    )
+    sample = Sample(
+        sample_id=digest(population, source, window, drawn.population, content),
+        population=population,
+        source=source,
+        population_size=drawn.population,
+        size=drawn.size,
+        left_out=drawn.left_out,
+        window_start=window[0] if window else None,
+        window_end=window[1] if window else None,
+        drawn_at=now(),
+    )
+    with store.lock():
+        if stored := store.find(SAMPLES, sample_id=sample.sample_id):
+            return stored[0]
+        store.append_query(
+            SAMPLED_TRACES, f"SELECT $id AS sample_id, * FROM {rows}", id=sample.sample_id
+        )
+        store.append(SAMPLES, [sample])
+    return sample

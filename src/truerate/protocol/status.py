@@ -1,0 +1,103 @@
+"""Where each judge stands, and the one next step."""
+
+from dataclasses import dataclass
+
+from truerate.errors import Refused
+from truerate.judging.version import JudgeVersion
+from truerate.project import Project
+from truerate.protocol.claims import Standing, standing_of_test
+from truerate.protocol.estimates import estimates_of, final_test_for_estimate
+from truerate.protocol.final_checks import refuse_unless_allowed
+from truerate.protocol.members import Members, load_members
+from truerate.protocol.readiness import refuse_unless_ready
+from truerate.protocol.rounds import rounds_of
+from truerate.protocol.splits import with_splits_assigned
+from truerate.protocol.validation import State, Validation, validation_of
+from truerate.protocol.versions import current_version
+from truerate.store.tables.estimates import Estimate
+from truerate.store.tables.measurements import Round
+from truerate.store.tables.traces import Population
+from truerate.wording import command, counted
+
+
+@dataclass(frozen=True)
+class JudgeStatus:
+    judge: str
+    version: JudgeVersion
+    members: Members
+    standing: Standing
+    rounds: list[Round]
+    validation: Validation
+    # The latest, when the final test behind it still describes the judge.
+    estimate: Estimate | None
+    next_step: str
+
+    @property
+    def last_round(self) -> Round | None:
+        return self.rounds[-1] if self.rounds else None
+
+
+def judge_status(project: Project, judge: str) -> JudgeStatus:
+    version = current_version(project, judge)
+    members = load_members(project, project.judge(judge).mode)
+    standing = standing_of_test(project, members.mode, members.test_set)
+    validation = validation_of(project, judge, version)
+    estimate = _current_estimate(project, judge, validation)
+    try:
+        step = _next_step(project, judge, version, members, standing, validation, estimate)
+    except Refused as obstacle:
+        # A refusal already says what is in the way and what to type.
+        step = str(obstacle)
+    rounds = rounds_of(project, judge)
+    return JudgeStatus(judge, version, members, standing, rounds, validation, estimate, step)
+
+
+def _current_estimate(project: Project, judge: str, validation: Validation) -> Estimate | None:
+    test = validation.final_test
+    if test is None or validation.state == State.OUT_OF_DATE:
+        return None
+    current = [e for e in estimates_of(project, judge) if e.final_test_id == test.final_test_id]
+    return current[-1] if current else None
+
+
+def _next_step(
+    project: Project,
+    judge: str,
+    version: JudgeVersion,
+    members: Members,
+    standing: Standing,
+    validation: Validation,
+    estimate: Estimate | None,
+) -> str:
+    claim = standing.open_claim
+    if claim is not None and claim.fingerprint == version.fingerprint:
+        return f"The final test is unfinished. To carry on, run: {command('final', judge)}"
+    if rechecks := sum(member.recheck and not member.forgotten for member in members.all):
+        return (
+            f"The definition changed, so re-check {counted(rechecks, 'implied pass label')}. "
+            f"Run: {command('label', members.mode, '--queue', 'recheck')}"
+        )
+    if validation.state == State.VALIDATED:
+        final_test_for_estimate(project, judge, version)
+        return _after_validation(judge, estimate)
+    if not members.all and not project.store.value("SELECT count(*) FROM {stored.traces}"):
+        flags = ("--mode", members.mode, "--label", "FIELD")
+        return f"Import your traces and labels. Run: {command('import', 'FILE', *flags)}"
+    refuse_unless_ready(members)
+    if validation.state in (State.BELOW_MINIMUM, State.OVERFIT):
+        return (
+            f"Improve the prompt or use a stronger model, then run `{command('tune', judge)}`. "
+            f"To see what it got wrong, run: {command('disagreements', judge, '--test')}"
+        )
+    if validation.state == State.OUT_OF_DATE and standing.spent:
+        final_test_for_estimate(project, judge, version)
+    members = with_splits_assigned(project, members, standing)
+    refuse_unless_allowed(project, judge, version, members, standing)
+    return f"The judge is ready for its final test. Run: {command('final', judge)}"
+
+
+def _after_validation(judge: str, estimate: Estimate | None) -> str:
+    on_production = command("estimate", judge, "--traces", "FILE")
+    if estimate is None or estimate.population != Population.PRODUCTION:
+        return f"Estimate the true failure rate from production traces. Run: {on_production}"
+    return f"Keep the rate current with new production traces. Run: {on_production}"

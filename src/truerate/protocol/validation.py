@@ -1,0 +1,89 @@
+"""Whether a judge version has a final test that still describes it (rule 8)."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from truerate.errors import Refused
+from truerate.judging.version import JudgeVersion
+from truerate.project import Project
+from truerate.protocol.claims import standing_of_test
+from truerate.protocol.fresh import way_to_fresh_test
+from truerate.protocol.lockfile import known_final_tests
+from truerate.protocol.members import Members, load_members
+from truerate.protocol.versions import changed_parts
+from truerate.store.store import store_exists
+from truerate.store.tables.measurements import CLAIMS, FinalTest
+from truerate.wording import command, counted, listed
+
+
+class State(StrEnum):
+    NO_FINAL_TEST = "no_final_test"
+    OUT_OF_DATE = "out_of_date"
+    BELOW_MINIMUM = "below_minimum"
+    OVERFIT = "overfit"
+    VALIDATED = "validated"
+
+
+@dataclass(frozen=True)
+class Validation:
+    state: State
+    # When it is out of date: the test that no longer applies, and what changed since.
+    final_test: FinalTest | None = None
+    changed: tuple[str, ...] = ()
+
+    @property
+    def why_out_of_date(self) -> str:
+        return f"The final test is out of date: {listed(self.changed)} changed."
+
+
+def validation_of(project: Project, judge: str, version: JudgeVersion) -> Validation:
+    """It belongs to the version, whatever the judge is called. With no store, the lock decides."""
+    known = known_final_tests(project, project.judge(judge).mode)
+    if own := [one.test for one in known if one.test.fingerprint == version.fingerprint]:
+        test = own[-1]
+        if changed := _changed_labels(project, test):
+            return Validation(State.OUT_OF_DATE, test, changed)
+        return Validation(State(test.outcome), test)
+    if earlier := [one for one in known if one.test.judge == judge]:
+        last = earlier[-1]
+        return Validation(State.OUT_OF_DATE, last.test, changed_parts(last.parts, version.parts))
+    return Validation(State.NO_FINAL_TEST)
+
+
+def current_final_test(project: Project, judge: str, version: JudgeVersion) -> FinalTest:
+    validation = validation_of(project, judge, version)
+    if validation.final_test is None:
+        raise Refused(
+            "no_final_test",
+            f"{judge} has had no final test, so its errors are not known and its rate cannot be "
+            f"corrected. Run: {command('final', judge)}",
+        )
+    if validation.state == State.OUT_OF_DATE:
+        members = load_members(project, validation.final_test.mode)
+        raise Refused(
+            "out_of_date",
+            f"{validation.why_out_of_date} Undoing the change restores it. Otherwise it needs a "
+            f"new test. {_way_to_new_test(project, judge, members)}",
+        )
+    return validation.final_test
+
+
+def _way_to_new_test(project: Project, judge: str, members: Members) -> str:
+    if standing_of_test(project, members.mode, members.test_set).spent:
+        return way_to_fresh_test(members)
+    return f"Run: {command('run', judge)}"
+
+
+def _changed_labels(project: Project, test: FinalTest) -> tuple[str, ...]:
+    if not store_exists(project.data_dir):
+        return ()
+    claims = project.store.find(CLAIMS, claim_id=test.final_test_id)
+    if not claims:
+        return ()
+    today = load_members(project, test.mode).by_id
+    frozen = zip(claims[0].trace_ids, claims[0].labels, strict=True)
+    changed = [trace_id for trace_id, label in frozen if today[trace_id].label != label]
+    if not changed:
+        return ()
+    names = ", ".join(changed[:3]) + (", ..." if len(changed) > 3 else "")
+    return (f"{counted(len(changed), 'test label')} ({names})",)
