@@ -1,0 +1,46 @@
+"""The true failure rate: from a tested judge, or from labels onwards."""
+
+from truerate.flows.dag import dag
+from truerate.flows.validation import validate
+from truerate.project import Project
+from truerate.protocol.outcomes import refuse_failed_test
+from truerate.protocol.runs import Limits
+from truerate.protocol.samples import DEFAULT_SAMPLE_SIZE
+from truerate.protocol.versions import current_version
+from truerate.store.tables.estimates import Estimate
+from truerate.tasks.estimation import check_final_test, correct_rate, draw_sample
+from truerate.tasks.judging import judge_sample
+
+
+@dag
+def estimate(
+    project_dir: str,
+    judge: str,
+    traces: str | None = None,
+    size: int = DEFAULT_SAMPLE_SIZE,
+    limits: Limits | None = None,
+) -> Estimate:
+    """Judge a random sample, and correct its rate with the final test's numbers."""
+    project = Project(project_dir)
+    version = current_version(project, judge)
+    test = check_final_test(project, judge, version)
+    sample = draw_sample(project, judge, traces, size)
+    verdicts = judge_sample(project, judge, version, test, sample, limits)
+    return correct_rate(project, judge, test, sample, verdicts)
+
+
+@dag
+def validate_and_estimate(
+    project_dir: str,
+    judge: str,
+    traces: str | None = None,
+    size: int = DEFAULT_SAMPLE_SIZE,
+    confirmed: bool = False,
+    below_minimum: bool = False,
+    limits: Limits | None = None,
+) -> Estimate:
+    """The whole method. It stops wherever a person must decide, and a second run carries on."""
+    test = validate(project_dir, judge, confirmed, below_minimum, limits)
+    if not below_minimum:
+        refuse_failed_test(judge, test)
+    return estimate(project_dir, judge, traces, size, limits)

@@ -1,0 +1,64 @@
+"""Measuring a judge: a tuning round, the final test, and the two in turn."""
+
+from truerate.flows.dag import dag
+from truerate.project import Project
+from truerate.protocol.claims import standing_of_test
+from truerate.protocol.members import load_members
+from truerate.protocol.runs import Limits
+from truerate.protocol.validation import State, validation_of
+from truerate.protocol.versions import current_version
+from truerate.store.tables.measurements import FinalTest, Round
+from truerate.tasks.judging import judge_test, judge_tuning
+from truerate.tasks.validation import (
+    assign_splits,
+    claim_test,
+    freeze_version,
+    measure_agreement,
+    score_test,
+)
+
+
+@dag
+def tune(project_dir: str, judge: str, limits: Limits | None = None) -> Round:
+    """Judge the tuning split, and record how well the verdicts agree with the labels."""
+    project = Project(project_dir)
+    splits = assign_splits(project, judge)
+    version = freeze_version(project, judge, splits)
+    verdicts = judge_tuning(project, judge, version, splits, limits)
+    return measure_agreement(project, judge, verdicts, splits)
+
+
+@dag
+def final_test(
+    project_dir: str,
+    judge: str,
+    confirmed: bool = False,
+    below_minimum: bool = False,
+    limits: Limits | None = None,
+) -> FinalTest:
+    """Spend the sealed test set on the judge as it is now."""
+    project = Project(project_dir)
+    version = current_version(project, judge)
+    claim = claim_test(project, judge, version, confirmed=confirmed, below_minimum=below_minimum)
+    verdicts = judge_test(project, judge, version, claim, limits)
+    return score_test(project, version, claim, verdicts)
+
+
+@dag
+def validate(
+    project_dir: str,
+    judge: str,
+    confirmed: bool = False,
+    below_minimum: bool = False,
+    limits: Limits | None = None,
+) -> FinalTest:
+    """Tune and test the judge, unless its final test is current and there is no new one to run."""
+    project = Project(project_dir)
+    members = load_members(project, project.judge(judge).mode)
+    standing = standing_of_test(project, members.mode, members.test_set)
+    known = validation_of(project, judge, current_version(project, judge))
+    if known.final_test and known.state != State.OUT_OF_DATE and not standing.open_claim:
+        return known.final_test
+    if not standing.open_claim:
+        tune(project_dir, judge, limits)
+    return final_test(project_dir, judge, confirmed, below_minimum, limits)

@@ -1,0 +1,20 @@
+"""The stages that turn production traces into a corrected rate."""
+
+from truerate.project import Project
+from truerate.protocol import estimates, samples
+from truerate.store.tables.traces import Sample
+from truerate.tasks.stage import stage
+
+check_final_test = stage(estimates.final_test_for_estimate)
+correct_rate = stage(estimates.record_estimate)
+
+
+@stage
+def draw_sample(project: Project, judge: str, source: str | None, size: int) -> Sample:
+    mode = project.judge(judge).mode
+    if source is None:
+        sample = samples.sample_unlabelled(project, mode, size)
+    else:
+        sample = samples.sample_source(project, [mode], source, size)
+    estimates.refuse_empty_sample(sample, judge)
+    return sample
