@@ -1,0 +1,97 @@
+"""The demo's project: generated traces, a first prompt, and the edit that improves it."""
+
+import json
+import shlex
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from truerate.demo.conversations import Conversation, generate_conversations
+from truerate.errors import BadInput
+from truerate.files import read_text, write_text
+from truerate.project import Project
+from truerate.protocol.setup import add_judge
+from truerate.protocol.versions import current_version
+from truerate.settings.file import edit_settings
+from truerate.values import now
+
+MODE = "wrong-info"
+DEFINITION = (
+    "The assistant tells the customer something that its tool results contradict, such as a "
+    "wrong amount."
+)
+STAND_IN = "stand-in"
+LABELLED_FILE = "labelled.jsonl"
+PRODUCTION_FILE = "production.jsonl"
+TRUTH_FILE = "production-truth.jsonl"
+LABELLED, UNLABELLED, PRODUCTION = 500, 200, 3000
+
+SECOND_ROUND_RULES = """\
+These fail too:
+- A delivery date or day that differs from the tool's.
+- Saying that something was done when the tool returned an error.
+
+This does not count: repeating a figure that the customer gave, in order to correct it.
+"""
+
+
+@dataclass(frozen=True)
+class Demo:
+    project: Project
+    true_rate: float
+
+
+def free_folder(wanted: Path | None) -> Path:
+    """An earlier demo may hold someone's work, so it is never replaced."""
+    if wanted is None:
+        names = (f"truerate-demo{f'-{n}' if n > 1 else ''}" for n in count(1))
+        return next(Path(name) for name in names if not Path(name).exists())
+    if wanted.exists() and (not wanted.is_dir() or any(wanted.iterdir())):
+        raise BadInput(f"{wanted} is not empty. Name a new folder: truerate demo DIR")
+    return wanted
+
+
+def create_demo(root: Path, model: str | None, api_base: str | None) -> Demo:
+    if api_base and not model:
+        raise BadInput("--api-base says where a model is served, so it needs --model.")
+    options: dict[str, Any] = {"model": model, "api_base": api_base}
+    if model is None:
+        program = shlex.join([sys.executable, "-P", "-m", "truerate.demo.stand_in"])
+        options = {"model": STAND_IN, "model_version": "built-in", "command": program, "batch": 10}
+    project = add_judge(
+        root, mode=MODE, definition=DEFINITION, judge=MODE, options=options, user_word="customer"
+    )
+    if not current_version(project, MODE).is_pinned:
+        pin = {"model_version": f"as served on {now():%Y-%m-%d}"}
+        edit_settings(project.settings_path, {("judges", MODE): pin})
+
+    # Teams label traces that look suspicious, so the labelled file has far more failures.
+    reviewed = generate_conversations("review", LABELLED + UNLABELLED, 0.35, now())
+    production = generate_conversations("live", PRODUCTION, 0.08, now())
+    labelled = [one.record | _label(one) for one in reviewed[:LABELLED]]
+    _write(root / LABELLED_FILE, labelled + [one.record for one in reviewed[LABELLED:]])
+    _write(root / PRODUCTION_FILE, (one.record for one in production))
+    _write(root / TRUTH_FILE, ({"id": one.record["id"]} | _label(one) for one in production))
+    failures = sum(one.case.fault is not None for one in production)
+    return Demo(Project(root), failures / PRODUCTION)
+
+
+def improve_prompt(project: Project) -> None:
+    path = project.root / project.judge(MODE).prompt
+    write_text(path, read_text(path).replace("{{examples}}", SECOND_ROUND_RULES + "\n{{examples}}"))
+
+
+def _label(conversation: Conversation) -> dict[str, Any]:
+    case = conversation.case
+    return {
+        "label": "fail" if case.fault else "pass",
+        "why": case.fault,
+        "close_call": case.close_call,
+    }
+
+
+def _write(path: Path, records: Iterable[dict[str, Any]]) -> None:
+    write_text(path, "".join(json.dumps(record) + "\n" for record in records))
