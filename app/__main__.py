@@ -1,0 +1,3 @@
+from truerate.app.cli.main import main
+
+main()

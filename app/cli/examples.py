@@ -1,0 +1,40 @@
+"""truerate examples."""
+
+from collections.abc import Iterator, Sequence
+from typing import Annotated
+
+import typer
+
+from truerate.app.cli.shell import JudgeArgument, answer, open_project
+from truerate.judging.version import Example
+from truerate.protocol.examples import repick_examples
+from truerate.protocol.versions import current_version
+
+
+def examples(
+    judge: JudgeArgument = None,
+    repick: Annotated[
+        bool, typer.Option("--repick", help="Pick again from today's labels.")
+    ] = False,
+    use: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TRACE_ID", help="Use this trace of the examples split. Repeatable."),
+    ] = None,
+) -> None:
+    """Show a prompt's examples, or pick them again, which makes a new judge version."""
+    project = open_project()
+    judge = project.judge_name(judge)
+    if repick or use:
+        chosen = repick_examples(project, judge, use or ())
+    else:
+        chosen = current_version(project, judge).examples
+    answer(_describe(chosen), {"judge": judge, "examples": chosen})
+
+
+def _describe(chosen: Sequence[Example]) -> Iterator[str]:
+    if not chosen:
+        yield "No examples. A prompt with {{examples}} gets them at its first tuning round."
+    for example in chosen:
+        close = ", a close call" if example.close_call else ""
+        yield f"{example.trace_id}: {example.label}{close}. {example.reason or ''}".rstrip()
+        yield from (example.text, "")

@@ -1,0 +1,79 @@
+"""truerate label."""
+
+import getpass
+import sys
+from typing import Annotated
+
+import typer
+
+from truerate.app.cli.label_session import LabelSession
+from truerate.app.cli.shell import ModeArgument, answer, open_project
+from truerate.app.cli.splits import ModeOption, labels_json, named_mode
+from truerate.errors import BadInput
+from truerate.project import Project
+from truerate.protocol.labels import good_overall, record_labels
+from truerate.protocol.members import load_members
+from truerate.protocol.queues import Queue
+from truerate.protocol.report import describe_labels, indented
+from truerate.store.tables.labels import NewLabel, Picked
+from truerate.values import PassFail
+from truerate.wording import command, counted
+
+
+def label(
+    mode: ModeArgument = None,
+    mode_option: ModeOption = None,
+    queue: Annotated[Queue, typer.Option(help="Which traces to show.")] = Queue.NEW,
+    reviewer: Annotated[str | None, typer.Option(help="Your name, if not your login name.")] = None,
+    for_tuning: Annotated[
+        bool, typer.Option("--for-tuning", help="Give these labels to tuning, not to a test.")
+    ] = False,
+    trace: Annotated[
+        str | None, typer.Option(metavar="ID", help="Label this one trace, with no questions.")
+    ] = None,
+    passed: Annotated[bool, typer.Option("--pass", help="With --trace.")] = False,
+    failed: Annotated[bool, typer.Option("--fail", help="With --trace.")] = False,
+    good: Annotated[
+        bool, typer.Option("--good-overall", help="With --trace: a pass for every mode.")
+    ] = False,
+    why: Annotated[str | None, typer.Option(help="With --trace: your reason.")] = None,
+    close_call: Annotated[bool, typer.Option("--close-call", help="With --trace.")] = False,
+    resolve: Annotated[
+        bool, typer.Option("--resolve", help="With --trace: overrule other reviewers' labels.")
+    ] = False,
+) -> None:
+    """Label traces in the terminal, one at a time, with no verdict in sight."""
+    project = open_project()
+    reviewer = reviewer or getpass.getuser()
+    if passed + failed + good != (trace is not None):
+        raise BadInput("--trace ID goes with exactly one of --pass, --fail and --good-overall.")
+    if trace is None:
+        mode = named_mode(project, mode or mode_option)
+        added = LabelSession(project, mode, queue, reviewer, for_tuning, sys.stdin).run()
+        _answer(project, [mode], added)
+        return
+    if good:
+        labels = good_overall(project, trace, reviewer, Picked.BY_HAND)
+    else:
+        one = NewLabel(
+            mode=named_mode(project, mode or mode_option),
+            trace_id=trace,
+            label=PassFail.FAIL if failed else PassFail.PASS,
+            reviewer=reviewer,
+            picked=Picked.BY_HAND,
+        )
+        labels = [one]
+    details = {"reason": why, "close_call": close_call, "resolves": resolve}
+    labels = [new.model_copy(update=details | {"for_tuning": for_tuning}) for new in labels]
+    _answer(project, [new.mode for new in labels], len(record_labels(project, labels)))
+
+
+def _answer(project: Project, modes: list[str], added: int) -> None:
+    lines, counts = [f"Stored {counted(added, 'label')}."], {}
+    for mode in modes:
+        members = load_members(project, mode)
+        counts[mode] = labels_json(members)
+        lines += [mode, *indented(describe_labels(members))]
+        if counts[mode]["conflicts"]:
+            lines.append(f"To resolve conflicts: {command('label', mode, '--queue', 'conflicts')}")
+    answer(lines, {"labels": added, "modes": counts})

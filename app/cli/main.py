@@ -1,0 +1,148 @@
+"""The `truerate` command: finds the subcommand, runs it, and turns a stop into an exit code."""
+
+import inspect
+import sys
+from collections.abc import Callable, Sequence
+from functools import wraps
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from truerate.app.cli.shell import Invocation, answer, invocation, say
+from truerate.app.cli.terminal import TerminalWatcher
+from truerate.errors import BadInput, Incomplete, Refused, TruerateError
+from truerate.watching import watched_by
+
+# Section of the help -> command -> "module:function". A command imports only its own module.
+COMMANDS = {
+    "Start": {
+        "init": "setup:init",
+        "status": "status:status",
+        "run": "estimating:run",
+    },
+    "Labels": {
+        "label": "labelling:label",
+        "split": "splits:split",
+        "fresh": "splits:fresh",
+    },
+    "Tune and test": {
+        "tune": "tuning:tune",
+        "agreement": "tuning:agreement",
+        "disagreements": "tuning:disagreements",
+        "examples": "examples:examples",
+        "final": "final:final",
+    },
+    "The true rate": {
+        "estimate": "estimating:estimate",
+    },
+    "Results": {
+        "report": "reporting:report",
+        "sql": "reporting:sql",
+    },
+}
+
+ProjectOption = Annotated[
+    Path | None,
+    typer.Option("--project", metavar="DIR", help="The project's folder, if not this one."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+
+def main() -> None:
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: Sequence[str]) -> int:
+    invocation.set(Invocation(as_json="--json" in arguments))
+    terminal = TerminalWatcher()
+    try:
+        with watched_by(terminal):
+            return _dispatch(arguments)
+    except TruerateError as stop:
+        terminal.end()
+        return _report(stop)
+
+
+def build_app(only: Sequence[str] = ()) -> typer.Typer:
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+    app.callback(invoke_without_command=True)(_before_command)
+    wanted = {name for section in COMMANDS.values() for name in section if name in only}
+    for section, commands in COMMANDS.items():
+        for name, target in commands.items():
+            if name in wanted or not wanted:
+                module, function = target.split(":")
+                body = getattr(import_module(f"truerate.app.cli.{module}"), function)
+                app.command(name, rich_help_panel=section)(_with_shared_options(body))
+    return app
+
+
+def _dispatch(arguments: Sequence[str]) -> int:
+    import duckdb
+
+    try:
+        code = build_app(arguments)(
+            list(arguments) or ["--help"], prog_name="truerate", standalone_mode=False
+        )
+    except typer.TyperException as usage:
+        context = getattr(usage, "ctx", None)
+        path = context.command_path if context else "truerate"
+        raise BadInput(f"{usage.format_message()} See: {path} --help") from None
+    except typer.Abort:
+        code = 130
+    except (OSError, duckdb.IOException) as error:
+        raise Incomplete(
+            f"A file could not be read or written: {error}. What was stored before is safe. "
+            "Mend the cause, then run the command again."
+        ) from None
+    if code == 130:
+        raise Incomplete("Interrupted. Finished work is kept: run the command again to carry on.")
+    return code if isinstance(code, int) else 0
+
+
+def _report(stop: TruerateError) -> int:
+    if isinstance(stop, Refused):
+        kind = {"refused": stop.code}
+    else:
+        kind = {"error": "incomplete" if isinstance(stop, Incomplete) else "bad_input"}
+    say(stop.full_message)
+    answer([], kind | {"message": stop.full_message})
+    return stop.exit_code
+
+
+def _before_command(
+    project: ProjectOption = None,
+    as_json: JsonOption = False,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Measure an LLM judge against human labels, then estimate the true failure rate.
+
+    Exit codes: 0 done, 1 a gate failed, 2 bad usage or input, 3 refused by a rule, 4 incomplete.
+    """
+    if version:
+        from importlib.metadata import version as installed
+
+        answer([f"truerate {installed('truerate')}"], {"version": installed("truerate")})
+        raise typer.Exit
+    if project is not None:
+        invocation.get().project_dir = project
+
+
+def _with_shared_options(body: Callable[..., None]) -> Callable[..., None]:
+    """So that --project and --json work after the command's name as well as before it."""
+
+    @wraps(body)
+    def command(*, project: Path | None, as_json: bool, **arguments: Any) -> None:
+        _before_command(project, as_json)
+        body(**arguments)
+
+    shared = [
+        parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        for name, parameter in inspect.signature(_before_command).parameters.items()
+        if name != "version"
+    ]
+    own = inspect.signature(body).parameters.values()
+    command.__dict__["__signature__"] = inspect.Signature([*own, *shared])
+    command.__annotations__ = body.__annotations__ | {p.name: p.annotation for p in shared}
+    return command

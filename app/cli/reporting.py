@@ -1,0 +1,49 @@
+"""truerate report and truerate sql."""
+
+from typing import Annotated
+
+import typer
+
+from truerate.app.cli.results import agreement_json
+from truerate.app.cli.shell import answer, open_project
+from truerate.app.cli.status import status_json
+from truerate.protocol import report as reports
+from truerate.protocol.status import judge_status
+from truerate.store.user_queries import run_user_query
+
+
+def report(
+    judge: Annotated[str | None, typer.Argument(metavar="[JUDGE]", help="Only this one.")] = None,
+) -> None:
+    """Show each round, then a summary to paste to your team."""
+    project = open_project()
+    names = [project.judge_name(judge)] if judge else list(project.settings.judges)
+    statuses = [judge_status(project, name) for name in names]
+    judges = {
+        one.judge: status_json(one)
+        | {
+            "rounds": [agreement_json(tuned) for tuned in one.rounds],
+            "summary": "\n".join(reports.summary(one)),
+        }
+        for one in statuses
+    }
+    answer(["\n\n".join("\n".join(reports.report(one)) for one in statuses)], {"judges": judges})
+
+
+def sql(
+    query: Annotated[str, typer.Argument(help="DuckDB's SQL.")] = "SHOW TABLES",
+) -> None:
+    """Query the project's views. With no query, list them."""
+    columns, rows = run_user_query(open_project().store, query)
+    cells = [columns, *([_cell(value) for value in row] for row in rows)]
+    widths = [min(max(len(row[i]) for row in cells), 40) for i in range(len(columns))]
+    lines = (
+        "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
+        for row in cells
+    )
+    records = [dict(zip(columns, row, strict=True)) for row in rows]
+    answer(lines, {"columns": columns, "rows": records})
+
+
+def _cell(value: object) -> str:
+    return "NULL" if value is None else str(value).replace("\n", "\\n")

@@ -1,0 +1,32 @@
+"""Results as --json gives them, and the options of commands that spend."""
+
+from dataclasses import asdict
+from typing import Annotated, Any
+
+import typer
+
+from truerate.store.tables.measurements import Agreement
+
+MaxCost = Annotated[
+    float | None,
+    typer.Option(min=0, metavar="USD", help="Stop at this cost. Running again carries on."),
+]
+MaxCalls = Annotated[
+    int | None,
+    typer.Option(min=0, metavar="N", help="Stop after this many calls. Running again carries on."),
+]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Spend the test set without asking.")]
+BelowMinimum = Annotated[
+    bool,
+    typer.Option("--below-minimum", help="Test a judge that tuning put at or under 80%."),
+]
+
+
+def agreement_json(measured: Agreement) -> dict[str, Any]:
+    """For a round or a final test: the two numbers, then its other columns."""
+    return {
+        "catches": asdict(measured.catches),
+        "agrees": asdict(measured.agrees),
+        "no_verdict": measured.no_verdict,
+        **measured.model_dump(exclude=set(Agreement.model_fields)),
+    }

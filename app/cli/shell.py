@@ -1,0 +1,62 @@
+"""What every command shares: the project it works on, and how it answers."""
+
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from contextvars import ContextVar
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import orjson
+import typer
+
+if TYPE_CHECKING:
+    from truerate.project import Project
+
+JudgeArgument = Annotated[
+    str | None, typer.Argument(metavar="[JUDGE]", help="Needed when the project has several.")
+]
+ModeArgument = Annotated[
+    str | None, typer.Argument(metavar="[MODE]", help="Needed when the project has several.")
+]
+
+# Control characters, and the marks that reorder text: a trace must not drive the terminal.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+@dataclass
+class Invocation:
+    project_dir: Path = Path()
+    as_json: bool = False
+
+
+invocation: ContextVar[Invocation] = ContextVar("invocation")
+
+
+def open_project() -> "Project":
+    from truerate.project import Project
+
+    return Project(invocation.get().project_dir)
+
+
+def answer(lines: Iterable[str], data: Mapping[str, Any]) -> None:
+    """The command's one result: `data` under --json, and otherwise `lines`."""
+    if invocation.get().as_json:
+        print(orjson.dumps(data, default=_plain, option=orjson.OPT_NAIVE_UTC).decode())
+    else:
+        for line in lines:
+            print(printable(line))
+
+
+def say(text: str) -> None:
+    """Progress and questions, which stay off stdout."""
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def _plain(value: Any) -> Any:
+    return value.model_dump() if hasattr(value, "model_dump") else str(value)
