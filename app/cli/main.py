@@ -23,6 +23,7 @@ COMMANDS = {
         "run": "estimating:run",
     },
     "Labels": {
+        "import": "importing:import_",
         "label": "labelling:label",
         "split": "splits:split",
         "fresh": "splits:fresh",

@@ -22,3 +22,5 @@ class FieldMapping(Frozen):
     group: str | None = None
     time: str | None = None
     dates: DateOrder | None = None
+    # Fields that have held labels, reasons or reviewers. No later file keeps them in its traces.
+    label_fields: tuple[str, ...] = ()

@@ -55,20 +55,23 @@ class Clock:
 
 
 def build_trace(row: Record, layout: Layout, time: datetime | None) -> Built:
+    for path in layout.hidden:
+        row = without(row, path)
     conversation = Conversation()
     if layout.has_content:
         if layout.system:
             conversation.add(value_at(row, layout.system), "system")
+        if layout.conversation:
+            conversation.add_turns(value_at(row, layout.conversation))
         if layout.input:
-            conversation.add(value_at(row, layout.input), "user")
+            conversation.add_question(value_at(row, layout.input))
         if layout.tool_calls:
             conversation.add_calls(value_at(row, layout.tool_calls))
         if layout.output:
             conversation.add_reply(value_at(row, layout.output))
     fields = {key: value for key in layout.rest if (value := row[key]) is not None}
-    for path in layout.hidden:
-        if path[0] in fields:
-            fields[path[0]] = without(fields[path[0]], path[1:])
+    for path in layout.repeated:
+        fields = without(fields, path)
     if time is None and layout.time and len(layout.time) == 1:
         # A field called `time` may be a duration.
         fields |= {key: row[key] for key in layout.time if row[key] is not None}

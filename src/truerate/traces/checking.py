@@ -1,13 +1,13 @@
 """Whether a source has the fields that reading it needs."""
 
 from truerate.errors import BadInput
-from truerate.traces import names
 from truerate.traces.building import build_trace
 from truerate.traces.faults import BadRow
+from truerate.traces.files.json_values import parsed_if_json
 from truerate.traces.formats.base import PLAIN_ROWS
 from truerate.traces.gathering import Gatherer
 from truerate.traces.layout import Layout
-from truerate.traces.names import Record, plain_name
+from truerate.traces.names import Record
 from truerate.traces.opening import TraceFile, field_list, no_such_field
 from truerate.traces.options import ReadOptions
 
@@ -24,7 +24,8 @@ def check_head(file: TraceFile, gatherer: Gatherer, options: ReadOptions) -> Non
     for part in ("input", "output"):
         if part in gatherer.unseen:
             raise no_such_field(name, part, gatherer.unseen[part], present)
-    has_input, has_output = any(x.input for x in layouts), any(x.output for x in layouts)
+    has_input = any(layout.input or layout.conversation for layout in layouts)
+    has_output = any(layout.output for layout in layouts)
     if not has_input and not has_output:
         missing, flags = "trace text", "--input and --output (or, for labels, --mode and --label)"
     elif not has_input and not _chosen(options, "output"):
@@ -59,10 +60,10 @@ def _chosen(options: ReadOptions, part: str) -> bool:
 
 
 def _is_whole(row: Record, layout: Layout) -> bool:
-    if layout.input and plain_name(layout.input[0]) in (*names.TRANSCRIPTS, *names.CONVERSATIONS):
-        return True
     try:
         messages = build_trace(row, layout, None).trace.messages
     except (BadRow, RecursionError):
         return True  # Reported with its line when the row is read.
-    return any(message.role == "assistant" for message in messages)
+    # A conversation in one piece of text has its answers inside.
+    is_text = layout.conversation and isinstance(parsed_if_json(row[layout.conversation[0]]), str)
+    return bool(is_text) or any(message.role == "assistant" for message in messages)

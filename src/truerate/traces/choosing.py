@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from truerate.errors import BadInput
-from truerate.traces.faults import counted
 from truerate.traces.files.base import Skimmed, skimmed
 from truerate.traces.gathering import Gatherer
 from truerate.traces.layout import Path
 from truerate.traces.names import Record, id_text, value_at
 from truerate.traces.opening import TraceFile
 from truerate.traces.times import naive_utc
+from truerate.wording import counted
 
 Window = tuple[datetime, datetime]
 _PLACE_BITS = 40

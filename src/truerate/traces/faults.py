@@ -5,6 +5,7 @@ from typing import Any
 import orjson
 
 from truerate.errors import BadInput
+from truerate.wording import counted
 
 MEGABYTE = 1_000_000
 MAX_TRACE_BYTES = 10 * MEGABYTE
@@ -61,10 +62,6 @@ class Faults:
                 f"Skipped {counted(self.skipped, 'bad row')}. The first: {where}: {cause}."
             )
         return notes
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def json_text(value: Any) -> str:

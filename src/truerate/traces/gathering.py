@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from truerate.errors import BadInput
 from truerate.traces.building import Clock, build_trace, check_id, metadata_group_key, scores_in
-from truerate.traces.faults import MAX_TRACE_BYTES, MEGABYTE, BadRow, counted, json_text
+from truerate.traces.faults import MAX_TRACE_BYTES, MEGABYTE, BadRow, json_text
 from truerate.traces.label_words import LabelWords, UnclearLabel
 from truerate.traces.layout import MAPPED, SCORES, Layout, Layouts
 from truerate.traces.messages import as_text
@@ -20,6 +20,7 @@ from truerate.traces.redacting import Redactor
 from truerate.traces.staging import StagedFile
 from truerate.traces.times import AmbiguousDate, read_time
 from truerate.values import PassFail, digest
+from truerate.wording import counted
 
 MAX_ID_LENGTH = 500
 

@@ -17,6 +17,7 @@ MAPPED = ("id", "input", "output", "context", "group", "time")
 class Layout:
     id: Path | None
     system: Path | None
+    conversation: Path | None
     input: Path | None
     tool_calls: Path | None
     output: Path | None
@@ -28,15 +29,17 @@ class Layout:
     reviewer: Path | None
     # The keys that stay with the trace as its fields.
     rest: tuple[str, ...]
-    # Labels, reasons and reviewers inside those fields, to be cut out.
+    # Labels, reasons and reviewers inside other fields, to be cut out before anything is read.
     hidden: tuple[Path, ...]
+    # Content inside the fields that stay, which would double a trace's size.
+    repeated: tuple[Path, ...]
 
     @property
     def has_content(self) -> bool:
-        return bool(self.input or self.output)
+        return bool(self.conversation or self.input or self.output)
 
     def used(self) -> Iterator[tuple[str, str]]:
-        for part in (*MAPPED, "system", "tool_calls", "label", "why", "reviewer"):
+        for part in ("conversation", *MAPPED, "system", "tool_calls", "label", "why", "reviewer"):
             if path := getattr(self, part):
                 yield part, ".".join(path)
 
@@ -97,20 +100,30 @@ def _lay_out(row: Record, options: ReadOptions) -> Layout:
     def found(part: str, choices: tuple[str, ...]) -> Path | None:
         return paths[part] if part in paths else usual(choices)
 
-    given = found("input", (*names.CONVERSATIONS, *names.INPUTS))
-    output = found("output", names.OUTPUTS)
-    if not (given or output or asked["input"] or asked["output"]):
-        given = usual(names.TRANSCRIPTS)
+    earlier = [named(name) for name in options.saved.label_fields]
+    conversation = None if "input" in paths else usual(names.CONVERSATIONS)
+    given, output = found("input", names.INPUTS), found("output", names.OUTPUTS)
+    if not (conversation or given or output or asked["input"] or asked["output"]):
+        conversation = usual(names.TRANSCRIPTS)
     if options.labels_only:
-        given = output = None
-    row_id = found("id", names.IDS if given or output else names.LABELLED_IDS)
+        conversation = given = output = None
+    row_id = found("id", names.IDS if conversation or given or output else names.LABELLED_IDS)
     system, tool_calls = usual(names.SYSTEMS), usual(names.TOOL_CALLS)
     context = found("context", names.CONTEXTS)
     group, time = found("group", names.GROUPS), found("time", names.TIMES)
 
-    parts = (row_id, system, given, tool_calls, output, context, group, time, label, why, reviewer)
-    taken = {path[0] for path in parts if path and len(path) == 1} | {SCORES}
-    # The input or output of `a.b` is in the trace already; keeping it twice doubles its size.
-    cut = (label, why, reviewer, given, output, context)
-    hidden = tuple(path for path in cut if path and len(path) > 1 and path[0] not in taken)
-    return Layout(*parts, tuple(key for key in row if key not in taken), hidden)
+    parts = (row_id, system, conversation, given, tool_calls, output, context, group, time)
+    parts_of_label = (label, why, reviewer)
+    whole = (path for path in (*parts, *parts_of_label, *earlier) if path and len(path) == 1)
+    taken = {path[0] for path in whole} | {SCORES}
+    return Layout(
+        *parts,
+        *parts_of_label,
+        rest=tuple(key for key in row if key not in taken),
+        hidden=_nested(*parts_of_label, *earlier),
+        repeated=_nested(given, output, context),
+    )
+
+
+def _nested(*paths: Path | None) -> tuple[Path, ...]:
+    return tuple(dict.fromkeys(path for path in paths if path and len(path) > 1))

@@ -48,14 +48,36 @@ class Conversation:
         """`role` is for a value that names none. One that is not chat is kept as its text."""
         if value is None or value == "" or value != value:
             return
-        if not self._add_chat(parsed_if_json(value), role):
+        if type(value) is str:
+            # An answer that is JSON stays as it was written, unless it is plainly chat.
+            inner = parsed_if_json(value)
+            if inner is value or not (_is_chat(inner) and self._add_chat(inner, role)):
+                self.messages.append(Message(role, value))
+        elif not self._add_chat(value, role):
             self.messages.append(Message(role, as_text(value)))
+
+    def add_turns(self, value: Any) -> None:
+        self.add(value if value != "[]" else None, "user")
+
+    def add_question(self, value: Any) -> None:
+        """A row may give the question beside a conversation that holds it already."""
+        before = len(self.messages)
+        self.add(value, "user")
+        if before and len(self.messages) == before + 1:
+            earlier = self.messages[:before]
+            if self.messages[-1] in earlier:
+                self.messages.pop()
 
     def add_reply(self, value: Any) -> None:
         before = len(self.messages)
         self.add(value, "assistant")
-        # An agent's output often holds the whole conversation again.
-        if len(self.messages) > before + 1:
+        if len(self.messages) == before:
+            if not before or self.messages[-1].role != "assistant":
+                self.messages.append(Message("assistant"))  # Saying nothing can be the failure.
+        elif len(self.messages) == before + 1:
+            if before and self.messages[-1] == self.messages[-2]:
+                self.messages.pop()
+        else:  # An agent's output often holds the whole conversation again.
             asked = [message for message in self.messages[:before] if message.role != "system"]
             reply = self.messages[before:]
             if reply[:before] == self.messages[:before]:
@@ -81,12 +103,11 @@ class Conversation:
             self._add_message(value, role)
             return True
         for key in ("choices", "candidates", "generations"):
-            if (options := value.get(key)) and isinstance(options, list):
-                return self._add_choice(options[0], role)
+            if role == "assistant" and _are_choices(value.get(key)):
+                return self._add_choice(value[key][0], role)
         for key in _ENVELOPES:
             inner = value.get(key)
-            is_call = key in ("input", "output") and "model" in value
-            if inner and (is_call or (key not in ("input", "output") and _is_chat(inner))):
+            if inner and _is_envelope(value, key):
                 if role == "user":
                     self.add(_first(value, "system", "instructions", "systemInstruction"), "system")
                 self.add(inner, role)
@@ -110,7 +131,7 @@ class Conversation:
         if type(first) is not dict and type(first) is not list:
             return False
         if not (_speaker(first) or any(map(_speaker, items))):
-            if type(first) is dict and ("finish_reason" in first or _speaker(first.get("message"))):
+            if _are_choices(items):
                 return self._add_choice(first, role)
             if not all(_kind(item) in _PARTS for item in items):
                 return False
@@ -259,11 +280,34 @@ def _speaker(item: Any) -> str | None:
     return role if type(role) is str and role.lower() in _ROLES else None
 
 
+def _are_choices(options: Any) -> bool:
+    """A model's replies, as against the options of a quiz."""
+    first = options[0] if type(options) is list and options else None
+    first = first[0] if type(first) is list and first else first
+    if type(first) is not dict:
+        return False
+    marks = ("finish_reason", "finishReason", "generation_info")
+    return any(key in first for key in marks) or type(_first(first, "message", "content")) is dict
+
+
+def _is_envelope(value: dict[str, Any], key: str) -> bool:
+    """Whether this is a request or a reply, with its messages under `key`."""
+    if key == "input":
+        return "model" in value
+    if key == "output":
+        return value.get("object") == "response" or ("model" in value and _is_chat(value[key]))
+    return _is_chat(value[key])
+
+
 def _is_chat(value: Any) -> bool:
     if type(value) is dict:
-        return bool(_speaker(value)) or any(
-            key in value for key in ("messages", "choices", "model")
+        return (
+            bool(_speaker(value))
+            or any(_are_choices(value.get(key)) for key in ("choices", "candidates", "generations"))
+            or any(value.get(key) and _is_envelope(value, key) for key in _ENVELOPES)
         )
     if type(value) is not list or not value:
         return False
-    return any(map(_speaker, value)) or (type(value[0]) is list and any(map(_speaker, value[0])))
+    if any(map(_speaker, value)) or (type(value[0]) is list and any(map(_speaker, value[0]))):
+        return True
+    return _are_choices(value) or all(_kind(item) in _PARTS for item in value)

@@ -9,12 +9,14 @@ import pyarrow.parquet as pq
 
 from truerate.traces.checking import check_asked_fields, check_head
 from truerate.traces.choosing import Ranking, Window
-from truerate.traces.faults import Faults, counted
+from truerate.traces.faults import Faults
 from truerate.traces.gathering import FoundLabel, Gatherer
 from truerate.traces.model import Trace
+from truerate.traces.names import plain_name
 from truerate.traces.opening import open_trace_files
 from truerate.traces.options import LabelOptions, ReadOptions
 from truerate.traces.staging import StagedFile
+from truerate.wording import counted
 
 __all__ = [
     "Choice",
@@ -54,6 +56,8 @@ class Staged:
     formats: tuple[str, ...]
     # Part of a trace (id, input, group ...) -> the field that held it.
     fields_used: Mapping[str, str]
+    # Every field that the rows have.
+    keys: tuple[str, ...]
     # The names of people's scores in a tool's export, and how many of each.
     score_names: Mapping[str, int]
     duplicates: int
@@ -95,6 +99,11 @@ def read_source(
             f"Passed over {counted(passed_over, 'row')} with neither a trace nor a person's label, "
             "such as failed calls and automatic scores."
         )
+    for part in ("input", "output"):
+        saved, used = getattr(options.saved, part), tally.fields_used.get(part)
+        stood_in = saved and used and plain_name(saved) != plain_name(used)
+        if stood_in and not getattr(options.fields, part):
+            notes.append(f"The {part} is read from {used!r}, as there is no field {saved!r}.")
     return Staged(
         path=staged.path,
         traces=staged.count,
@@ -103,6 +112,7 @@ def read_source(
         files=len(files),
         formats=tuple(dict.fromkeys(file.description for file in files)),
         fields_used=tally.fields_used,
+        keys=tuple(tally.keys),
         score_names=dict(tally.score_names),
         duplicates=tally.duplicates,
         no_content=tally.no_content,

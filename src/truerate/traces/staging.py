@@ -24,7 +24,7 @@ class StagedFile:
         self._writer = pq.ParquetWriter(
             self.path,
             TRACE_SCHEMA,
-            compression="zstd",
+            compression="lz4",
             use_dictionary=False,
             write_statistics=["trace_id", "time"],
         )

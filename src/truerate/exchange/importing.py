@@ -1,0 +1,166 @@
+"""Importing traces and labels. Everything is checked before anything is stored."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from truerate.errors import BadInput
+from truerate.exchange.merging import judged_fields, plan_merge
+from truerate.exchange.report import ImportOptions, ImportReport
+from truerate.exchange.storing import store_import
+from truerate.project import Project
+from truerate.protocol.labels import UNNAMED_REVIEWER
+from truerate.settings.file import edit_settings, edited_settings
+from truerate.store.tables.labels import NewLabel, Picked
+from truerate.traces.names import plain_name
+from truerate.traces.reading import Choice, FoundLabel, ReadOptions, Staged, read_source
+
+__all__ = ["ImportOptions", "ImportReport", "import_file"]
+
+_LABEL_NAMES = ("label", "labels", "human", "humanlabel", "passfail", "annotation")
+
+
+def import_file(
+    project: Project, source: str, options: ImportOptions | None = None
+) -> ImportReport:
+    """`source` is a file, folder, glob or s3:// address. Importing it again changes nothing."""
+    options = options or ImportOptions()
+    with project.store.scratch() as scratch:
+        return _import_rows(project, source, options, scratch)
+
+
+def _import_rows(
+    project: Project, source: str, options: ImportOptions, scratch: Path
+) -> ImportReport:
+    _check_options(options)
+    mode = project.mode_name(options.mode) if options.labels else None
+    reading = ReadOptions(
+        fields=options.fields,
+        saved=project.settings.fields,
+        redact=project.settings.project.redact,
+        skip_bad=options.skip_bad,
+        labels=options.labels,
+        labels_only=options.labels_only,
+        judged_fields=judged_fields(project),
+    )
+    choice = Choice(size=options.sample, seed=f"import {project.seed}")
+    staged = read_source(source, reading, scratch=scratch, choice=choice)
+    if not (staged.traces or staged.labels):
+        why = " ".join(staged.notes) or "Check the path, and that the export finished."
+        raise BadInput(f"{source} holds no traces and no labels. {why}")
+    mapping = _mapping_to_save(project, options, staged)
+    label_fields = mapping.get("label_fields", project.settings.fields.label_fields)
+    if shown := set(label_fields) & set(reading.judged_fields):
+        raise BadInput(
+            f"A judge sees the field {shown.pop()!r}, so it cannot hold labels. Take it out of "
+            "the judge's inputs and slots in truerate.toml."
+        )
+    labels, undecided = _labels(source, staged.labels, mode, options) if mode else ([], 0)
+    report = ImportReport(
+        formats=staged.formats,
+        files=staged.files,
+        fields_used=dict(staged.fields_used),
+        duplicates=staged.duplicates,
+        no_content=staged.no_content,
+        with_media=staged.with_media,
+        skipped=staged.skipped + undecided,
+        notes=(*staged.notes, *_advice(staged, options, undecided)),
+    )
+    with project.store.lock():
+        merge = plan_merge(project, source, staged.path, scratch, label_fields)
+        tables: dict[tuple[str, ...], Any] = {("fields",): mapping} if mapping else {}
+        edited_settings(project.settings_path, tables)
+        report = store_import(project, merge, labels, report, options)
+        if not options.dry_run:
+            edit_settings(project.settings_path, tables)
+            project.settings = project.settings.model_copy(
+                update={"fields": project.settings.fields.model_copy(update=mapping)}
+            )
+    return report
+
+
+def _check_options(options: ImportOptions) -> None:
+    if options.sample is not None and options.sample < 1:
+        raise BadInput(f"--sample takes 1 trace or more, not {options.sample}.")
+    about_labels = {
+        "--mode": options.mode,
+        "--reviewer": options.reviewer,
+        "--for-tuning": options.for_tuning,
+        "--picked-by-verdict": options.picked_by_verdict,
+        "--labels-only": options.labels_only,
+    }
+    for flag, given in about_labels.items():
+        if given and options.labels is None:
+            raise BadInput(f"{flag} is about labels. Name the field that holds them: --label FIELD")
+
+
+def _mapping_to_save(project: Project, options: ImportOptions, staged: Staged) -> dict[str, Any]:
+    # A file of labels may call its id something else, which says nothing of files of traces.
+    mapping = options.fields.model_dump(exclude_defaults=True) if staged.traces else {}
+    saved = project.settings.fields.label_fields
+    used = [staged.fields_used.get(part) for part in ("label", "why", "reviewer")]
+    known = {plain_name(name) for name in saved}
+    if new := [name for name in used if name and plain_name(name) not in known]:
+        mapping["label_fields"] = (*saved, *new)
+    return mapping
+
+
+def _labels(
+    source: str, found: Sequence[FoundLabel], mode: str, options: ImportOptions
+) -> tuple[list[NewLabel], int]:
+    """Each reviewer's last word on each trace, and how many the file leaves undecided."""
+    last: dict[tuple[str, str], FoundLabel] = {}
+    undecided: set[tuple[str, str]] = set()
+    for label in sorted(found, key=lambda one: one.time or datetime.min):
+        key = (label.trace_id, label.reviewer or options.reviewer or UNNAMED_REVIEWER)
+        before = last.get(key, label)
+        if before.time != label.time:
+            undecided.discard(key)
+        elif before.value != label.value:
+            undecided.add(key)
+        last[key] = label
+    if undecided and not options.skip_bad:
+        raise BadInput(
+            f"{source} labels the id {min(undecided)[0]!r} both pass and fail, and nothing says "
+            "which stands. Keep one row or, if two people labelled it, name the field that says "
+            "who with --reviewer-field."
+        )
+    labels = [
+        NewLabel(
+            mode=mode,
+            trace_id=trace_id,
+            label=label.value,
+            reviewer=reviewer,
+            reason=label.reason,
+            labelled_at=label.time,
+            picked=Picked.SUSPECT if options.picked_by_verdict else Picked.IMPORTED,
+            for_tuning=options.for_tuning,
+            from_file=True,
+        )
+        for (trace_id, reviewer), label in last.items()
+        if (trace_id, reviewer) not in undecided
+    ]
+    return labels, len(undecided)
+
+
+def _advice(staged: Staged, options: ImportOptions, undecided: int) -> list[str]:
+    notes = []
+    if options.sample is not None:
+        notes.append(f"Took a random {staged.traces:,} of {staged.population:,} traces.")
+    if (group := staged.fields_used.get("group")) and staged.traces and not options.fields.group:
+        notes.append(
+            f"Traces that share a {group!r} are one group and stay in one split. To group by "
+            "another field, give --group FIELD."
+        )
+    if staged.made_ids:
+        notes.append(f"Made ids from the content of {staged.made_ids:,} traces that have none.")
+    if undecided:
+        notes.append(f"Skipped {undecided:,} labelled both pass and fail by one reviewer.")
+    if options.labels is None:
+        likely = [key for key in staged.keys if plain_name(key) in _LABEL_NAMES]
+        if names := sorted(staged.score_names) or likely:
+            notes.append(
+                f"No labels were read. To read them, add --label with one of: {', '.join(names)}"
+            )
+    return notes

@@ -1,0 +1,164 @@
+"""Adding staged traces to the project's: new ids are stored, and known ones compared."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import orjson
+
+from truerate.errors import BadInput
+from truerate.judging.version import JudgeVersion
+from truerate.project import Project
+from truerate.settings.judge import BUILT_IN_INPUTS
+from truerate.store.tables.traces import TRACES
+from truerate.store.views import parquet_files
+from truerate.traces.model import Trace
+from truerate.traces.names import without
+from truerate.traces.staging import StagedFile
+from truerate.values import now
+
+_PARTS = ("trace", "input", "output", *BUILT_IN_INPUTS)
+
+
+def judged_fields(project: Project) -> tuple[str, ...]:
+    """The fields that any judge sees, as set up now or in a version on record."""
+    bodies = project.store.tuples("SELECT body FROM {stored.versions}")
+    versions = [JudgeVersion.model_validate_json(body) for (body,) in bodies]
+    names = [name for version in versions for name in version.seen_fields]
+    for judge in project.settings.judges.values():
+        names += [name for name in (*judge.inputs, *judge.slots.values()) if name not in _PARTS]
+    return tuple(dict.fromkeys(names))
+
+
+@dataclass(frozen=True)
+class Merge:
+    """Plan it and store it under one hold of the store's lock."""
+
+    project: Project
+    source: str
+    staged: Path
+    new: int
+    known: int
+    # Parquet of the known traces whose fields, group or time change.
+    changes: Path
+    changed: int
+
+    def store(self) -> None:
+        store = self.project.store
+        if self.new:
+            store.append_query(
+                TRACES,
+                "SELECT *, $source AS source, $at AS imported_at, false AS forgotten "
+                f"FROM {parquet_files([self.staged])} "
+                "ANTI JOIN (SELECT trace_id AS known FROM {stored.traces}) ON trace_id = known",
+                source=Path(self.source).name,
+                at=now(),
+            )
+        if self.changed:
+            changes = (
+                "(SELECT trace_id AS id, group_id AS new_group_id, time AS new_time, "
+                f"fields AS new_fields FROM {parquet_files([self.changes])})"
+            )
+            columns = ", ".join(
+                f"coalesce((SELECT new_{one} FROM {changes} WHERE id = trace_id), {one}) AS {one}"
+                for one in ("group_id", "time", "fields")
+            )
+            store.rewrite(
+                TRACES, f"* REPLACE ({columns})", f"trace_id IN (SELECT id FROM {changes})"
+            )
+
+    def missing(self, trace_ids: Collection[str]) -> set[str]:
+        """The ids that neither the file nor the project has."""
+        if not trace_ids:
+            return set()
+        rows = self.project.store.tuples(
+            "SELECT unnest($ids::JSON::VARCHAR[]) EXCEPT SELECT trace_id FROM {stored.traces} "
+            f"EXCEPT SELECT trace_id FROM {parquet_files([self.staged])}",
+            ids=orjson.dumps(list(trace_ids)).decode(),
+        )
+        return {trace_id for (trace_id,) in rows}
+
+
+def plan_merge(
+    project: Project, source: str, staged: Path, scratch: Path, label_fields: Sequence[str] = ()
+) -> Merge:
+    store, rows = project.store, parquet_files([staged])
+    ((total, known, clashes, first_clash),) = store.tuples(
+        "SELECT count(*), count(old.trace_id), "
+        "count(*) FILTER (old.content_hash <> new.content_hash), "
+        "min(new.trace_id) FILTER (old.content_hash <> new.content_hash) "
+        f"FROM {rows} new LEFT JOIN {{stored.traces}} old ON old.trace_id = new.trace_id"
+    )
+    if clashes:
+        others = f" (and so have {clashes - 1:,} more)" if clashes > 1 else ""
+        redact = " A change to `redact` does this too." if project.settings.project.redact else ""
+        raise BadInput(
+            f"{source}: the id {first_clash!r} has other content in the project{others}, and one "
+            f"id cannot have two contents.{redact} Give new traces new ids, or name another "
+            "field with --id. To take only the file's labels, add --labels-only."
+        )
+    with closing(StagedFile(scratch)) as changes:
+        for trace in _changed(project, source, rows, label_fields) if known else ():
+            row = trace.to_row()
+            changes.add(row, len(row["fields"]))
+    return Merge(project, source, staged, total - known, known, changes.path, changes.count)
+
+
+def _changed(
+    project: Project, source: str, rows: str, label_fields: Sequence[str]
+) -> Iterator[Trace]:
+    judged = judged_fields(project)
+    differing = project.store.stream(
+        "SELECT new.trace_id, new.fields, new.group_id, new.time, old.fields AS old_fields, "
+        "old.group_id AS old_group, old.time AS old_time, "
+        "old.content_hash IN (SELECT content_hash FROM {stored.verdicts}) AS judged "
+        f"FROM {rows} new JOIN {{stored.traces}} old ON old.trace_id = new.trace_id "
+        "WHERE NOT old.forgotten AND (old.fields <> new.fields "
+        "OR coalesce(new.group_id, old.group_id) IS DISTINCT FROM old.group_id "
+        "OR coalesce(new.time, old.time) IS DISTINCT FROM old.time)"
+    )
+    for row in differing:
+        kept = orjson.loads(row["old_fields"])
+        old = Trace(row["trace_id"], (), (), kept, row["old_group"], row["old_time"])
+        for name in label_fields:
+            kept = without(kept, (name,))
+        new = replace(
+            old,
+            fields=_merged(kept, orjson.loads(row["fields"])),
+            group=row["group_id"] or old.group,
+            time=row["time"] or old.time,
+        )
+        for name in judged:
+            before = old.field_value(name)
+            # A field that was missing may be filled in until a judge has seen the trace without it.
+            if before != new.field_value(name) and (before is not None or row["judged"]):
+                raise BadInput(
+                    f"{source}: the id {old.id!r} has another {name!r} in the project. A judge "
+                    "sees that field, and one id cannot have two contents. Give the changed "
+                    "trace a new id. To take only the file's labels, add --labels-only."
+                )
+        if new != old:
+            yield new
+
+
+def _merged(old: dict[str, object], new: dict[str, object]) -> dict[str, object]:
+    merged = dict(old)
+    for key, value in new.items():
+        before = old.get(key)
+        if isinstance(before, dict) and isinstance(value, dict):
+            merged[key] = _merged(before, value)
+        elif not _same_as_text(before, value):
+            merged[key] = value
+    return merged
+
+
+def _same_as_text(before: object, value: object) -> bool:
+    """The same rows saved as CSV hold every number and list as text."""
+    if before is None or isinstance(before, str) == isinstance(value, str):
+        return False
+    text, other = (before, value) if isinstance(before, str) else (value, before)
+    try:
+        return bool(orjson.loads(str(text)) == other)
+    except orjson.JSONDecodeError:
+        return str(text).lower() == str(other).lower()

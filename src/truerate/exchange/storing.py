@@ -1,0 +1,70 @@
+"""The last step of every kind of import: traces first, then the labels on them."""
+
+from collections.abc import Sequence
+
+from truerate.exchange.merging import Merge
+from truerate.exchange.report import ImportOptions, ImportReport
+from truerate.judging.prompt import request_text
+from truerate.project import Project
+from truerate.protocol.labels import _not_yet_imported, record_labels
+from truerate.protocol.versions import current_version
+from truerate.settings.judge import DEFAULT_INPUTS
+from truerate.store.tables.labels import NewLabel
+from truerate.traces.reading import staged_traces
+from truerate.traces.render import render_trace
+from truerate.values import PassFail
+
+
+def store_import(
+    project: Project,
+    merge: Merge,
+    labels: Sequence[NewLabel],
+    report: ImportReport,
+    options: ImportOptions,
+    *,
+    settle: bool = True,
+) -> ImportReport:
+    """Call with the store's lock held. A dry run counts the same things and stores none."""
+    missing = merge.missing({label.trace_id for label in labels})
+    matched = [label for label in labels if label.trace_id not in missing]
+    notes = list(report.notes)
+    if missing:
+        some = ", ".join(repr(trace_id) for trace_id in sorted(missing)[:3])
+        notes.append(
+            f"Left out the labels of ids that no trace has, such as {some}. Import their traces, "
+            "then this file again."
+        )
+    added: Sequence[NewLabel]
+    if options.dry_run:
+        added = _not_yet_imported(project, matched)
+    else:
+        merge.store()
+        added = record_labels(project, matched, settle=settle)
+    return report.model_copy(
+        update={
+            "traces": merge.new,
+            "known_traces": merge.known,
+            "updated_traces": merge.changed,
+            "labels": len(added),
+            "fail_labels": sum(label.label is PassFail.FAIL for label in added),
+            "known_labels": len(matched) - len(added),
+            "labels_with_no_trace": len(labels) - len(matched),
+            "modes": tuple(dict.fromkeys(label.mode for label in matched)),
+            "notes": tuple(notes),
+            "dry_run": options.dry_run,
+            "preview": _preview(project, merge, options.mode) if options.dry_run else None,
+        }
+    )
+
+
+def _preview(project: Project, merge: Merge, mode: str | None) -> str | None:
+    trace = next(staged_traces(merge.staged), None)
+    if trace is None:
+        return None
+    judges = [name for name, one in project.settings.judges.items() if mode in (None, one.mode)]
+    if not judges:
+        return render_trace(trace, DEFAULT_INPUTS, project.settings.project.user_word)
+    version = current_version(project, judges[0], examples=())
+    if set(version.slots.values()) == {"trace"}:
+        return render_trace(trace, version.inputs, version.user_word)
+    return request_text(version, [trace])  # Its parts are spread through the user's own prompt.
