@@ -23,12 +23,11 @@ def test_every_recorded_awkward_reply_gets_its_verdict(tmp_path):
 
 
 @pytest.mark.parametrize("judge", ["gpt-4", "text-davinci-003"])
-def test_real_yes_or_no_replies_are_read_as_their_study_read_them(judge):
-    recorded = [row["judges"][judge] for row in shared_rows("data/nq301/data.jsonl")]
-    misread = [r for r in recorded if YES_NO.read(r["raw"]).verdict != r["verdict"]]
-    # Ten of GPT-4's replies start with neither word.
-    assert [r for r in misread if r["raw"].startswith(("Yes", "No"))] == []
-    assert {YES_NO.read(r["raw"]).verdict for r in misread} <= {None}
+def test_real_replies_are_read_by_their_first_word(judge):
+    for row in shared_rows("data/nq301/data.jsonl"):
+        raw = row["judges"][judge]["raw"]
+        expected = "pass" if raw.startswith("Yes") else "fail" if raw.startswith("No") else None
+        assert YES_NO.read(raw).verdict == expected, raw
 
 
 @pytest.mark.parametrize(

@@ -79,8 +79,12 @@ def _outcome(response: Any) -> Outcome:
     counted = usage if usage and usage.prompt_tokens else None
     hidden = response._hidden_params
     logprobs = getattr(getattr(choice, "logprobs", None), "content", None) or ()
+    text = refusal or choice.message.content or ""
+    # LiteLLM takes the thinking out of a reply. It is part of the raw reply, so it goes back.
+    if thinking := getattr(choice.message, "reasoning_content", None):
+        text = f"<think>{thinking}</think>{text}"
     return Reply(
-        text=(refusal or choice.message.content or "").encode(errors="replace").decode(),
+        text=text.encode(errors="replace").decode(),
         stop=NoVerdict.REFUSED if refusal else _STOPS.get(choice.finish_reason),
         model=None if hidden.get("custom_llm_provider") in _UNCONFIRMED else response.model or None,
         input_tokens=counted and counted.prompt_tokens,

@@ -40,7 +40,8 @@ class ReplyParser:
             rf"(?![^\w\n]*+(?:or |and )?(?!(?P=word))(?:{word}){_MARK}*+(?:$|[.,;!)}}]))"
         )
         places = (
-            r"\A",
+            # The start of the reply, unless that is a numbered list.
+            r"\A(?!\W*\d+\. )",
             rf"^(?={_MARK}*+(?:{word}){_MARK}*+[.!]?{_MARK}*+$)",
             rf"(?:^[-\d.]*|[.!{{,])[{re.escape(_MARKS)}]*+(?:(?:the|my|final|overall) ){{0,2}}"
             rf"(?:{key}){_MARK}*+(?:[:=\uff1a]| is\b:?|(?<= )is\b:?){_MARK}*+\n*",
@@ -49,6 +50,12 @@ class ReplyParser:
         )
         self._stated = re.compile(
             rf"(?:{'|'.join(places)}){_MARK}*+(?P<word>{word}){ended}", re.IGNORECASE | re.MULTILINE
+        )
+        # A verdict line that names no verdict, or a restated rubric, casts doubt on any other.
+        self._doubt = re.compile(
+            rf"^{_MARK}*+(?:final )?(?:result|verdict){_MARK}*+:{_MARK}*+(?!(?:{word})\b)\w+\W*$"
+            rf"|\A{_MARK}*+(?:{word}){_MARK}*+:.*\n+{_MARK}*+(?:{word}){_MARK}*+:",
+            re.IGNORECASE | re.MULTILINE,
         )
 
     def read(self, reply: str, shown: str = "") -> Reading:
@@ -63,7 +70,7 @@ class ReplyParser:
         stated = list(self._stated.finditer(prose))
         verdicts = {reading.verdict for reading in readings}
         verdicts |= {self._word(found["word"]) for found in stated}
-        if len(verdicts) != 1 or (verdict := verdicts.pop()) is None:
+        if len(verdicts) != 1 or (verdict := verdicts.pop()) is None or self._doubt.search(prose):
             critiques = (_critique(value) for value, _ in objects)
             return Reading(critique=next(filter(None, critiques), None))
         if readings:
