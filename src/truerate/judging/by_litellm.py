@@ -1,6 +1,7 @@
 """One attempt through LiteLLM. Importing this takes seconds, so only a live call does."""
 
 import asyncio
+import gc
 import logging
 import os
 from typing import Any
@@ -14,7 +15,13 @@ os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
 os.environ.setdefault("LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS", "True")
 os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
 
-import litellm
+# The import makes many lasting objects, which the collector would sweep over and over.
+gc.disable()
+try:
+    import litellm
+finally:
+    gc.freeze()
+    gc.enable()
 
 litellm.suppress_debug_info = True
 litellm.disable_hf_tokenizer_download = True

@@ -2,12 +2,12 @@
 
 import os
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from truerate.judging.verdict import NoVerdict
 
@@ -77,9 +77,16 @@ class Fault:
 
 
 Outcome = Reply | Fault
-# One attempt, with no retry.
-Send = Callable[[Request], Awaitable[Outcome]]
-# Has another process make one attempt at each request, as `sending.send_chunk` does.
+
+
+class Sender(Protocol):
+    async def send(self, request: Request) -> Outcome:
+        """One attempt, with no retry."""
+
+    async def close(self) -> None: ...
+
+
+# Has a cluster run `by_cluster.send_chunk`.
 Cluster = Callable[[Endpoint, list[Request]], Future[list[Outcome]]]
 
 

@@ -62,6 +62,7 @@ class Dispatcher:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self.caller.sender.close()
         self._cache.close()
 
     @property

@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 
 from truerate.errors import BadInput, Incomplete, TruerateError
-from truerate.judging.calls import CallOptions, Fault, FaultKind, Outcome, Reply, Request, Send
+from truerate.judging.calls import CallOptions, Fault, FaultKind, Outcome, Reply, Request, Sender
 from truerate.judging.models import Price
 from truerate.judging.pacing import Budget, Gate, backoff
 
@@ -18,8 +18,10 @@ CARRY_ON = "Replies so far are kept: run the same command again to carry on."
 class Caller:
     """Makes one run's calls. Once `stopped` is set, those in flight finish and no more start."""
 
-    def __init__(self, send: Send, model: str, options: CallOptions, price: Price | None) -> None:
-        self._send, self._model = send, model
+    def __init__(
+        self, sender: Sender, model: str, options: CallOptions, price: Price | None
+    ) -> None:
+        self.sender, self._model = sender, model
         self._gate = Gate(options.concurrency)
         self._budget = Budget(options.max_calls, options.max_cost, price)
         self._stopping = asyncio.Event()
@@ -65,7 +67,7 @@ class Caller:
             self.stop(Incomplete(f"Stopped at {limit}. {CARRY_ON}"))
             return None
         sent_at = time.monotonic()
-        outcome = await self._send(request)
+        outcome = await self.sender.send(request)
         if isinstance(outcome, Reply):
             self._budget.settle(held, outcome.cost)
             self._gate.answered()

@@ -4,14 +4,16 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from truerate.errors import BadInput, Incomplete
+from truerate.judging.by_cluster import Chunks
+from truerate.judging.by_workers import Spread
 from truerate.judging.cache import Answer, Cache, Question, forget_replies, spent_since
-from truerate.judging.calls import CallOptions, Fault, Request
+from truerate.judging.calls import CallOptions, Endpoint, Fault, Request, Sender
 from truerate.judging.dispatch import FAILED_RUNS, Dispatcher, Settled
 from truerate.judging.paste import has_pasted_answers
 from truerate.judging.plan import Plan, counted, make_plan, price_for, usable_answer
 from truerate.judging.questions import Questioner
 from truerate.judging.retrying import CARRY_ON, Caller
-from truerate.judging.sending import in_background, sender, soon
+from truerate.judging.sending import Local, in_background, soon
 from truerate.judging.verdict import Verdict
 from truerate.judging.version import JudgeVersion
 from truerate.traces.model import Trace
@@ -68,7 +70,7 @@ def ask(version: JudgeVersion, text: str, options: CallOptions) -> str:
         )
     params = {name: value for name, value in version.params.items() if name not in _FOR_VERDICTS}
     endpoint = replace(Questioner(version, options).endpoint, schema=None, params=params)
-    caller = Caller(sender(endpoint), version.model, options, price_for(version, options))
+    caller = Caller(Local(endpoint), version.model, options, price_for(version, options))
     call = in_background(caller.call(Request("", text)))
     try:
         outcome = call.result()
@@ -91,6 +93,14 @@ def ask(version: JudgeVersion, text: str, options: CallOptions) -> str:
 _FOR_VERDICTS = ("max_tokens", "max_completion_tokens", "response_format", "stop", "logit_bias")
 
 
+def _sender(endpoint: Endpoint, plan: Plan, options: CallOptions) -> Sender:
+    if options.cluster:
+        return Chunks(endpoint, options.cluster)
+    if endpoint.command:
+        return Local(endpoint)
+    return Spread(endpoint, plan.calls, options.concurrency)
+
+
 class _Run:
     """The calling thread's side of a run. It holds only the traces that are about to be asked."""
 
@@ -106,7 +116,9 @@ class _Run:
         version, options = self._questioner.version, self._options
         price = price_for(version, options)
         watcher().note(plan.describe(version.model, price))
-        caller = Caller(sender(self._questioner.endpoint), version.model, options, price)
+        caller = Caller(
+            _sender(self._questioner.endpoint, plan, options), version.model, options, price
+        )
         self._dispatcher = Dispatcher(self._questioner, caller, options, plan.known)
         return self._dispatcher
 

@@ -4,10 +4,10 @@ import asyncio
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
-from functools import cache, partial
+from functools import cache
 from typing import Any, TypeVar
 
-from truerate.judging.calls import Endpoint, Outcome, Request, Send
+from truerate.judging.calls import Endpoint, Outcome, Request
 
 T = TypeVar("T")
 _starting = threading.Lock()
@@ -35,21 +35,19 @@ def _start_loop() -> asyncio.AbstractEventLoop:
     return loop
 
 
-def sender(endpoint: Endpoint) -> Send:
-    if endpoint.command:
-        from truerate.judging import by_command
+class Local:
+    """Attempts made by this process."""
 
-        return partial(by_command.send, endpoint)
-    from truerate.judging import by_litellm
+    def __init__(self, endpoint: Endpoint) -> None:
+        self.endpoint = endpoint
+        if endpoint.command:
+            from truerate.judging.by_command import send
+        else:
+            from truerate.judging.by_litellm import send
+        self._send = send
 
-    return partial(by_litellm.send, endpoint)
+    async def send(self, request: Request) -> Outcome:
+        return await self._send(self.endpoint, request)
 
-
-def send_chunk(endpoint: Endpoint, requests: list[Request]) -> list[Outcome]:
-    """One attempt at each request, all at once. This is what a cluster's worker runs."""
-    send = sender(endpoint)
-
-    async def send_all() -> list[Outcome]:
-        return await asyncio.gather(*map(send, requests))
-
-    return in_background(send_all()).result()
+    async def close(self) -> None:
+        pass
