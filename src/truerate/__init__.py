@@ -4,12 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from truerate.stats.allocation import plan_audit
+    from truerate.stats.audited import audited_rate
     from truerate.stats.corrected import corrected_rate
 
-__all__ = ["corrected_rate"]
+__all__ = ["audited_rate", "corrected_rate", "plan_audit"]
 
 # Every command imports this package first, so its names load on first use.
-_HOMES = {"corrected_rate": "corrected"}
+_HOMES = {"audited_rate": "audited", "corrected_rate": "corrected", "plan_audit": "allocation"}
 
 
 def __getattr__(name: str) -> object:

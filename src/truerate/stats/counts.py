@@ -34,3 +34,8 @@ def check_share(name: str, count: float, whole_name: str, whole: float) -> None:
 
 def clip(rate: float) -> float:
     return min(1.0, max(0.0, float(rate)))
+
+
+def check_design_effect(design_effect: float) -> None:
+    if not 1 <= design_effect < math.inf:
+        raise BadInput(f"design_effect must be 1 or more, not {design_effect!r}.")

@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from truerate.errors import BadInput
-from truerate.stats.counts import Z, check_part, check_share, clip
+from truerate.stats.counts import Z, check_design_effect, check_part, check_share, clip
 
 
 @dataclass(frozen=True)
@@ -25,8 +24,7 @@ def share(count: float, total: float, design_effect: float = 1.0) -> Share:
     (0.7, 0.958)
     """
     check_share("count", count, "total", total)
-    if not 1 <= design_effect < math.inf:
-        raise BadInput(f"design_effect must be 1 or more, not {design_effect!r}.")
+    check_design_effect(design_effect)
     hits, misses = count / design_effect, (total - count) / design_effect
     return Share(count, total, count / total, _lowest(hits, misses), 1 - _lowest(misses, hits))
 

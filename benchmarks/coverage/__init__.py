@@ -1,0 +1,1 @@
+"""A seeded study of how often each of truerate's ranges holds the truth. See docs/statistics.md."""

@@ -1,0 +1,146 @@
+"""What audits say of the judge: its two numbers on production, and later rates built on them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from truerate.stats.counts import Z, check_share, clip
+from truerate.stats.jeffreys import Margins, margins
+from truerate.stats.search import last_true
+from truerate.stats.shares import Share
+from truerate.stats.strata import Stratum, stratified_margins, total_size
+
+DRIFT_Z = 2.2414
+"""A 5% chance of false drift, shared between two numbers that are each tested both ways."""
+
+
+class Shift(StrEnum):
+    LOWER = "lower"
+    HIGHER = "higher"
+
+
+@dataclass(frozen=True)
+class AuditCounts:
+    """An audit's strata, parted by whether the judge flagged them."""
+
+    flagged: tuple[Stratum, ...]
+    rest: tuple[Stratum, ...]
+
+    @property
+    def sampled(self) -> float:
+        return total_size(self.flagged + self.rest)
+
+    @property
+    def labelled(self) -> float:
+        return sum(stratum.labelled for stratum in self.flagged + self.rest)
+
+
+@dataclass(frozen=True)
+class CarriedRate:
+    rate: float
+    low: float
+    high: float
+    contradicted: bool = False
+    """No failure rate explains the sample, so the audits do not describe it. Range 0 to 1."""
+
+
+def weighted_share(inside: Sequence[Stratum], outside: Sequence[Stratum]) -> Share | None:
+    """Of all the failures in these strata, the share that lie `inside`. None if none was found.
+
+    `count` and `total` are labels, as given. The rate weights each by the traces it stands for.
+    """
+    count = sum(stratum.failures for stratum in inside)
+    total = count + sum(stratum.failures for stratum in outside)
+    if not total:
+        return None
+    here, there = _failing_traces(inside), _failing_traces(outside)
+    rate = here.rate / (here.rate + there.rate)
+
+    def fits(share: float) -> bool:
+        # Fieller again: at the true share, (1 - share) * here - share * there is zero.
+        mine, theirs = (here.below, there.above) if share < rate else (here.above, there.below)
+        gap = (1 - share) * here.rate - share * there.rate
+        return abs(gap) <= math.hypot((1 - share) * mine, share * theirs)
+
+    low, high = (end if fits(end) else last_true(fits, rate, end) for end in (0.0, 1.0))
+    return Share(count, total, rate, low, high)
+
+
+def _failing_traces(strata: Sequence[Stratum]) -> Margins:
+    size = total_size(strata)
+    if not size:
+        # Another sample of the same traffic might have held a few.
+        return Margins(0.0, 0.0, 2.5)
+    found = stratified_margins(strata)
+    sampling = Z * found.rate * math.sqrt(size)
+    below = min(size * found.rate, math.hypot(size * found.below, sampling))
+    return Margins(size * found.rate, below, math.hypot(size * found.above, sampling))
+
+
+def shift(before: Share, now: Share | None) -> Shift | None:
+    """Which way a number has moved, when it has moved beyond chance (Newcombe's difference)."""
+    if now is None:
+        return None
+    change, stretch = now.rate - before.rate, DRIFT_Z / Z
+    if -change > stretch * math.hypot(before.rate - before.low, now.high - now.rate):
+        return Shift.LOWER
+    if change > stretch * math.hypot(before.high - before.rate, now.rate - now.low):
+        return Shift.HIGHER
+    return None
+
+
+def carried_rate(audits: Sequence[AuditCounts], *, flagged: float, sampled: float) -> CarriedRate:
+    """A later sample's failure rate, corrected with the error rates that `audits` measured.
+
+    The audits' two numbers share their labels, so they cannot be passed to `corrected_rate` as if
+    they came from a test. The range moves each of the four independent shares to its limits.
+    """
+    check_share("flagged", flagged, "sampled", sampled)
+    pooled, audited = _pooled(audits)
+    shares = (
+        stratified_margins(pooled.flagged),
+        stratified_margins(pooled.rest),
+        margins(audited * total_size(pooled.flagged) / pooled.sampled, audited),
+        margins(flagged, sampled),
+    )
+    centre = [share.rate for share in shares]
+    rate = _later_rate(*centre)
+    if rate is None:
+        return CarriedRate(flagged / sampled, 0.0, 1.0)
+    below = above = 0.0
+    for index, share in enumerate(shares):
+        moves = [0.0]
+        for limit in (share.rate - share.below, share.rate + share.above):
+            moved = _later_rate(*[*centre[:index], limit, *centre[index + 1 :]])
+            if moved is None:
+                return CarriedRate(clip(rate), 0.0, 1.0)
+            moves.append(moved - rate)
+        below, above = math.hypot(below, min(moves)), math.hypot(above, max(moves))
+    if not -above < rate < 1 + below:
+        return CarriedRate(clip(rate), 0.0, 1.0, contradicted=True)
+    # Measured from the clipped rate, so that the range cannot shrink to nothing at either end.
+    return CarriedRate(clip(rate), clip(clip(rate) - below), clip(clip(rate) + above))
+
+
+def _later_rate(among_flagged: float, among_rest: float, then: float, now: float) -> float | None:
+    """The Rogan-Gladen rate, written in the shares that an audit measures."""
+    if among_flagged <= among_rest or not 0 < then < 1:
+        return None
+    rate = then * among_flagged + (1 - then) * among_rest
+    return rate + (now - then) * rate * (1 - rate) / (
+        then * (1 - then) * (among_flagged - among_rest)
+    )
+
+
+def _pooled(audits: Sequence[AuditCounts]) -> tuple[AuditCounts, float]:
+    """One audit in which each counts by its labels, and the sample size that it is worth."""
+
+    def scaled(strata: tuple[Stratum, ...], audit: AuditCounts) -> list[Stratum]:
+        return [s._replace(size=s.size * audit.labelled / audit.sampled) for s in strata]
+
+    pooled = AuditCounts(
+        tuple(stratum for audit in audits for stratum in scaled(audit.flagged, audit)),
+        tuple(stratum for audit in audits for stratum in scaled(audit.rest, audit)),
+    )
+    return pooled, pooled.labelled**2 / sum(audit.labelled**2 / audit.sampled for audit in audits)
