@@ -34,6 +34,7 @@ COMMANDS = {
         "disagreements": "tuning:disagreements",
         "examples": "examples:examples",
         "final": "final:final",
+        "paste": "paste:paste",
     },
     "The true rate": {
         "estimate": "estimating:estimate",

@@ -8,6 +8,8 @@ from truerate.judging.sending import Local, in_background
 # A chunk comes back whole, so a large one would wait on its slowest call and lose more in a crash.
 CHUNK = 16
 GATHERING_SECONDS = 0.01
+# A cluster that has lost every worker would otherwise hold a chunk for ever.
+QUEUEING_SECONDS = 60
 
 
 def send_chunk(endpoint: Endpoint, requests: list[Request]) -> list[Outcome]:
@@ -46,7 +48,8 @@ class Chunks:
         if self._gathering and self._gathering[0] is requests:
             self._gathering = None
         try:
-            return await asyncio.wrap_future(self._cluster(self._endpoint, requests))
+            async with asyncio.timeout(self._endpoint.timeout + QUEUEING_SECONDS):
+                return await asyncio.wrap_future(self._cluster(self._endpoint, requests))
         except Exception as error:  # Whatever befell the cluster, these traces are not at fault.
             cause = f"the cluster lost a chunk of calls ({type(error).__name__})"
             return [Fault(FaultKind.PASSING, cause)] * len(requests)

@@ -28,8 +28,8 @@ class Endpoint:
 @dataclass(frozen=True, slots=True)
 class Request:
     # The same in every request of a run, so that a provider can cache it.
-    prefix: str
-    rest: str
+    prefix: str = field(repr=False)
+    rest: str = field(repr=False)
 
     @property
     def text(self) -> str:
@@ -105,7 +105,8 @@ class CallOptions:
     # When set, a reply from any other reported model is refused.
     expect_models: frozenset[str] = frozenset()
     cwd: Path | None = None
-    cluster: Cluster | None = None
+    # Connects to a cluster, the first time that a call must be made.
+    cluster: Callable[[], Cluster] | None = None
     # The judge's id, for the commands that messages name.
     judge: str = "JUDGE"
 

@@ -13,6 +13,7 @@ from truerate.judging.pacing import CHARACTERS_PER_TOKEN, REPLY_TOKENS
 from truerate.judging.questions import Questioner
 from truerate.judging.version import JudgeVersion
 from truerate.traces.model import Trace
+from truerate.wording import counted
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,10 +33,6 @@ class Plan:
             return f"{text}. The cost is not known."
         cost = price.of(self.characters / CHARACTERS_PER_TOKEN, self.to_ask * REPLY_TOKENS)
         return f"{text}, " + ("under $0.01." if cost < 0.01 else f"about ${cost:,.2f}.")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def usable_answer(cache: Cache, question: Question, options: CallOptions) -> Answer | None:

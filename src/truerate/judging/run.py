@@ -10,7 +10,7 @@ from truerate.judging.cache import Answer, Cache, Question, forget_replies, spen
 from truerate.judging.calls import CallOptions, Endpoint, Fault, Request, Sender
 from truerate.judging.dispatch import FAILED_RUNS, Dispatcher, Settled
 from truerate.judging.paste import has_pasted_answers
-from truerate.judging.plan import Plan, counted, make_plan, price_for, usable_answer
+from truerate.judging.plan import Plan, make_plan, price_for, usable_answer
 from truerate.judging.questions import Questioner
 from truerate.judging.retrying import CARRY_ON, Caller
 from truerate.judging.sending import Local, in_background, soon
@@ -18,6 +18,7 @@ from truerate.judging.verdict import Verdict
 from truerate.judging.version import JudgeVersion
 from truerate.traces.model import Trace
 from truerate.watching import watcher
+from truerate.wording import command, counted
 
 __all__ = [
     "CallOptions",
@@ -95,7 +96,7 @@ _FOR_VERDICTS = ("max_tokens", "max_completion_tokens", "response_format", "stop
 
 def _sender(endpoint: Endpoint, plan: Plan, options: CallOptions) -> Sender:
     if options.cluster:
-        return Chunks(endpoint, options.cluster)
+        return Chunks(endpoint, options.cluster())
     if endpoint.command:
         return Local(endpoint)
     return Spread(endpoint, plan.calls, options.concurrency)
@@ -138,8 +139,8 @@ class _Run:
         if missing:
             raise Incomplete(
                 f"This judge works by copy and paste, and needs answers for "
-                f"{counted(len(missing), 'trace')}. Run: truerate paste {self._options.judge}. "
-                "Then run this command again."
+                f"{counted(len(missing), 'trace')}. Give them, then run this command "
+                f"again. Run: {command('paste', self._options.judge)}"
             )
 
     def verdicts(self, traces: Iterable[Trace]) -> Iterator[Verdict]:
