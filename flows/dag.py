@@ -35,7 +35,7 @@ class Dag(Generic[P, R]):
 
         @wraps(self.fn)
         def body(*args: P.args, **kwargs: P.kwargs) -> R:
-            with _using_prefect():
+            with using_prefect():
                 return self.fn(*args, **kwargs)
 
         return Flow(body, name=self.fn.__name__.replace("_", "-"), persist_result=False)
@@ -53,7 +53,7 @@ def prefect_home(project: Project) -> Path:
 def always_on_prefect(project: Project) -> Iterator[None]:
     """DAGs called inside run on the configured server, or else on a temporary one."""
     project.store  # noqa: B018  (opening it first makes the data folder, ignored by git)
-    with prefect_server(prefect_home(project)), _using_prefect():
+    with prefect_server(prefect_home(project)), using_prefect():
         yield
 
 
@@ -68,7 +68,7 @@ def on_prefect_if_configured(project: Project) -> Iterator[None]:
 
 
 @contextmanager
-def _using_prefect() -> Iterator[None]:
+def using_prefect() -> Iterator[None]:
     token = on_prefect.set(True)
     try:
         yield

@@ -15,7 +15,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from truerate.errors import BadInput, Incomplete
+from truerate.errors import BadInput, Incomplete, TruerateError
 
 LOOPBACK = "127.0.0.1"
 NO_TELEMETRY = {"DO_NOT_TRACK": "1", "PREFECT_SERVER_ANALYTICS_ENABLED": "false"}
@@ -49,6 +49,18 @@ def prefect_server(home: Path, listening: Listening | None = None) -> Iterator[N
             stack.enter_context(_own_server(home.resolve(), listening))
         stack.enter_context(_quiet_client())
         yield
+
+
+def keep_causes_out_of_logs() -> None:
+    """Prefect logs an error's whole chain, in which a library's own error may quote a trace."""
+    for name in ("prefect.flow_runs", "prefect.task_runs"):
+        logging.getLogger(name).addFilter(_without_traceback)
+
+
+def _without_traceback(record: logging.LogRecord) -> bool:
+    if record.exc_info and isinstance(record.exc_info[1], TruerateError):
+        record.exc_info = None
+    return True
 
 
 def _active_profile() -> Mapping[str, object]:
@@ -159,6 +171,7 @@ def _quiet_client() -> Iterator[None]:
     def reject(_: logging.LogRecord) -> bool:
         return False
 
+    keep_causes_out_of_logs()
     # The logs still reach the server. On the terminal, truerate reports errors in its own words.
     terminal = [
         *(h for h in logging.getLogger().handlers if isinstance(h, PrefectConsoleHandler)),

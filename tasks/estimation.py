@@ -2,11 +2,14 @@
 
 from truerate.project import Project
 from truerate.protocol import estimates, samples
+from truerate.store.tables.estimates import Estimate
+from truerate.store.tables.measurements import FinalTest
 from truerate.store.tables.traces import Sample
+from truerate.store.tables.verdicts import Run
+from truerate.tasks.artifacts import show_estimate
 from truerate.tasks.stage import stage
 
 check_final_test = stage(estimates.final_test_for_estimate)
-correct_rate = stage(estimates.record_estimate)
 
 
 @stage
@@ -18,3 +21,12 @@ def draw_sample(project: Project, judge: str, source: str | None, size: int) -> 
         sample = samples.sample_source(project, [mode], source, size)
     estimates.refuse_empty_sample(sample, judge)
     return sample
+
+
+@stage
+def correct_rate(
+    project: Project, judge: str, test: FinalTest, sample: Sample, run: Run
+) -> Estimate:
+    estimate = estimates.record_estimate(project, judge, test, sample, run)
+    show_estimate(estimate)
+    return estimate

@@ -8,7 +8,7 @@ from support.projects import Bench
 def _away_from_the_real_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("PREFECT_HOME", str(tmp_path_factory.getbasetemp() / "prefect-home"))
     monkeypatch.setenv("OPENAI_API_KEY", "not-a-real-key")
-    for name in ("TRUERATE_DATA_DIR", "PREFECT_API_URL", "PREFECT_PROFILE"):
+    for name in ("TRUERATE_DATA_DIR", "TRUERATE_WEBHOOK_URL", "PREFECT_API_URL", "PREFECT_PROFILE"):
         monkeypatch.delenv(name, raising=False)
 
 

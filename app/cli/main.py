@@ -39,9 +39,17 @@ COMMANDS = {
     "The true rate": {
         "estimate": "estimating:estimate",
     },
+    "Production": {
+        "serve": "serving:serve",
+        "monitor": "monitoring:monitor",
+        "backfill": "monitoring:backfill",
+        "difference": "differences:difference",
+        "gate": "gating:gate",
+    },
     "Results": {
         "report": "reporting:report",
         "sql": "reporting:sql",
+        "export": "exporting:export",
     },
 }
 

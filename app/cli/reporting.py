@@ -1,5 +1,6 @@
 """truerate report and truerate sql."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -7,6 +8,8 @@ import typer
 from truerate.app.cli.results import agreement_json
 from truerate.app.cli.shell import answer, open_project
 from truerate.app.cli.status import status_json
+from truerate.errors import BadInput
+from truerate.files import write_text
 from truerate.protocol import report as reports
 from truerate.protocol.status import judge_status
 from truerate.store.user_queries import run_user_query
@@ -14,11 +17,34 @@ from truerate.store.user_queries import run_user_query
 
 def report(
     judge: Annotated[str | None, typer.Argument(metavar="[JUDGE]", help="Only this one.")] = None,
+    html: Annotated[
+        bool, typer.Option("--html", help="Write one web page with plots, to report.html.")
+    ] = False,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the page here instead.")
+    ] = None,
+    with_text: Annotated[
+        bool, typer.Option("--with-text", help="Put flagged traces and critiques in the page.")
+    ] = False,
 ) -> None:
     """Show each round, then a summary to paste to your team."""
+    # `report --html page.html` reads naturally, and no judge is named like a page.
+    if html and judge and judge.endswith((".html", ".htm")):
+        out, judge = Path(judge), None
+    if with_text and not (html or out):
+        raise BadInput("--with-text goes with --html.")
+    if out and out.suffix not in (".html", ".htm"):
+        raise BadInput(f"--out names a web page, such as report.html, not {out}.")
     project = open_project()
     names = [project.judge_name(judge)] if judge else list(project.settings.judges)
     statuses = [judge_status(project, name) for name in names]
+    if html or out:
+        from truerate.production.page import report_page
+
+        out = out or project.root / "report.html"
+        write_text(out, report_page(project, statuses, with_text=with_text))
+        answer([f"Wrote {out}"], {"path": str(out), "with_text": with_text})
+        return
     judges = {
         one.judge: status_json(one)
         | {

@@ -1,1 +1,2 @@
 SELECT * FROM {stored.samples}
+ANTI JOIN {_replaced} AS replaced USING (sample_id)

@@ -2,7 +2,7 @@
 -- that trace is sealed for a test.
 SELECT run.judge, run.mode, run.purpose, verdict.*, run.finished_at AS judged_at
 FROM {stored.verdicts} AS verdict
-JOIN {stored.runs} AS run USING (run_id)
+JOIN {runs} AS run USING (run_id)
 ANTI JOIN {_sealed} AS sealed
     ON sealed.mode = run.mode AND sealed.content_hash = verdict.content_hash
     AND run.purpose = 'sample'

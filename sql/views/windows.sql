@@ -1,7 +1,9 @@
 -- One row for each monitor, judge and window. A window with no estimate has a null rate.
 SELECT
     record.monitor, record.judge, record.window_start, record.window_end, record.state,
-    estimate.rate, estimate.low, estimate.high, estimate.raw_rate,
+    -- A sample that contradicts the final test would be drawn as a confident 0% or 100%.
+    CASE WHEN estimate.contradiction IS NULL THEN estimate.rate END AS rate,
+    estimate.low, estimate.high, estimate.raw_rate, estimate.contradiction,
     record.* EXCLUDE (monitor, judge, window_start, window_end, state),
     run.cost
 FROM {_current_windows} AS record

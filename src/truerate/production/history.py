@@ -19,6 +19,7 @@ class WindowResult(WindowRecord):
     low: float | None
     high: float | None
     raw_rate: float | None
+    contradiction: str | None
     cost: float | None
 
 

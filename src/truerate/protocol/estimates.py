@@ -108,7 +108,9 @@ def record_estimate(
 
 def estimates_of(project: Project, judge: str) -> list[Estimate]:
     """Oldest first."""
-    return project.store.find(ESTIMATES, "coalesce(window_end, estimated_at)", judge=judge)
+    query = """SELECT * FROM {estimates} WHERE judge = $judge
+               ORDER BY coalesce(window_end, estimated_at)"""
+    return project.store.rows(Estimate, query, judge=judge)
 
 
 def effective_counts(test: Agreement, *, no_verdict_flagged: bool = False) -> dict[str, float]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from truerate import sql
@@ -15,6 +16,7 @@ from truerate.protocol.runs import run_id_for, run_judge
 from truerate.store.tables.traces import SAMPLED_TRACES, SAMPLES, Population, Sample
 from truerate.store.tables.verdicts import Purpose, Run
 from truerate.store.views import parquet_files
+from truerate.traces.choosing import NoTimes
 from truerate.traces.model import Trace
 from truerate.traces.reading import ReadOptions
 from truerate.traces.sampling import DrawnSample, draw_sample
@@ -31,22 +33,35 @@ def sample_source(
     source: str,
     size: int = DEFAULT_SAMPLE_SIZE,
     window: tuple[datetime, datetime] | None = None,
+    *,
+    name: str | None = None,
+    times_optional: bool = False,
 ) -> Sample:
-    """A random sample of production traces, read with the saved field mapping."""
+    """A random sample of production traces, read with the saved field mapping.
+
+    With `times_optional`, a source whose traces have no times is taken to hold only the window's.
+    """
     options = ReadOptions(saved=project.settings.fields, redact=project.settings.project.redact)
     with project.store.scratch() as scratch:
-        drawn = draw_sample(
+        draw = partial(
+            draw_sample,
             source,
             options,
             size=_checked(size),
-            seed=str(project.seed),
+            # Ids that start again in each window must not be drawn alike in each.
+            seed=f"{project.seed} {window[0]}" if window else str(project.seed),
             scratch=scratch,
-            window=window,
             leave_out=sealed_content(project, modes),
         )
+        try:
+            drawn = draw(window=window)
+        except NoTimes:
+            if not times_optional:
+                raise
+            drawn = draw()
         for note in drawn.notes:
             watcher().note(note)
-        return _store(project, drawn, Population.PRODUCTION, Path(source).name, window)
+        return _store(project, drawn, Population.PRODUCTION, name or Path(source).name, window)
 
 
 def sample_unlabelled(project: Project, mode: str, size: int = DEFAULT_SAMPLE_SIZE) -> Sample:

@@ -25,6 +25,10 @@ _PLACE_BITS = 40
 _ROWS_PER_ID = 8
 
 
+class NoTimes(BadInput):
+    """A window was asked of a source in which no trace has a time."""
+
+
 class Ranking:
     """Every trace has a rank from a hash of the seed and its id, and a sample is the first N.
 
@@ -48,7 +52,7 @@ class Ranking:
                 offset = index << _PLACE_BITS
                 places.frombytes((np.array(batch.places, np.int64) + offset).tobytes())
         if self._untimed and not self._timed:
-            raise BadInput(
+            raise NoTimes(
                 f"No trace in {files[0].file.name} has a time, so none can be placed in a window. "
                 "Name the field that holds it: `time` under [fields] in truerate.toml."
             )

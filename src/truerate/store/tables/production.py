@@ -29,6 +29,7 @@ class WindowRecord(Frozen):
     flagged: int
     no_verdict: int
     design_effect: float
+    no_verdict_design_effect: float
     sample_id: str | None
     run_id: str | None
     estimate_id: str | None

@@ -22,6 +22,7 @@ class Purpose(StrEnum):
     SAMPLE = "sample"
     # Asked again past the cache, to see whether verdicts flip.
     REPEAT = "repeat"
+    DRIFT = "drift"
 
 
 class Run(Frozen):

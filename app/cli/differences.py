@@ -1,0 +1,92 @@
+"""truerate difference."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+from truerate.app.cli.results import MaxCalls, MaxCost
+from truerate.app.cli.shell import JudgeArgument, answer, open_project
+from truerate.errors import BadInput
+from truerate.flows import estimation
+from truerate.flows.dag import on_prefect_if_configured
+from truerate.production.difference import (
+    ASSUMPTION,
+    Comparison,
+    Direction,
+    compare_periods,
+    compare_values,
+)
+from truerate.production.periods import JudgedSample, recorded_windows
+from truerate.protocol.runs import Limits
+from truerate.protocol.samples import DEFAULT_SAMPLE_SIZE
+from truerate.wording import percent
+
+_SIDE = "A period such as 14d..7d or 2026-03-01..2026-03-08, or a value of --field."
+_HEADLINES = {
+    Direction.WORSE: "It got worse.",
+    Direction.BETTER: "It got better.",
+    Direction.UNCLEAR: "No clear difference.",
+}
+
+
+def difference(
+    judge: JudgeArgument = None,
+    before: Annotated[str | None, typer.Option(help=_SIDE)] = None,
+    after: Annotated[str | None, typer.Option(help=_SIDE)] = None,
+    field: Annotated[str | None, typer.Option(help="Compare two values of this field.")] = None,
+    during: Annotated[
+        str | None, typer.Option(metavar="PERIOD", help="With --field: only these windows.")
+    ] = None,
+    monitor: Annotated[str | None, typer.Option(help="Needed when there are several.")] = None,
+    traces: Annotated[
+        str | None, typer.Option(metavar="FILE", help="With --field: judge a sample of these.")
+    ] = None,
+    size: Annotated[
+        int, typer.Option("--sample", min=1, metavar="N", help="With --traces: how many, at most.")
+    ] = DEFAULT_SAMPLE_SIZE,
+    max_cost: MaxCost = None,
+    max_calls: MaxCalls = None,
+) -> None:
+    """Did it get worse? Compare two periods, or two values of a field such as a release.
+
+    With no options, it compares a monitor's last two windows.
+    """
+    if field is None and (traces or during):
+        raise BadInput("--traces and --during go with --field, which names what to compare.")
+    if traces and (during or monitor or before is None or after is None):
+        raise BadInput(
+            "--traces takes --field, --before and --after, and no --during or --monitor."
+        )
+    project = open_project()
+    judge = project.judge_name(judge)
+    if field is None:
+        periods = recorded_windows(project, judge, monitor).two_periods(before, after)
+        found = compare_periods(project, judge, *periods)
+    else:
+        if traces:
+            limits = Limits(max_cost=max_cost, max_calls=max_calls)
+            with on_prefect_if_configured(project):
+                estimate = estimation.estimate(str(project.root), judge, traces, size, limits)
+            samples = [JudgedSample.of(estimate)]
+        else:
+            samples = recorded_windows(project, judge, monitor).within(during)
+        found = compare_values(project, judge, samples, field, before, after)
+    data = {name: value for name, value in vars(found).items() if name != "test"}
+    data |= {"direction": found.direction, "outcome": found.test.outcome, "assumption": ASSUMPTION}
+    answer(_describe(found, f"{field} " if field else ""), {"judge": judge, **data})
+
+
+def _describe(found: Comparison, prefix: str) -> Iterator[str]:
+    change, low, high = (f"{100 * value:+.1f}" for value in (found.change, found.low, found.high))
+    yield (
+        f"{_HEADLINES[found.direction]} The true failure rate changed by {change} points "
+        f"(95% range {low} to {high})."
+    )
+    for label, side in (("Before", found.before), ("After", found.after)):
+        yield (
+            f"  {label}, {prefix}{side.name}: flagged {side.flagged:,} of {side.sampled:,}, "
+            f"a raw rate of {percent(side.raw_rate)} of its traffic"
+        )
+    yield f"  Final test behind it: {found.test.outcome}"
+    yield ASSUMPTION

@@ -1,0 +1,66 @@
+"""The Prefect flows that deployments name. `truerate serve` and workers run the same two."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC
+
+from prefect import flow, get_run_logger
+from prefect.runtime import flow_run
+
+from truerate.errors import TruerateError
+from truerate.flows import monitor as monitoring
+from truerate.flows import revalidate as revalidation
+from truerate.flows.dag import using_prefect
+from truerate.flows.server import keep_causes_out_of_logs
+from truerate.values import now
+from truerate.watching import Watcher, watched_by
+
+# Set by `truerate serve`, whose terminal shows truerate's own lines and none of Prefect's.
+SERVING_VARIABLE = "TRUERATE_SERVING"
+
+
+@flow(name="truerate-monitor", persist_result=False)
+def monitor(project_dir: str, name: str | None = None) -> None:
+    """Sample the newest window and any that were missed, store the rates, and raise alerts."""
+    due = flow_run.scheduled_start_time.astimezone(UTC).replace(tzinfo=None)
+    with _unattended():
+        # A worker's clock can be just behind the server's.
+        monitoring.monitor.fn(project_dir, name, max(due, now()))
+
+
+@flow(name="truerate-revalidate", persist_result=False)
+def revalidate(project_dir: str, judge: str) -> None:
+    """Run a tuning round if the judge has changed, and compare it with the last."""
+    with _unattended():
+        revalidation.revalidate.fn(project_dir, judge)
+
+
+class _Log(Watcher):
+    def __init__(self) -> None:
+        self._logger = get_run_logger()
+
+    def note(self, text: str) -> None:
+        self._logger.info(text)
+        _show(text)
+
+
+def _show(text: str) -> None:
+    if os.environ.get(SERVING_VARIABLE):
+        print(f"{now():%Y-%m-%d %H:%M:%S} UTC  {text}", file=sys.stderr, flush=True)
+
+
+@contextmanager
+def _unattended() -> Iterator[None]:
+    keep_causes_out_of_logs()
+    try:
+        with using_prefect(), watched_by(_Log()):
+            yield
+    except TruerateError as stop:
+        # A service's output is kept in logs, where an excerpt of a trace does not belong.
+        _show(f"Stopped: {stop}" + (" Run it by hand to see more." if stop.excerpt else ""))
+        raise
+    except Exception as error:
+        _show(f"The run crashed with {type(error).__name__}. Prefect's UI has its log.")
+        raise

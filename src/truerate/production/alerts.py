@@ -1,0 +1,148 @@
+"""Looking at a monitor's windows for a rate over its limit, or a rise."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+
+from truerate.production.episodes import Subject
+from truerate.production.history import WindowResult, windows_of, without_overlap
+from truerate.production.pinning import Watched
+from truerate.production.schedule import runs_a_year
+from truerate.project import Project
+from truerate.protocol.estimates import effective_counts
+from truerate.stats import sequential
+from truerate.stats.sequential import Change, Runs, Tally, Watch, flagged_share_at_limit
+from truerate.store.tables.production import AlertKind, WindowState
+from truerate.wording import command, counted, percent, rate_with_range
+
+
+def check_windows(project: Project, name: str, watched: Watched) -> None:
+    """One look, at the newest window and those before it that the same version judged."""
+    monitor, judge = project.settings.monitors[name], watched.judge
+    a_year = runs_a_year(monitor)
+    recent = windows_of(project, name, judge, last=max(round(a_year), 12))
+    judged = without_overlap(
+        [w for w in recent if w.fingerprint == watched.version.fingerprint and w.sampled]
+    )
+    if not judged:
+        return
+
+    def subject(kind: AlertKind) -> Subject:
+        return Subject(project, kind, name, judge, watched.version.fingerprint)
+
+    _check_no_verdicts(subject(AlertKind.NO_VERDICTS_ROSE), judged, a_year)
+    if estimated := [window for window in judged if window.state == WindowState.ESTIMATED]:
+        _check_limit(subject(AlertKind.OVER_LIMIT), watched, estimated, a_year)
+        _check_rise(subject(AlertKind.RATE_ROSE), estimated, a_year)
+
+
+def check_shift(
+    subject: Subject,
+    watch: Watch,
+    tallies: Sequence[tuple[datetime, Tally]],
+    describe: Callable[[Change], str],
+) -> None:
+    """Alert on a rise. The new level is then the reference, so staying there is no news.
+
+    A fall resets the reference too: a relapse after a fix is a rise, however bad things once were.
+    """
+    last = subject.last_turn()
+    # The run that showed a rise stays in, so that a second jump straight after it is seen.
+    since = [
+        tally
+        for moment, tally in tallies
+        if last is None or moment > last.as_of or (last.starts and moment == last.as_of)
+    ]
+    if change := watch.shift(Runs(since)):
+        if change.is_up:
+            subject.start(describe(change), tallies[-1][0])
+        else:
+            subject.end("It fell.", tallies[-1][0])
+
+
+def _check_rise(subject: Subject, windows: Sequence[WindowResult], a_year: float) -> None:
+    def describe(change: Change) -> str:
+        return (
+            f"The failure rate rose in {subject.monitor}. {_flagged(subject, change)}, against "
+            f"{percent(change.reference)} before. {_newest_rate(windows)} To see by how much, run: "
+            + command("difference", str(subject.judge), "--monitor", str(subject.monitor),
+                      "--after", f"{windows[-change.runs].window_start:%Y-%m-%dT%H:%MZ}..")
+        )  # fmt: skip
+
+    tallies = [(window.window_end, _flags(window)) for window in windows]
+    check_shift(subject, Watch(sequential.RISE_BUDGET, a_year), tallies, describe)
+
+
+def _check_no_verdicts(subject: Subject, windows: Sequence[WindowResult], a_year: float) -> None:
+    newest = windows[-1]
+    reasons = f"SELECT no_verdict, raw FROM verdicts WHERE run_id = $${newest.run_id}$$"
+    advice = f"To see why, run: {command('sql', f'{reasons} AND verdict IS NULL')}"
+
+    def gave_none(tally: Tally) -> str:
+        return (
+            f"{subject.judge} gave no verdict on {tally.count:,.0f} of the last "
+            f"{tally.total:,.0f} traces sampled in {subject.monitor} ({percent(tally.rate)})"
+        )
+
+    tallies = [
+        (
+            window.window_end,
+            Tally(window.no_verdict, window.sampled, window.no_verdict_design_effect),
+        )
+        for window in windows
+    ]
+    check_shift(
+        subject,
+        Watch(sequential.NO_VERDICT_BUDGET, a_year),
+        tallies,
+        lambda change: f"{gave_none(change.recent)}, up from {percent(change.reference)}. {advice}",
+    )
+    # A window with no rate needs no test to be news.
+    last = subject.last_turn()
+    is_news = last is None or (not last.starts and last.as_of < newest.window_end)
+    if newest.state == WindowState.TOO_MANY_NO_VERDICTS and is_news:
+        subject.start(f"{gave_none(tallies[-1][1])}, too many for a rate. {advice}", tallies[-1][0])
+
+
+def _check_limit(
+    subject: Subject, watched: Watched, windows: Sequence[WindowResult], a_year: float
+) -> None:
+    limit = subject.project.settings.monitors[windows[-1].monitor].limit_for(watched.judge)
+    last, as_of = subject.last_turn(), windows[-1].window_end
+    is_open = last is not None and last.starts
+    if limit is None:
+        if is_open:
+            subject.end("The limit was removed.", as_of)
+        return
+    line = flagged_share_at_limit(**effective_counts(watched.test), limit=limit)
+    runs = Runs(_flags(w) for w in windows if last is None or w.window_end > last.as_of)
+    # Ending takes as much evidence as starting, so a share near the line does not flap.
+    change = Watch(sequential.LIMIT_SAMPLING_BUDGET, a_year).beyond(runs, line)
+    if change and change.is_up and not is_open:
+        subject.start(
+            f"The failure rate in {subject.monitor} is over its limit of {percent(limit)}. "
+            f"{_flagged(subject, change)}; at the limit it would flag at most {percent(line)}. "
+            + _newest_rate(windows),
+            as_of,
+        )
+    elif change and not change.is_up and is_open:
+        subject.end("The rate is no longer clearly over the limit.", as_of)
+
+
+def _flags(window: WindowResult) -> Tally:
+    return Tally(window.flagged, window.sampled, window.design_effect)
+
+
+def _flagged(subject: Subject, change: Change) -> str:
+    tally = change.recent
+    return (
+        f"{subject.judge} flagged {tally.count:,.0f} of {tally.total:,.0f} traces "
+        f"({percent(tally.rate)}) in the last {counted(change.runs, 'window').removeprefix('1 ')}"
+    )
+
+
+def _newest_rate(windows: Sequence[WindowResult]) -> str:
+    newest = windows[-1]
+    if newest.rate is None or newest.low is None or newest.high is None:
+        return "The newest window contradicts the final test, so its true rate is unknown."
+    rate = rate_with_range(newest.rate, newest.low, newest.high)
+    return f"The true rate in the window to {newest.window_end:%Y-%m-%d %H:%M} UTC is {rate}."

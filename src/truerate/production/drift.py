@@ -1,0 +1,123 @@
+"""Whether a judge still gives the verdicts that it gave, though nothing in the project changed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from truerate.judging.run import CallOptions
+from truerate.production.alerts import check_shift
+from truerate.production.episodes import Subject
+from truerate.production.pinning import Watched
+from truerate.project import Project
+from truerate.protocol.members import load_members
+from truerate.protocol.rounds import round_of_version
+from truerate.protocol.runs import in_blind_order, run_id_for, run_judge, run_verdicts
+from truerate.stats.sequential import DRIFT_BUDGET, Change, Tally, Watch
+from truerate.store.tables.labels import Split
+from truerate.store.tables.production import DRIFT_CHECKS, AlertKind, DriftCheck
+from truerate.store.tables.verdicts import Purpose, StoredVerdict
+from truerate.values import PassFail, digest
+from truerate.watching import watcher
+from truerate.wording import command, percent
+
+# After the first verdicts, this many repeats on the same day measure the judge's own flip rate.
+FLIP_CHECKS = 3
+
+
+def check_drift(
+    project: Project, watched: Watched, size: int, options: CallOptions, moment: datetime
+) -> None:
+    """Judge a fixed set of tuning traces past the cache, at most once a day."""
+    judge, fingerprint = watched.judge, watched.version.fingerprint
+    with project.store.lock(f"drift-{judge}"):
+        checks = project.store.find(DRIFT_CHECKS, "number", judge=judge, fingerprint=fingerprint)
+        if len(checks) > FLIP_CHECKS and checks[-1].checked_at.date() >= moment.date():
+            return
+        first = run_verdicts(project, checks[0].run_id) if checks else {}
+        trace_ids = _fixed_set(project, watched, size, first)
+        if not trace_ids:
+            watcher().note(f"This data holds no tuning traces of {judge} to check it for drift.")
+            return
+        for number in range(len(checks), max(len(checks), FLIP_CHECKS) + 1):
+            run_id = _judge_again(project, watched, trace_ids, options, number)
+            verdicts = run_verdicts(project, run_id)
+            compared, changed = _changes(first or _tuning_verdicts(project, watched), verdicts)
+            first = first or verdicts
+            checks.append(
+                DriftCheck(
+                    judge=judge,
+                    fingerprint=fingerprint,
+                    number=number,
+                    run_id=run_id,
+                    traces=compared,
+                    changed=changed,
+                    checked_at=moment,
+                )
+            )
+            project.store.append(DRIFT_CHECKS, checks[-1:])
+        _look(Subject(project, AlertKind.JUDGE_DRIFTED, None, judge, fingerprint), checks)
+
+
+def _look(subject: Subject, checks: Sequence[DriftCheck]) -> None:
+    def describe(change: Change) -> str:
+        return (
+            f"{subject.judge} has drifted. Asked again about the same tuning traces, it changed "
+            f"{change.recent.count:,.0f} of {change.recent.total:,.0f} verdicts "
+            f"({percent(change.recent.rate)}), against {percent(change.reference)} before. Its "
+            "final test may no longer describe it. To measure the rate with people's labels, run: "
+            + command("audit", str(subject.judge))
+        )
+
+    # On the first day, the question is whether it has moved since its tuning round.
+    first, *later = checks
+    ordered = [*later, first] if len(later) == FLIP_CHECKS else later
+    tallies = [(c.checked_at, Tally(c.changed, c.traces)) for c in ordered if c.traces]
+    check_shift(subject, Watch(DRIFT_BUDGET, runs_a_year=365), tallies, describe)
+
+
+def _fixed_set(
+    project: Project, watched: Watched, size: int, first: Mapping[str, StoredVerdict]
+) -> list[str]:
+    members = load_members(project, watched.test.mode)
+    if first:
+        return sorted(m.trace_id for m in members.all if m.trace_id in first and not m.forgotten)
+    tuning = sorted(members.within(Split.TUNING), key=lambda m: digest("drift", m.trace_id))
+    # Failures are the rarer class, and a drift can touch them alone.
+    failures = [member for member in tuning if member.label == PassFail.FAIL][: size // 2]
+    chosen = dict.fromkeys(member.trace_id for member in (*failures, *tuning))
+    return sorted(list(chosen)[:size])
+
+
+def _judge_again(
+    project: Project, watched: Watched, trace_ids: Sequence[str], options: CallOptions, number: int
+) -> str:
+    options = replace(
+        options,
+        cache_salt=f"drift {number}",
+        expect_models=frozenset(watched.test.reported_models),
+    )
+    return run_judge(
+        project,
+        watched.judge,
+        watched.version,
+        lambda: in_blind_order(project, trace_ids),
+        options,
+        run_id=run_id_for(watched.version, options, watched.judge, trace_ids),
+        purpose=Purpose.DRIFT,
+        title="Drift check",
+    ).run_id
+
+
+def _tuning_verdicts(project: Project, watched: Watched) -> Mapping[str, StoredVerdict]:
+    tuned = round_of_version(project, watched.test.mode, watched.version.fingerprint)
+    # In a batch, a trace had other neighbours in tuning, which alone can change its verdict.
+    return run_verdicts(project, tuned.run_id) if tuned and not watched.version.is_batched else {}
+
+
+def _changes(
+    before: Mapping[str, StoredVerdict], after: Mapping[str, StoredVerdict]
+) -> tuple[int, int]:
+    """Verdicts compared and changed. No verdicts, which come in bunches, have their own alert."""
+    pairs = [(before[key].verdict, after[key].verdict) for key in before.keys() & after.keys()]
+    answered = [pair for pair in pairs if None not in pair]
+    return len(answered), sum(old != new for old, new in answered)

@@ -1,0 +1,72 @@
+"""A yes or no for CI: is the judge validated and current, and is the rate under a limit?"""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from truerate.errors import BadInput
+from truerate.project import Project
+from truerate.protocol.outcomes import MEANINGS
+from truerate.protocol.validation import State, Validation, validation_of
+from truerate.protocol.versions import current_version
+from truerate.store.tables.estimates import Estimate
+from truerate.wording import command, percent, span
+
+
+class GateOutcome(StrEnum):
+    PASSED = "passed"
+    NOT_VALIDATED = "not_validated"
+    OVER_LIMIT = "over_limit"
+    TOO_LITTLE_EVIDENCE = "too_little_evidence"
+
+
+@dataclass(frozen=True)
+class Gate:
+    outcome: GateOutcome
+    message: str
+    validation: Validation
+    estimate: Estimate | None = None
+
+
+def parse_limit(text: str) -> float:
+    number = text.strip().removesuffix("%")
+    try:
+        limit = float(number) / (1 if number == text.strip() else 100)
+    except ValueError:
+        limit = 0
+    if not 0 < limit < 1:
+        raise BadInput(f"A limit is a rate between 0 and 1, such as 0.1 or 10%, not {text!r}.")
+    return limit
+
+
+def gate_judge(project: Project, judge: str) -> Gate:
+    """Needs only the settings, the prompt and truerate.lock, and makes no call."""
+    validation = validation_of(project, judge, current_version(project, judge))
+    test = validation.final_test
+    if test is None:
+        why = (
+            f"It has had no final test. Run `{command('final', judge)}`, and commit truerate.lock "
+            "with the prompts folder."
+        )
+    elif validation.state == State.OUT_OF_DATE:
+        why = f"{validation.why_out_of_date} Undo the change, or run: {command('run', judge)}"
+    elif validation.state != State.VALIDATED:
+        why = f"Its final test's outcome was {test.outcome}. {MEANINGS[test.outcome]}"
+    else:
+        return Gate(GateOutcome.PASSED, f"{judge} is validated and current.", validation)
+    return Gate(GateOutcome.NOT_VALIDATED, f"{judge} is not validated. {why}", validation)
+
+
+def gate_rate(validation: Validation, estimate: Estimate, limit: float) -> Gate:
+    """It passes only when the whole range is under the limit."""
+    found = f"The true failure rate's range, {span(estimate.low, estimate.high)},"
+    if estimate.high < limit and not estimate.contradiction:
+        outcome, message = GateOutcome.PASSED, f"{found} is under the limit of {percent(limit)}."
+    elif estimate.low > limit:
+        outcome, message = GateOutcome.OVER_LIMIT, f"{found} is over the limit of {percent(limit)}."
+    else:
+        outcome = GateOutcome.TOO_LITTLE_EVIDENCE
+        message = (
+            f"Too little evidence. {found} does not lie on one side of the limit of "
+            f"{percent(limit)}. To see what would narrow it, run: {command('plan', estimate.judge)}"
+        )
+    return Gate(outcome, message, validation, estimate)

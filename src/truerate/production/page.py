@@ -1,0 +1,104 @@
+"""The report as one web page that needs nothing else: no script, no font, no request."""
+
+from dataclasses import dataclass
+from importlib.resources import files
+
+from truerate.production.history import Alert, alerts_of, monitors_of, plot_windows, windows_of
+from truerate.production.monitors import describe_window
+from truerate.production.plots import agreement_by_round
+from truerate.project import Project
+from truerate.protocol.descriptions import (
+    describe_change,
+    describe_estimate,
+    describe_final_test,
+    describe_model,
+)
+from truerate.protocol.report import summary
+from truerate.protocol.status import JudgeStatus
+from truerate.protocol.validation import State
+from truerate.store.tables.measurements import Agreement
+from truerate.traces.model import Trace
+from truerate.values import now
+from truerate.wording import AGREES, CATCHES, describe_share, percent, span
+
+MOST_WINDOWS = 200
+MOST_ALERTS = 20
+MOST_TRACES = 20
+
+
+@dataclass(frozen=True)
+class Trend:
+    monitor: str
+    plot: str
+    windows: int
+    newest: str
+
+
+@dataclass(frozen=True)
+class FlaggedTrace:
+    trace: Trace
+    critique: str | None
+
+
+@dataclass(frozen=True)
+class Section:
+    status: JudgeStatus
+    rounds_plot: str | None
+    trends: list[Trend]
+    alerts: list[Alert]
+    flagged: list[FlaggedTrace]
+
+
+def report_page(project: Project, statuses: list[JudgeStatus], *, with_text: bool = False) -> str:
+    from jinja2 import Environment, StrictUndefined
+
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    wording = (describe_change, describe_estimate, describe_final_test, describe_model)
+    for function in (*wording, describe_share, percent, span, summary):
+        environment.globals[function.__name__] = function
+    template = (files(__package__) / "page.html").read_text(encoding="utf-8")
+    return environment.from_string(template).render(
+        name=project.root.name,
+        written_at=now(),
+        sections=[_section(project, status, with_text) for status in statuses],
+        with_text=with_text,
+        catches=CATCHES,
+        agrees=AGREES,
+    )
+
+
+def _section(project: Project, status: JudgeStatus, with_text: bool) -> Section:
+    measured: list[tuple[str, Agreement]] = [(f"Round {r.number}", r) for r in status.rounds]
+    if status.validation.final_test and status.validation.state != State.OUT_OF_DATE:
+        measured.append(("Final test", status.validation.final_test))
+    rounds = [(name, agreement.catches, agreement.agrees) for name, agreement in measured]
+    alerts = alerts_of(project, status.judge)
+    trends = []
+    for name in monitors_of(project, status.judge):
+        windows = windows_of(project, name, status.judge, last=MOST_WINDOWS)
+        settings = project.settings.monitors.get(name)
+        plot = plot_windows(windows, alerts, settings.limit_for(status.judge) if settings else None)
+        trends.append(Trend(name, plot, len(windows), describe_window(windows[-1])))
+    return Section(
+        status,
+        agreement_by_round(rounds) if rounds else None,
+        trends,
+        alerts[:MOST_ALERTS],
+        _flagged(project, status) if with_text else [],
+    )
+
+
+def _flagged(project: Project, status: JudgeStatus) -> list[FlaggedTrace]:
+    if status.estimate is None:
+        return []
+    rows = project.store.stream(
+        """SELECT trace.*, critique
+           FROM (SELECT * FROM {verdicts} WHERE run_id = $run_id AND verdict = 'fail')
+           JOIN (SELECT * FROM {sampled_traces} WHERE sample_id = $sample_id) AS trace
+               USING (trace_id)
+           WHERE content IS NOT NULL ORDER BY md5(trace_id) LIMIT $most""",
+        run_id=status.estimate.run_id,
+        sample_id=status.estimate.sample_id,
+        most=MOST_TRACES,
+    )
+    return [FlaggedTrace(Trace.from_row(row), row["critique"]) for row in rows]

@@ -1,0 +1,15 @@
+"""The text columns that can never hold a trace's words, or a model's or reviewer's about them.
+
+An export leaves out every text column that is not named here, so a new one is private until
+somebody decides otherwise.
+"""
+
+_IDS = """alert_id audit_id content_hash definition_hash estimate_id final_test_id fingerprint
+    group_id run_id sample_id test_hash trace_id"""
+_NAMES = "judge mode model model_version monitor reported_model reported_models reviewer source"
+_STATES = """contradiction kind label no_verdict outcome picked population purpose split state
+    verdict"""
+# Sentences that truerate writes itself.
+_MESSAGES = "changed message warnings"
+
+TEXT_FREE = frozenset(f"{_IDS} {_NAMES} {_STATES} {_MESSAGES}".split())

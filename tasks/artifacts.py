@@ -1,0 +1,34 @@
+"""An estimate as Prefect's UI shows it."""
+
+import re
+
+from truerate.store.tables.estimates import Estimate
+from truerate.tasks.stage import on_prefect
+from truerate.wording import percent, rate_with_range
+
+
+def show_estimate(estimate: Estimate) -> None:
+    """Estimates of one judge share a key, so the UI lists them as one history."""
+    if not on_prefect.get():
+        return
+    from prefect.artifacts import create_markdown_artifact
+
+    rate = rate_with_range(estimate.rate, estimate.low, estimate.high)
+    if estimate.contradiction:
+        rate = "unknown, because the sample contradicts the final test"
+    rows = {
+        "True failure rate": rate,
+        "Flagged": f"{estimate.flagged:,} of {estimate.sampled:,} ({percent(estimate.raw_rate)})",
+        "No verdict": f"{estimate.no_verdict:,}",
+        "Population": f"{estimate.population_size:,} {estimate.population} traces",
+        "Final test": estimate.outcome.replace("_", " "),
+        "Judge version": estimate.fingerprint,
+    }
+    if estimate.window_start and estimate.window_end:
+        rows["Window (UTC)"] = f"{estimate.window_start} to {estimate.window_end}"
+    lines = [f"| `{estimate.judge}` | |", "|---|---|", *(f"| {k} | {v} |" for k, v in rows.items())]
+    create_markdown_artifact(
+        "\n".join(lines),
+        key="truerate-" + re.sub("[^a-z0-9]", "-", estimate.judge.lower()),
+        description=f"`{estimate.judge}`: {rate}",
+    )

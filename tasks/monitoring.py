@@ -1,0 +1,76 @@
+"""The stages of a monitor's run."""
+
+from datetime import datetime
+
+from truerate.errors import Incomplete, Refused
+from truerate.production import alerts, drift, monitors, pinning, sources
+from truerate.production.episodes import send_alerts
+from truerate.production.history import Alert, WindowResult
+from truerate.production.pinning import Watched
+from truerate.production.schedule import Window
+from truerate.production.webhook import post_to_webhook, webhook_is_set
+from truerate.project import Project
+from truerate.protocol.estimates import record_estimate
+from truerate.protocol.runs import Limits, call_options
+from truerate.store.tables.production import Channel
+from truerate.store.tables.traces import Sample
+from truerate.store.tables.verdicts import Run
+from truerate.tasks.artifacts import show_estimate
+from truerate.tasks.stage import on_prefect, stage
+from truerate.watching import watcher
+
+choose_version = stage(pinning.watched_version)
+sample_window = stage(sources.sample_window)
+check_windows = stage(alerts.check_windows)
+
+
+@stage
+def record_window(
+    project: Project, name: str, watched: Watched, window: Window, sample: Sample, run: Run | None
+) -> WindowResult:
+    estimate = None
+    if run is not None:
+        try:
+            estimate = record_estimate(project, watched.judge, watched.test, sample, run)
+        except Refused as refusal:
+            # Asking again would change nothing, so that is the window's result.
+            if refusal.code != "too_many_no_verdicts":
+                raise
+        else:
+            show_estimate(estimate)
+    return monitors.record_window(project, name, watched, window, sample, run, estimate)
+
+
+@stage
+def check_drift(
+    project: Project, name: str, watched: Watched, limits: Limits | None, moment: datetime
+) -> None:
+    if size := project.settings.monitors[name].drift_traces:
+        options = call_options(project, watched.judge, limits)
+        drift.check_drift(project, watched, size, options, moment)
+
+
+@stage
+def announce_alerts(project: Project) -> None:
+    if on_prefect.get():
+        send_alerts(project, Channel.PREFECT_EVENT, _emit)
+    if webhook_is_set():
+        try:
+            send_alerts(project, Channel.WEBHOOK, lambda alert: _post(project, alert))
+        except Incomplete as failure:
+            watcher().note(str(failure))
+
+
+def _post(project: Project, alert: Alert) -> None:
+    post_to_webhook(f"truerate ({project.root.name}): {alert.message}")
+
+
+def _emit(alert: Alert) -> None:
+    from prefect.events import emit_event
+
+    about = ".".join(name for name in (alert.monitor, alert.judge) if name)
+    emit_event(
+        f"truerate.alert.{alert.kind.replace('_', '-')}",
+        resource={"prefect.resource.id": f"truerate.{about}", "prefect.resource.name": about},
+        payload=alert.model_dump(mode="json", exclude={"ended_at", "webhook_sent_at"}),
+    )
