@@ -18,6 +18,7 @@ from truerate.watching import watched_by
 # Section of the help -> command -> "module:function". A command imports only its own module.
 COMMANDS = {
     "Start": {
+        "demo": "demo:demo",
         "init": "setup:init",
         "status": "status:status",
         "run": "estimating:run",

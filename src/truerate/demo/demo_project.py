@@ -4,18 +4,19 @@ import json
 import shlex
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from truerate.demo.conversations import Conversation, generate_conversations
 from truerate.errors import BadInput
+from truerate.exchange.importing import ImportOptions, import_file
 from truerate.files import read_text, write_text
 from truerate.project import Project
 from truerate.protocol.setup import add_judge
 from truerate.protocol.versions import current_version
 from truerate.settings.file import edit_settings
+from truerate.traces.options import LabelOptions
 from truerate.values import now
 
 MODE = "wrong-info"
@@ -27,7 +28,7 @@ STAND_IN = "stand-in"
 LABELLED_FILE = "labelled.jsonl"
 PRODUCTION_FILE = "production.jsonl"
 TRUTH_FILE = "production-truth.jsonl"
-LABELLED, UNLABELLED, PRODUCTION = 500, 200, 3000
+LABELLED, UNLABELLED, PRODUCTION, SAMPLE = 800, 200, 3000, 1000
 
 SECOND_ROUND_RULES = """\
 These fail too:
@@ -36,12 +37,6 @@ These fail too:
 
 This does not count: repeating a figure that the customer gave, in order to correct it.
 """
-
-
-@dataclass(frozen=True)
-class Demo:
-    project: Project
-    true_rate: float
 
 
 def free_folder(wanted: Path | None) -> Path:
@@ -54,7 +49,7 @@ def free_folder(wanted: Path | None) -> Path:
     return wanted
 
 
-def create_demo(root: Path, model: str | None, api_base: str | None) -> Demo:
+def create_demo(root: Path, model: str | None, api_base: str | None) -> Project:
     if api_base and not model:
         raise BadInput("--api-base says where a model is served, so it needs --model.")
     options: dict[str, Any] = {"model": model, "api_base": api_base}
@@ -67,7 +62,12 @@ def create_demo(root: Path, model: str | None, api_base: str | None) -> Demo:
     if not current_version(project, MODE).is_pinned:
         pin = {"model_version": f"as served on {now():%Y-%m-%d}"}
         edit_settings(project.settings_path, {("judges", MODE): pin})
+    return Project(root)
 
+
+def import_generated(project: Project) -> float:
+    """Write the demo's files and import the labelled one. Returns production's true rate."""
+    root = project.root
     # Teams label traces that look suspicious, so the labelled file has far more failures.
     reviewed = generate_conversations("review", LABELLED + UNLABELLED, 0.35, now())
     production = generate_conversations("live", PRODUCTION, 0.08, now())
@@ -75,8 +75,10 @@ def create_demo(root: Path, model: str | None, api_base: str | None) -> Demo:
     _write(root / LABELLED_FILE, labelled + [one.record for one in reviewed[LABELLED:]])
     _write(root / PRODUCTION_FILE, (one.record for one in production))
     _write(root / TRUTH_FILE, ({"id": one.record["id"]} | _label(one) for one in production))
-    failures = sum(one.case.fault is not None for one in production)
-    return Demo(Project(root), failures / PRODUCTION)
+    labels = LabelOptions(field="label", why="why")
+    options = ImportOptions(mode=MODE, labels=labels, reviewer="generated")
+    import_file(project, str(root / LABELLED_FILE), options)
+    return sum(one.case.fault is not None for one in production) / PRODUCTION
 
 
 def improve_prompt(project: Project) -> None:

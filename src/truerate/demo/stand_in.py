@@ -21,8 +21,9 @@ _CLAIM = re.compile(r"I have (cancelled|updated)|is cancelled|all done", re.IGNO
 def reply_to(prompt: str) -> str:
     prompt = _EXAMPLE.sub("", prompt)
     instructions = _TRACE.sub("", prompt).lower()
+    traces = _TRACE.findall(prompt) or [("", prompt)]
     verdicts = []
-    for trace_id, trace in _TRACE.findall(prompt) or [("", prompt)]:
+    for trace_id, trace in [batched for batched in traces if batched[0]] or traces[-1:]:
         found = list(_faults(instructions, trace))
         critique = " ".join(found) or "Nothing that I checked differs from the tool results."
         verdict = {"critique": f"Stand-in: {critique}", "result": "Fail" if found else "Pass"}
