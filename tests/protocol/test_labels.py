@@ -1,0 +1,119 @@
+"""Rule 9."""
+
+import pytest
+
+from support.projects import ids
+
+
+def current(bench, trace_id):
+    return dict(bench.sql(f"SELECT mode, label FROM current_labels WHERE trace_id = '{trace_id}'"))
+
+
+def test_a_new_label_replaces_nothing(bench):
+    bench.add_traces(["a-fail-0"])
+    bench.ok("label", "--trace", "a-fail-0", "--pass", "--reviewer", "first")
+    details = ("--why", "Wrong day.", "--close-call", "--reviewer", "first")
+    bench.ok("label", "--trace", "a-fail-0", "--fail", *details)
+    assert bench.sql(
+        "SELECT label, reviewer, reason, close_call, picked, labelled_at IS NOT NULL FROM labels "
+        "ORDER BY label_id"
+    ) == [
+        ("pass", "first", None, False, "by_hand", True),
+        ("fail", "first", "Wrong day.", True, "by_hand", True),
+    ]
+    assert current(bench, "a-fail-0") == {"wrong": "fail"}
+
+
+def test_reviewers_in_conflict_hold_a_trace_out_until_it_is_resolved(bench):
+    bench.add(fails=40, passes=40)
+    bench.ok("split")
+    disputed = bench.within("tuning", "fail")[0]
+    bench.label([disputed], "pass", reviewer="second")
+    assert bench.ok("tune")["catches"]["total"] == 17
+    assert disputed not in bench.judged_ids
+    session = bench.cli("label", "--queue", "conflicts", "--reviewer", "third", stdin="f\n")
+    assert "first said fail" in session.err
+    assert bench.ok("tune")["catches"]["total"] == 18
+
+
+def test_good_overall_passes_only_the_modes_defined_then(bench):
+    bench.add_traces(["a-pass-0"])
+    bench.ok("init", "--mode", "rude", "--definition", "It is rude.", *bench.model_flags)
+    bench.ok("label", "--trace", "a-pass-0", "--good-overall")
+    bench.ok("init", "--mode", "slow", "--definition", "It stalls.", *bench.model_flags)
+    assert current(bench, "a-pass-0") == {"wrong": "pass", "rude": "pass"}
+
+
+def test_editing_a_definition_sends_only_implied_labels_to_recheck(bench):
+    bench.add(fails=1, passes=1)
+    bench.add_traces(["implied-pass-0"])
+    bench.ok("label", "--trace", "implied-pass-0", "--good-overall")
+    settings = bench.root / "truerate.toml"
+    settings.write_text(settings.read_text().replace("factually", "plainly"))
+    status = bench.status()
+    assert (status["labels"]["recheck"], status["labels"]["waiting"]["pass"]) == (1, 1)
+    assert "--queue recheck" in status["next_step"]
+    assert "implied-pass-0" in bench.cli("label", "--queue", "recheck", stdin="g\n").err
+    assert bench.status()["labels"]["waiting"]["pass"] == 2
+
+
+@pytest.mark.parametrize(
+    "how", [{"picked": "suspect"}, {"picked": "audit"}, {"verdict_seen": True}]
+)
+def test_labels_that_follow_from_a_verdict_are_scored_apart_and_never_tested(bench, how):
+    bench.add(fails=19, passes=40)
+    biased = bench.add("biased", fails=30, passes=0, **how)
+    bench.refused("not_ready", "tune")
+    bench.add("b", fails=1, passes=0)
+    bench.wrong = set(biased[:20])
+    tuned = bench.ok("tune")
+    assert (tuned["catches"]["count"], tuned["catches"]["total"]) == (9, 9)
+    assert (tuned["apart_caught"], tuned["apart_failures"]) == (10, 30)
+    assert bench.ok("final", "--yes")["catches"]["total"] == 8
+    bench.add("later", fails=10, passes=30, **how)
+    assert bench.within("reserve") == []
+
+
+def test_a_suspect_in_a_test_group_enters_neither_the_test_nor_tuning(bench):
+    bench.add(group=lambda one: one)
+    bench.ok("split")
+    in_test = bench.within("test")[0]
+    bench.add("suspect", fails=1, passes=0, group=lambda _: in_test, picked="suspect")
+    bench.ok("tune")
+    bench.ok("final", "--yes")
+    assert "suspect-fail-0" not in bench.judged_ids
+
+
+def test_giving_way_to_the_judge_is_scored_apart_but_standing_firm_is_not(bench):
+    bench.add(fails=40, passes=40)
+    bench.ok("split")
+    yielded, kept = bench.within("tuning", "fail")[:2]
+    bench.wrong = {yielded, kept}
+    bench.ok("tune")
+    bench.ok("disagreements")
+    bench.label([yielded], "pass")
+    bench.label([kept], "fail")
+    tuned = bench.ok("tune")
+    assert (tuned["catches"]["count"], tuned["catches"]["total"]) == (16, 17)
+    assert (tuned["agrees"]["total"], tuned["apart_agreed"]) == (18, 1)
+
+
+def test_a_terminal_session_labels_skips_and_undoes(bench):
+    bench.add_traces(ids("a", 0, 4))
+    answers = "f? it made up the date\nwhat\ns\nf\nu\np\nq\n"
+    ran = bench.cli("label", "--reviewer", "first", "--json", stdin=answers)
+    assert ran.json["labels"] == 2
+    assert bench.sql(
+        "SELECT label, reason, close_call, picked, withdrawn FROM labels ORDER BY label_id"
+    ) == [
+        ("fail", "it made up the date", True, "random", False),
+        ("fail", None, False, "random", True),
+        ("pass", None, False, "random", False),
+    ]
+    assert len(bench.sql("SELECT DISTINCT trace_id FROM labels")) == 2
+
+
+def test_a_label_for_an_unknown_trace_is_bad_input(bench):
+    ran = bench.cli("label", "--trace", "nowhere", "--fail")
+    assert ran.code == 2
+    assert "'nowhere'" in ran.err

@@ -1,0 +1,109 @@
+import shutil
+import subprocess
+
+import duckdb
+import pytest
+
+from truerate.errors import BadInput
+from truerate.store import migrations
+from truerate.store.store import Store
+from truerate.store.tables.labels import SIGHTINGS, Sighting
+from truerate.values import now
+
+from support.projects import cli
+
+
+def sighting(number):
+    return Sighting(mode="m", content_hash=str(number), seen_at=now())
+
+
+def count(store):
+    return store.value("SELECT count(*) FROM {stored.sightings}")
+
+
+@pytest.mark.parametrize("name", ["it's [1]", "year=2026", "données *", "{labels} $mode"])
+def test_a_folder_may_have_any_name(tmp_path, name):
+    store = Store(tmp_path / name)
+    store.append(SIGHTINGS, [sighting(1)])
+    assert [row.content_hash for row in store.find(SIGHTINGS)] == ["1"]
+
+
+def test_a_write_that_fails_midway_stores_nothing(tmp_path):
+    def rows():
+        yield from map(sighting, range(12_000))
+        raise BadInput("broken")
+
+    store = Store(tmp_path)
+    with pytest.raises(BadInput):
+        store.append(SIGHTINGS, rows())
+    assert count(store) == 0
+    assert list((tmp_path / "scratch").iterdir()) == []
+
+
+def test_compaction_keeps_files_few_and_every_count_right(tmp_path):
+    store = Store(tmp_path)
+    for number in range(1, 101):
+        store.append(SIGHTINGS, [sighting(number)])
+        assert count(store) == number
+    assert len(store.files(SIGHTINGS)) < 50
+
+
+def test_a_copied_project_works_on_its_own_data(bench, tmp_path):
+    bench.validate(20, 20)
+    copy = shutil.copytree(bench.root, tmp_path / "copy")
+    bench.add("b", fails=1, passes=0)
+    with (
+        duckdb.connect(copy / "data" / "truerate.duckdb", read_only=True) as stale,
+        pytest.raises(duckdb.Error, match="truerate status"),
+    ):
+        stale.sql("SELECT count(*) FROM labels").fetchall()
+    counted = cli("sql", "SELECT count(*) n FROM labels", "--project", copy, "--json")
+    assert counted.json["rows"] == [{"n": 40}]
+
+
+def test_a_moved_project_stays_validated(bench, tmp_path):
+    bench.validate(20, 20)
+    bench.root = bench.root.rename(tmp_path / "moved")
+    assert bench.status()["state"] == "validated"
+    assert bench.sql("SELECT count(*) FROM verdicts") == [(34,)]
+
+
+def test_the_data_folder_can_be_elsewhere(bench, tmp_path, monkeypatch):
+    monkeypatch.setenv("TRUERATE_DATA_DIR", str(tmp_path / "volume"))
+    bench.add(fails=1, passes=1)
+    assert bench.sql("SELECT count(*) FROM labels") == [(2,)]
+    monkeypatch.delenv("TRUERATE_DATA_DIR")
+    assert bench.sql("SELECT count(*) FROM labels") == [(0,)]
+
+
+@pytest.mark.parametrize("own_files", [[], ["data/prices.csv"]])
+def test_git_ignores_the_store_and_none_of_the_users_files(tmp_path, own_files):
+    for name in own_files:
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text("kept")
+    cli("init", tmp_path, "--mode", "m", "--definition", "d", "--model", "x")
+    subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
+    seen = subprocess.check_output(["git", "ls-files", "-o", "--exclude-standard"], cwd=tmp_path)
+    assert set(seen.decode().split()) - {"data/.gitignore"} == {
+        *("truerate.toml", "prompts/m.md", *own_files)
+    }
+
+
+def test_data_from_a_newer_format_is_refused_untouched(bench):
+    (bench.root / "data" / migrations.FORMAT_FILE).write_text("99\n")
+    before = {path: path.stat().st_mtime_ns for path in bench.root.rglob("*")}
+    ran = bench.cli("status")
+    assert ran.code == 2
+    assert "format 99, written by a newer truerate" in ran.err
+    assert {path: path.stat().st_mtime_ns for path in bench.root.rglob("*")} == before
+
+
+def test_a_migration_runs_once(tmp_path, monkeypatch):
+    Store(tmp_path).append(SIGHTINGS, [sighting(1)])
+
+    def rename_modes(store):
+        store.rewrite(SIGHTINGS, "* REPLACE (mode || '2' AS mode)", "true")
+
+    monkeypatch.setattr(migrations, "MIGRATIONS", [*migrations.MIGRATIONS, rename_modes])
+    Store(tmp_path)
+    assert [row.mode for row in Store(tmp_path).find(SIGHTINGS)] == ["m2"]
