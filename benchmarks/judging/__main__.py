@@ -1,0 +1,101 @@
+"""Times whole processes judging generated traces against a loopback model with 200 ms latency.
+
+    python -m benchmarks.judging                          # everything: an hour or more
+    python -m benchmarks.judging --peers litellm phoenix  # the quick peers
+    python -m benchmarks.judging --peers --sizes 100000 --concurrency 256 --batches 1  # memory
+
+truerate's time is all of `truerate estimate`: it also samples the file, caches each reply, stores
+the verdicts and corrects the rate. A contender whose count of failures is wrong stops the run.
+"""
+
+import argparse
+import itertools
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.judging import contenders
+from benchmarks.judging.contenders import PEERS, Timing, truerate
+from benchmarks.judging.server import Server
+from benchmarks.judging.workload import MODEL, PROMPT, write_traces
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--peers", nargs="*", choices=list(PEERS), default=list(PEERS))
+    parser.add_argument("--sizes", nargs="*", type=int, default=[2000, 20000])
+    parser.add_argument("--concurrency", nargs="+", type=int, default=[64, 256])
+    parser.add_argument("--batches", nargs="+", type=int, default=[1, 10])
+    parser.add_argument("--limit", type=float, default=1800, help="seconds allowed to a peer")
+    parser.add_argument("--environments", type=Path, default=Path(sys.prefix) / "peers")
+    options = parser.parse_args()
+    server = Server()
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(scratch)
+        for batch in options.batches:
+            contenders.validated_project(root / f"batch-{batch}", server.url, batch)
+        time_short_commands(root / f"batch-{options.batches[0]}", server)
+        print(
+            "\n| traces | concurrency | contender | wall s | CPU s | verdicts/s | peak MB "
+            "| calls | input tokens | wall over the first row's |\n|" + "---|" * 10
+        )
+        for size, concurrency in itertools.product(options.sizes, options.concurrency):
+            compare(options, root, server, size, concurrency)
+
+
+def time_short_commands(project: Path, server: Server) -> None:
+    calls = server.calls
+    for name, command in (("fully cached tune", "tune"), ("status", "status")):
+        middle = sorted((truerate(project, command) for _ in range(5)), key=lambda t: t.wall)[2]
+        print(f"{name}: {middle.wall:.2f} s wall, {middle.cpu:.2f} s CPU (median of 5)")
+    if server.calls != calls:
+        raise SystemExit("A cached tune called the model.")
+
+
+def compare(
+    options: argparse.Namespace, root: Path, server: Server, size: int, concurrency: int
+) -> None:
+    traces = root / "production.jsonl"
+    failing = write_traces(traces, size, seed=size)
+    first = None
+    server.calls = server.input_tokens = 0
+    for name, timing in runs(options, root, server.url, traces, size, concurrency):
+        first = first or timing.wall
+        if timing.result and (timing.result["sampled"], timing.result["flagged"]) != (
+            size,
+            failing,
+        ):
+            raise SystemExit(f"{name} gave {timing.result}, but {failing} of {size} fail.")
+        over = "" if timing.result else "over "
+        cells = (
+            *(f"{size:,}", concurrency, name, f"{over}{timing.wall:.1f}", f"{timing.cpu:.1f}"),
+            *(f"{size / timing.wall:,.0f}" if timing.result else "", f"{timing.megabytes:,.0f}"),
+            *(f"{server.calls:,}", f"{server.input_tokens:,}", f"{over}{timing.wall / first:.2f}"),
+        )
+        print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+        server.calls = server.input_tokens = 0
+
+
+def runs(
+    options: argparse.Namespace, root: Path, url: str, traces: Path, size: int, concurrency: int
+) -> Iterator[tuple[str, Timing]]:
+    for batch in options.batches:
+        with tempfile.TemporaryDirectory(dir=root) as scratch:
+            project = shutil.copytree(root / f"batch-{batch}", Path(scratch) / "project")
+            contenders.set_concurrency(project, concurrency)
+            name = "truerate" if batch == 1 else f"truerate, batch {batch}"
+            yield name, truerate(project, "estimate", "--traces", traces, "--sample", size)
+    prompt = root / "prompt.md"
+    prompt.write_text(PROMPT, encoding="utf-8")
+    for peer in options.peers:
+        script = contenders.peer_command(peer, options.environments.resolve())
+        with tempfile.TemporaryDirectory(dir=root) as scratch:
+            command = [*script, traces, prompt, MODEL, url, concurrency]
+            yield peer, contenders.timed(command, Path(scratch), options.limit)
+
+
+main()
