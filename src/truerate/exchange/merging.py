@@ -13,6 +13,7 @@ from truerate.project import Project
 from truerate.settings.judge import BUILT_IN_INPUTS
 from truerate.store.tables.traces import TRACES
 from truerate.store.views import parquet_files
+from truerate.traces.formats.steps import STEP_IDS
 from truerate.traces.model import Trace
 from truerate.traces.names import without
 from truerate.traces.staging import StagedFile
@@ -78,6 +79,22 @@ class Merge:
             ids=orjson.dumps(list(trace_ids)).decode(),
         )
         return {trace_id for (trace_id,) in rows}
+
+    def owners(self, step_ids: Collection[str]) -> dict[str, str]:
+        """Step id -> trace id, for labels that a tool put on one span of a trace."""
+        if not step_ids:
+            return {}
+        columns = f"trace_id, unnest((fields -> '{STEP_IDS}')::VARCHAR[]) AS step_id"
+        where = f"WHERE json_type(fields, '{STEP_IDS}') = 'ARRAY'"
+        return dict(
+            self.project.store.tuples(
+                f"SELECT step_id, min(trace_id) FROM (SELECT {columns} FROM {{stored.traces}} "
+                f"{where} UNION ALL SELECT {columns} FROM {parquet_files([self.staged])} {where}) "
+                "WHERE step_id IN (SELECT unnest($ids::JSON::VARCHAR[])) "
+                "GROUP BY step_id HAVING count(DISTINCT trace_id) = 1",
+                ids=orjson.dumps(list(step_ids)).decode(),
+            )
+        )
 
 
 def plan_merge(

@@ -26,7 +26,18 @@ def store_import(
 ) -> ImportReport:
     """Call with the store's lock held. A dry run counts the same things and stores none."""
     missing = merge.missing({label.trace_id for label in labels})
-    matched = [label for label in labels if label.trace_id not in missing]
+    owners = merge.owners(missing)
+    missing -= owners.keys()
+    matched = [
+        label.model_copy(update={"trace_id": owners[label.trace_id]})
+        if label.trace_id in owners
+        else label
+        for label in labels
+        if label.trace_id not in missing
+    ]
+    # An old file must not bring back the reasons that `forget` removed.
+    gone = set(project.store.tuples("SELECT trace_id FROM {stored.traces} WHERE forgotten"))
+    wanted = [label for label in matched if (label.trace_id,) not in gone]
     notes = list(report.notes)
     if missing:
         some = ", ".join(repr(trace_id) for trace_id in sorted(missing)[:3])
@@ -36,10 +47,10 @@ def store_import(
         )
     added: Sequence[NewLabel]
     if options.dry_run:
-        added = _not_yet_imported(project, matched)
+        added = _not_yet_imported(project, wanted)
     else:
         merge.store()
-        added = record_labels(project, matched, settle=settle)
+        added = record_labels(project, wanted, settle=settle)
     return report.model_copy(
         update={
             "traces": merge.new,

@@ -1,5 +1,6 @@
 """From one row with the usual field names to a trace and its labels."""
 
+import re
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -7,10 +8,10 @@ from truerate.errors import BadInput
 from truerate.settings.importing import DateOrder
 from truerate.traces import names
 from truerate.traces.faults import BadRow, json_text
-from truerate.traces.files.json_values import parsed_if_json
+from truerate.traces.files.json_values import parsed_cell, parsed_if_json
 from truerate.traces.formats.base import Score
-from truerate.traces.layout import SCORES, Layout, Layouts
-from truerate.traces.messages import Conversation, as_text
+from truerate.traces.layout import SCORES, Layout, Layouts, Path
+from truerate.traces.messages import Conversation, as_text, is_chat
 from truerate.traces.model import Trace
 from truerate.traces.names import Record, id_text, plain_name, value_at, without
 from truerate.traces.opening import TraceFile
@@ -57,33 +58,62 @@ class Clock:
 def build_trace(row: Record, layout: Layout, time: datetime | None) -> Built:
     for path in layout.hidden:
         row = without(row, path)
-    conversation = Conversation()
-    if layout.has_content:
-        if layout.system:
-            conversation.add(value_at(row, layout.system), "system")
-        if layout.conversation:
-            conversation.add_turns(value_at(row, layout.conversation))
-        if layout.input:
-            conversation.add_question(value_at(row, layout.input))
-        if layout.tool_calls:
-            conversation.add_calls(value_at(row, layout.tool_calls))
-        if layout.output:
-            conversation.add_reply(value_at(row, layout.output))
     fields = {key: value for key in layout.rest if (value := row[key]) is not None}
     for path in layout.repeated:
         fields = without(fields, path)
     if time is None and layout.time and len(layout.time) == 1:
         # A field called `time` may be a duration.
         fields |= {key: row[key] for key in layout.time if row[key] is not None}
-    trace = Trace(
-        (id_text(value_at(row, layout.id)) if layout.id else None) or "",
-        tuple(conversation.messages),
-        _documents(value_at(row, layout.context)) if layout.context else (),
-        fields,
-        id_text(value_at(row, layout.group)) if layout.group else _group_in(row.get("metadata")),
-        time,
-    )
+    group = id_text(value_at(row, layout.group)) if layout.group else None
+    if group is None and "metadata" in fields:
+        group = _group_in(fields["metadata"])
+
+    conversation = Conversation()
+    if layout.conversation:
+        turns = row[layout.conversation[0]]
+        if layout.input and _is_name(turns):
+            fields[layout.conversation[0]] = turns
+            if group is None and plain_name(layout.conversation[0]) in ("conversation", "chat"):
+                group = id_text(turns)
+        else:
+            conversation.add_turns(turns)
+    if layout.input:
+        conversation.add_question(value_at(row, layout.input))
+    steps = _part(row, layout.steps, fields) if layout.steps else None
+    if is_chat(steps):
+        conversation.add_turns(steps)
+        steps = None
+    if layout.output:
+        conversation.add_reply(value_at(row, layout.output))
+    context = _documents(_part(row, layout.context, fields)) if layout.context else ()
+    if steps:
+        steps = steps if isinstance(steps, list) else [steps]
+        searches = [step for step in steps if isinstance(step, dict) and step.get("documents")]
+        context += tuple(text for step in searches for text in _documents(step["documents"]))
+        conversation.add_calls([step for step in steps if step not in searches])
+    if layout.tool_calls and not any(message.tool_calls for message in conversation.messages):
+        conversation.add_calls(_part(row, layout.tool_calls, fields))
+    if layout.system:
+        conversation.add_system(row[layout.system[0]])
+    trace_id = (id_text(value_at(row, layout.id)) if layout.id else None) or ""
+    trace = Trace(trace_id, tuple(conversation.messages), context, fields, group, time)
     return Built(trace, conversation.left_out)
+
+
+def _part(row: Record, path: Path, fields: Record) -> Any:
+    """`steps: 3` or `context: 4096` is a count, and stays a field."""
+    value = value_at(row, path)
+    if isinstance(value, int | float) or (isinstance(value, str) and value.isdecimal()):
+        fields[".".join(path)] = value
+        return None
+    return parsed_cell(value)
+
+
+def _is_name(value: Any) -> bool:
+    """A field called `conversation` may hold its id, and one called `turns` their number."""
+    if isinstance(value, str):
+        return len(value) < 100 and not re.search(r"[\s\[{]", value) and value.isascii()
+    return isinstance(value, int | float)
 
 
 def metadata_group_key(metadata: Any) -> str | None:
@@ -99,8 +129,7 @@ def _group_in(metadata: Any) -> str | None:
 
 
 def _documents(value: Any) -> tuple[str, ...]:
-    listed = parsed_if_json(value)
-    texts = map(_document, listed) if isinstance(listed, list) else [_document(value)]
+    texts = map(_document, value if isinstance(value, list) else [value])
     return tuple(text for text in texts if text)
 
 

@@ -3,8 +3,7 @@
 from truerate.errors import BadInput
 from truerate.traces.building import build_trace
 from truerate.traces.faults import BadRow
-from truerate.traces.files.json_values import parsed_if_json
-from truerate.traces.formats.base import PLAIN_ROWS
+from truerate.traces.files.json_values import parsed_cell
 from truerate.traces.gathering import Gatherer
 from truerate.traces.layout import Layout
 from truerate.traces.names import Record
@@ -15,7 +14,7 @@ from truerate.traces.options import ReadOptions
 def check_head(file: TraceFile, gatherer: Gatherer, options: ReadOptions) -> None:
     """Refuses a file whose traces would be read with their question or their answer missing."""
     rows = [(row, gatherer.notice(row)) for row in file.head()]
-    if file.format is not PLAIN_ROWS or options.keep_empty or options.labels_only or not rows:
+    if not file.format.free_form or options.keep_empty or options.labels_only or not rows:
         return
     name, present = file.file.name, [key for row, _ in rows for key in row]
     layouts = [layout for _, layout in rows]
@@ -24,7 +23,7 @@ def check_head(file: TraceFile, gatherer: Gatherer, options: ReadOptions) -> Non
     for part in ("input", "output"):
         if part in gatherer.unseen:
             raise no_such_field(name, part, gatherer.unseen[part], present)
-    has_input = any(layout.input or layout.conversation for layout in layouts)
+    has_input = any(layout.input or layout.conversation or layout.steps for layout in layouts)
     has_output = any(layout.output for layout in layouts)
     if not has_input and not has_output:
         missing, flags = "trace text", "--input and --output (or, for labels, --mode and --label)"
@@ -40,13 +39,13 @@ def check_head(file: TraceFile, gatherer: Gatherer, options: ReadOptions) -> Non
     )
 
 
-def check_asked_fields(source: str, gatherer: Gatherer) -> None:
+def check_asked_fields(source: str, gatherer: Gatherer, files: list[TraceFile]) -> None:
     tally = gatherer.tally
     for part, name in gatherer.unseen.items():
-        if part == "label" and tally.score_names:
+        if part == "label" and (tally.score_names or not all(x.format.free_form for x in files)):
             raise BadInput(
                 f"{source} has no score or field {name!r} from a person. Name one with --label.",
-                excerpt=f"People's scores: {', '.join(sorted(tally.score_names)[:40])}",
+                excerpt=f"People's scores: {', '.join(sorted(tally.score_names)[:40]) or 'none'}",
             )
         flag = "reviewer-field" if part == "reviewer" else part
         raise no_such_field(source, flag, name, tally.keys)
@@ -65,5 +64,7 @@ def _is_whole(row: Record, layout: Layout) -> bool:
     except (BadRow, RecursionError):
         return True  # Reported with its line when the row is read.
     # A conversation in one piece of text has its answers inside.
-    is_text = layout.conversation and isinstance(parsed_if_json(row[layout.conversation[0]]), str)
+    if layout.steps:
+        return True
+    is_text = layout.conversation and isinstance(parsed_cell(row[layout.conversation[0]]), str)
     return bool(is_text) or any(message.role == "assistant" for message in messages)

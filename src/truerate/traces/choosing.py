@@ -22,7 +22,7 @@ from truerate.wording import counted
 Window = tuple[datetime, datetime]
 _PLACE_BITS = 40
 # Enough rows of one id to notice that they differ, without loading a whole file that shares one.
-_ROWS_PER_ID = 8
+_ROWS_PER_ID = 64
 
 
 class NoTimes(BadInput):

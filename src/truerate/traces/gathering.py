@@ -40,6 +40,7 @@ class Tally:
     duplicates: int = 0
     no_content: int = 0
     with_media: int = 0
+    no_input: int = 0
     made_ids: int = 0
     left_out: int = 0
     # Part of a trace -> the field that held it.
@@ -51,6 +52,7 @@ class Tally:
         said = (
             (self.no_content, "trace", "Left out {} with no content."),
             (self.with_media, "trace", "Images, audio or files are marked as left out in {}."),
+            (self.no_input, "trace", "The judge will see an answer with no question in {}."),
         )
         return [text.format(counted(count, noun)) for count, noun, text in said if count]
 
@@ -160,6 +162,7 @@ class Gatherer:
             self.tally.left_out += 1
         else:
             self.tally.with_media += has_media
+            self.tally.no_input += len(trace.messages) == 1 and trace.messages[0].role != "user"
             self._staged.add(stored, size)
         return str(stored["trace_id"])
 
@@ -191,6 +194,7 @@ class Gatherer:
         for score in scores_in(row, layout, self._options.labels.field):
             if not layout.label:
                 self.unseen.pop("label", None)
+                self.unseen.pop("why", None)  # A score brings its own comment.
             if value := self.words.read(score.value):
                 reason = self._redactor.text(as_text(score.reason).strip()) or None
                 found.append((value, reason, id_text(score.reviewer), _label_time(score.time)))

@@ -20,6 +20,7 @@ class Layout:
     conversation: Path | None
     input: Path | None
     tool_calls: Path | None
+    steps: Path | None
     output: Path | None
     context: Path | None
     group: Path | None
@@ -36,10 +37,19 @@ class Layout:
 
     @property
     def has_content(self) -> bool:
-        return bool(self.conversation or self.input or self.output)
+        return bool(self.conversation or self.input or self.output or self.steps)
 
     def used(self) -> Iterator[tuple[str, str]]:
-        for part in ("conversation", *MAPPED, "system", "tool_calls", "label", "why", "reviewer"):
+        for part in (
+            "conversation",
+            *MAPPED,
+            "system",
+            "tool_calls",
+            "steps",
+            "label",
+            "why",
+            "reviewer",
+        ):
             if path := getattr(self, part):
                 yield part, ".".join(path)
 
@@ -103,16 +113,19 @@ def _lay_out(row: Record, options: ReadOptions) -> Layout:
     earlier = [named(name) for name in options.saved.label_fields]
     conversation = None if "input" in paths else usual(names.CONVERSATIONS)
     given, output = found("input", names.INPUTS), found("output", names.OUTPUTS)
-    if not (conversation or given or output or asked["input"] or asked["output"]):
+    steps = usual(names.STEPS)
+    if not (conversation or "input" in paths):
+        conversation = usual(("instruction",))  # It comes before `input` in instruction data.
+    if not (conversation or given or output or steps or asked["input"] or asked["output"]):
         conversation = usual(names.TRANSCRIPTS)
     if options.labels_only:
-        conversation = given = output = None
+        conversation = given = output = steps = None
     row_id = found("id", names.IDS if conversation or given or output else names.LABELLED_IDS)
     system, tool_calls = usual(names.SYSTEMS), usual(names.TOOL_CALLS)
     context = found("context", names.CONTEXTS)
     group, time = found("group", names.GROUPS), found("time", names.TIMES)
 
-    parts = (row_id, system, conversation, given, tool_calls, output, context, group, time)
+    parts = (row_id, system, conversation, given, tool_calls, steps, output, context, group, time)
     parts_of_label = (label, why, reviewer)
     whole = (path for path in (*parts, *parts_of_label, *earlier) if path and len(path) == 1)
     taken = {path[0] for path in whole} | {SCORES}

@@ -4,11 +4,11 @@ from typing import Any
 
 from truerate.traces import names
 from truerate.traces.faults import json_text
-from truerate.traces.files.json_values import parsed_if_json
+from truerate.traces.files.json_values import parsed_cell, parsed_if_json
 from truerate.traces.model import Message, Role, ToolCall
 
 _ROLES: dict[str, Role] = {
-    **dict.fromkeys(("user", "human", "customer", "client"), "user"),
+    **dict.fromkeys(("user", "human", "customer", "client", "caller"), "user"),
     **dict.fromkeys(("assistant", "ai", "model", "bot", "agent", "gpt", "chatbot"), "assistant"),
     **dict.fromkeys(("system", "developer"), "system"),
     **dict.fromkeys(("tool", "function", "ipython"), "tool"),
@@ -30,6 +30,7 @@ _MEDIA = {
 }
 _PARTS = _TEXTS | _CALLS | _RESULTS | _THOUGHTS | _MEDIA.keys()
 _BODIES = ("content", "parts", "text", "value", "message", "tool_calls", "function_call")
+_CALL_KEYS = frozenset(("id", "call_id", "type", "name", "result", "output", "error"))
 _ENVELOPES = ("messages", "contents", "message", "body", "input", "output")
 _LONE_KEYS = frozenset((*names.INPUTS, *names.OUTPUTS, "text", "content", "result", "message"))
 
@@ -50,8 +51,8 @@ class Conversation:
             return
         if type(value) is str:
             # An answer that is JSON stays as it was written, unless it is plainly chat.
-            inner = parsed_if_json(value)
-            if inner is value or not (_is_chat(inner) and self._add_chat(inner, role)):
+            inner = parsed_cell(value)
+            if inner is value or not (is_chat(inner) and self._add_chat(inner, role)):
                 self.messages.append(Message(role, value))
         elif not self._add_chat(value, role):
             self.messages.append(Message(role, as_text(value)))
@@ -86,13 +87,21 @@ class Conversation:
                 del self.messages[before : before + len(asked)]
 
     def add_calls(self, calls: Any) -> None:
-        """Tool calls kept in a field of their own, each perhaps with its result."""
-        calls = parsed_if_json(calls)
+        """Tool calls from a field of their own, with any results. They precede the answer."""
+        at = len(self.messages) - bool(self.messages and self.messages[-1].role == "assistant")
+        added = []
         for call in calls if isinstance(calls, list) else [calls] if calls else ():
             made = self._call(call)
-            self.messages.append(Message("assistant", "", (made,)))
-            if isinstance(call, dict) and (result := _first(call, "result", "output")) is not None:
-                self.messages.append(Message("tool", as_text(result), name=made.name))
+            added.append(Message("assistant", "", (made,)))
+            result = _first(call, "result", "output", "error") if isinstance(call, dict) else None
+            if result is not None:
+                added.append(Message("tool", as_text(result), name=made.name))
+        self.messages[at:at] = added
+
+    def add_system(self, value: Any) -> None:
+        earlier, self.messages = self.messages, []
+        self.add(value, "system")
+        self.messages = [new for new in self.messages if new not in earlier] + earlier
 
     def _add_chat(self, value: Any, role: Role) -> bool:
         if type(value) is list:
@@ -114,7 +123,7 @@ class Conversation:
                 return True
         if len(value) == 1:
             ((key, inner),) = value.items()
-            if names.plain_name(key) in _LONE_KEYS and (isinstance(inner, str) or _is_chat(inner)):
+            if names.plain_name(key) in _LONE_KEYS and (isinstance(inner, str) or is_chat(inner)):
                 self.add(inner, role)
                 return True
             if key == "parts":
@@ -126,7 +135,7 @@ class Conversation:
         if not items:
             return True
         first = items[0]
-        if type(first) is list and len(items) == 1 and _is_chat(first):
+        if type(first) is list and len(items) == 1 and is_chat(first):
             return self._add_list(first, role)
         if type(first) is not dict and type(first) is not list:
             return False
@@ -232,10 +241,13 @@ class Conversation:
             return ToolCall(as_text(call), "")
         inner = call.get("function")
         inner = inner if isinstance(inner, dict) else call
-        name = as_text(_first(inner, "name", "toolName", "tool"))
+        name = as_text(_first(inner, "name", "toolName", "tool_name", "tool", "type"))
         if (call_id := _first(call, "call_id", "toolCallId", "id")) is not None:
             self._tools[str(call_id)] = name
-        return ToolCall(name, as_text(_first(inner, "arguments", "input", "args", "parameters")))
+        arguments = _first(inner, "arguments", "input", "args", "parameters", "input_parameters")
+        if arguments is None:  # Whatever else it has must not be lost.
+            arguments = {key: inner[key] for key in inner if key not in _CALL_KEYS and inner[key]}
+        return ToolCall(name, as_text(arguments))
 
     def _tool_name(self, result: dict[str, Any]) -> str | None:
         call_id = _first(result, "tool_call_id", "tool_use_id", "call_id", "toolCallId", "id")
@@ -295,11 +307,11 @@ def _is_envelope(value: dict[str, Any], key: str) -> bool:
     if key == "input":
         return "model" in value
     if key == "output":
-        return value.get("object") == "response" or ("model" in value and _is_chat(value[key]))
-    return _is_chat(value[key])
+        return value.get("object") == "response" or ("model" in value and is_chat(value[key]))
+    return is_chat(value[key])
 
 
-def _is_chat(value: Any) -> bool:
+def is_chat(value: Any) -> bool:
     if type(value) is dict:
         return (
             bool(_speaker(value))

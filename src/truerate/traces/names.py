@@ -13,14 +13,16 @@ Record = dict[str, Any]
 IDS = ("id", "traceid", "customid", "requestid", "runid", "uuid")
 # In a file of labels, `id` is often the label's own.
 LABELLED_IDS = ("traceid", "runid", *IDS)
-CONVERSATIONS = ("messages", "conversation", "conversations", "turns", "steps", "chat", "contents")
+CONVERSATIONS = ("messages", "conversation", "conversations", "turns", "chat", "contents")
 INPUTS = (
     *("input", "inputs", "question", "prompt", "query", "userinput", "usermessage", "userquery"),
     *("request", "instruction"),
 )
 OUTPUTS = (
-    *("output", "outputs", "actualoutput", "response", "completion", "answer", "reply", "choices"),
-    *("assistantmessage", "assistantresponse", "modeloutput", "modelresponse", "generation"),
+    *("output", "outputs", "actualoutput", "response", "completion", "reply", "generation"),
+    *("assistantmessage", "assistantresponse", "modeloutput", "modelresponse", "modelanswer"),
+    # Beside any of the above, `answer` is usually the reference.
+    *("prediction", "predictedanswer", "generatedanswer", "answer", "choices"),
 )
 TRANSCRIPTS = ("transcript", "text")
 SYSTEMS = ("system", "systemprompt", "instructions")
@@ -29,6 +31,7 @@ CONTEXTS = (
     *("retrieveddocuments", "documents"),
 )
 TOOL_CALLS = ("toolcalls", "toolscalled")
+STEPS = ("steps",)
 GROUPS = (
     *("group", "groupid", "conversationid", "sessionid", "threadid", "chatid"),
     *("session", "thread"),

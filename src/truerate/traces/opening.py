@@ -1,8 +1,8 @@
 """A source's files, each with its format, ready to give rows with the usual field names."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -12,25 +12,35 @@ from truerate.traces.files.base import RowFile
 from truerate.traces.files.sources import open_source
 from truerate.traces.formats.base import PLAIN_ROWS, Format
 from truerate.traces.formats.recognising import format_of
+from truerate.traces.joining import JoinedSteps, join_steps, packed, trace_of_packed
 from truerate.traces.layout import MAPPED
 from truerate.traces.names import Record, plain_name
 from truerate.traces.options import ReadOptions
+from truerate.traces.times import AmbiguousDate
 
 _HEAD_ROWS = 100
 # What reaching into a row raises when the row is not shaped as its format says.
-_WRONG_SHAPE = (AttributeError, LookupError, TypeError, ValueError)
+_WRONG_SHAPE = (
+    *(BadRow, AmbiguousDate, RecursionError),
+    *(AttributeError, LookupError, TypeError, ValueError),
+)
 
 
 @dataclass
 class TraceFile:
     file: RowFile
     format: Format
-    # Places of rows that are no trace: failed calls, a model's scores.
+    # Rows that are no trace: failed calls, a model's scores.
     passed_over: int = 0
 
     @property
     def description(self) -> str:
-        return self.file.kind if self.format is PLAIN_ROWS else self.format.name
+        kind = (self.file.sources[0] if isinstance(self.file, JoinedSteps) else self.file).kind
+        return kind if self.format is PLAIN_ROWS else f"{self.format.name} ({kind})"
+
+    @property
+    def count(self) -> int:
+        return len(self.file.sources) if isinstance(self.file, JoinedSteps) else 1
 
     def rows(self) -> Iterator[tuple[int, Record]]:
         self.passed_over = 0
@@ -50,10 +60,8 @@ class TraceFile:
         for place, row in rows:
             try:
                 plain = self.format.plain(row)
-            except BadRow as fault:
-                self.file.faults.bad(self.file.where(place), fault)
-            except _WRONG_SHAPE:
-                self.file.faults.bad(self.file.where(place), _misshapen(self.format))
+            except _WRONG_SHAPE as error:
+                _report(self.file, place, self.format, error)
             else:
                 if plain is None:
                     self.passed_over += 1
@@ -61,21 +69,40 @@ class TraceFile:
                     yield place, plain
 
 
-def _misshapen(found: Format) -> BadRow:
-    return BadRow(f"it is not shaped like the rest of this {found.name} export")
+def _report(file: RowFile, place: int, found: Format, error: Exception) -> None:
+    misshapen = BadRow(f"it does not fit the file's format, {found.name}")
+    file.faults.bad(file.where(place), error if isinstance(error, BadRow) else misshapen)
 
 
 def open_trace_files(
     source: str, options: ReadOptions, scratch: Path, faults: Faults
 ) -> list[TraceFile]:
     scratch.mkdir(parents=True, exist_ok=True)
-    files = []
+    files: list[TraceFile] = []
+    of_steps: defaultdict[Format, list[RowFile]] = defaultdict(list)
     for file in open_source(source, scratch, faults, _expected_names(options)):
-        with closing(file.rows()) as rows:  # type: ignore[type-var]
-            head = [row for _, row in islice(rows, 10)]
-        if head:
-            files.append(TraceFile(file, format_of(head)))
+        if head := [row for _, row in islice(file.rows(), 10)]:
+            found = format_of(head)
+            if found.steps:
+                of_steps[found].append(file)
+            else:
+                files.append(TraceFile(file, found))
+    for found, sources in of_steps.items():
+        joined = join_steps(tuple(sources), _packed_steps(sources, found), scratch)
+        files.append(TraceFile(joined, replace(found, plain=trace_of_packed)))
     return files
+
+
+def _packed_steps(sources: list[RowFile], found: Format) -> Iterator[tuple[int, int, bytes]]:
+    assert found.steps
+    for index, file in enumerate(sources):
+        for place, row in file.rows():
+            try:
+                steps = [packed(step) for step in found.steps(row)]
+            except _WRONG_SHAPE as error:
+                _report(file, place, found, error)
+            else:
+                yield from ((index, place, step) for step in steps)
 
 
 def _expected_names(options: ReadOptions) -> frozenset[str]:

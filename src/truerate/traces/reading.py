@@ -92,7 +92,7 @@ def read_source(
             unread = _take_first(ranking, choice.size, gatherer, staged)
             notes += ranking.notes()
     if files:
-        check_asked_fields(source, gatherer)
+        check_asked_fields(source, gatherer, files)
         gatherer.words.check_complete(source)
     if passed_over := sum(file.passed_over for file in files):
         notes.append(
@@ -109,7 +109,7 @@ def read_source(
         traces=staged.count,
         population=staged.count + tally.left_out + unread,
         labels=tuple(gatherer.labels),
-        files=len(files),
+        files=sum(file.count for file in files),
         formats=tuple(dict.fromkeys(file.description for file in files)),
         fields_used=tally.fields_used,
         keys=tuple(tally.keys),

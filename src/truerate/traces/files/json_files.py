@@ -112,7 +112,8 @@ class JsonDocument(RowFile):
 def wrapped_rows(value: Any) -> list[Any] | None:
     if not isinstance(value, dict):
         return None
-    if {plain_name(key) for key in value} & {*IDS, *CONVERSATIONS, *INPUTS, *OUTPUTS}:
+    is_row = {plain_name(key) for key in value} & {*IDS, *CONVERSATIONS, *INPUTS, *OUTPUTS}
+    if is_row and not str(value.get("format")).startswith("pmstack.project/"):
         return None
     lists = (value[key] for key in _WRAPPERS if isinstance(value.get(key), list))
     return next((rows for rows in lists if all(isinstance(row, dict) for row in rows)), None)

@@ -1,12 +1,14 @@
 """JSON as programs really write it."""
 
+import ast
 import json
 import re
+import warnings
 from typing import Any
 
 import msgspec
 
-from truerate.traces.faults import TOO_DEEP, BadRow
+from truerate.traces.faults import MEGABYTE, TOO_DEEP, BadRow, json_text
 
 # Python and pandas write NaN for a missing number.
 LENIENT = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
@@ -50,5 +52,17 @@ def parsed_if_json(value: Any) -> Any:
         try:
             return parse_json(value)
         except BadRow:
+            pass
+    return value
+
+
+def parsed_cell(value: Any) -> Any:
+    """As `parsed_if_json`, and also a list or a dict as pandas prints one into a CSV cell."""
+    value = parsed_if_json(value)
+    if isinstance(value, str) and value.startswith(("[{'", "['", "{'")) and len(value) < MEGABYTE:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return parse_json(json_text(ast.literal_eval(value)))
+        except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError, BadRow):
             pass
     return value
