@@ -57,7 +57,8 @@ def validate(
     members = load_members(project, project.judge(judge).mode)
     standing = standing_of_test(project, members.mode, members.test_set)
     known = validation_of(project, judge, current_version(project, judge))
-    if known.final_test and known.state != State.OUT_OF_DATE and not standing.open_claim:
+    retest = known.state == State.OUT_OF_DATE or (known.drift and not standing.spent)
+    if known.final_test and not retest and not standing.open_claim:
         return known.final_test
     if not standing.open_claim:
         tune(project_dir, judge, limits)

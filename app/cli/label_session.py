@@ -6,6 +6,7 @@ from typing import TextIO
 from truerate.app.cli.shell import say
 from truerate.app.cli.traces_view import labelled, trace_lines
 from truerate.project import Project
+from truerate.protocol.audit_results import audit_results, record_readings
 from truerate.protocol.labels import good_overall, record_labels, standing_labels, withdraw_labels
 from truerate.protocol.members import load_members
 from truerate.protocol.queues import Queue, Queued, queued_traces
@@ -48,17 +49,24 @@ class LabelSession:
             say("")
         for mode in {label.mode for labels in self._given for label in labels}:
             settle_splits(self.project, mode)
+        record_readings(self.project, audit_results(self.project, self.mode))
         return sum(map(len, self._given))
 
     def _show(self, queued: Queued) -> None:
-        counts = label_counts(load_members(self.project, self.mode))
-        say(f"\n--- {queued.trace_id} --- so far {counts}; aim for {LABELS_TO_AIM_FOR} of each")
+        say(f"\n--- {queued.trace_id} --- {self._progress()}")
         trace = load_trace(self.project, queued.trace_id)
         say("\n".join(next(trace_lines(self.project, self.mode, [trace]))))
         if queued.picked == Picked.CONFLICT:
             for said in standing_labels(self.project, self.mode, queued.trace_id):
                 say(labelled(f"{said.reviewer} said {said.label}", said.reason or ""))
         say(f"\nFail means: {self.project.definition(self.mode)}")
+
+    def _progress(self) -> str:
+        if self.queue in (Queue.AUDIT, Queue.SUSPECTS):
+            left = queued_traces(self.project, self.mode, self.queue, 10**9, self._passed_over)
+            return f"{len(left):,} to go"
+        counts = label_counts(load_members(self.project, self.mode))
+        return f"so far {counts}; aim for {LABELS_TO_AIM_FOR} of each"
 
     def _ask(self, queued: Queued) -> bool:
         """False when the reviewer is done."""

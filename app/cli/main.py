@@ -26,6 +26,7 @@ COMMANDS = {
     "Labels": {
         "import": "importing:import_",
         "label": "labelling:label",
+        "suspects": "auditing:suspects",
         "split": "splits:split",
         "fresh": "splits:fresh",
     },
@@ -39,6 +40,8 @@ COMMANDS = {
     },
     "The true rate": {
         "estimate": "estimating:estimate",
+        "audit": "auditing:audit",
+        "plan": "auditing:plan",
     },
     "Production": {
         "serve": "serving:serve",

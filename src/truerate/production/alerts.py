@@ -8,7 +8,7 @@ from truerate.production.history import WindowResult, windows_of, without_overla
 from truerate.production.pinning import Watched
 from truerate.production.schedule import runs_a_year
 from truerate.project import Project
-from truerate.protocol.estimates import effective_counts
+from truerate.protocol.error_rates import effective_counts
 from truerate.stats import sequential
 from truerate.stats.sequential import Change, Runs, Tally, Watch, flagged_share_at_limit
 from truerate.store.tables.production import AlertKind, WindowState

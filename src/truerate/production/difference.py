@@ -9,9 +9,9 @@ from truerate import sql
 from truerate.errors import BadInput, Refused
 from truerate.production.periods import JudgedSample
 from truerate.project import Project
+from truerate.protocol.error_rates import effective_counts
 from truerate.protocol.estimates import (
     MOST_NO_VERDICTS,
-    effective_counts,
     final_test_for_estimate,
 )
 from truerate.protocol.versions import stored_version

@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from truerate.errors import BadInput
 from truerate.project import Project
+from truerate.protocol.descriptions import describe_drift
 from truerate.protocol.outcomes import MEANINGS
 from truerate.protocol.validation import State, Validation, validation_of
 from truerate.protocol.versions import current_version
@@ -49,6 +50,8 @@ def gate_judge(project: Project, judge: str) -> Gate:
         )
     elif validation.state == State.OUT_OF_DATE:
         why = f"{validation.why_out_of_date} Undo the change, or run: {command('run', judge)}"
+    elif validation.state == State.DRIFTED:
+        why = f"It has drifted. {describe_drift(validation.drift)} Run: {command('status', judge)}"
     elif validation.state != State.VALIDATED:
         why = f"Its final test's outcome was {test.outcome}. {MEANINGS[test.outcome]}"
     else:

@@ -1,10 +1,11 @@
 """Rounds, final tests and estimates in words, the same in every command and report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from truerate.protocol.agreement import MINIMUM, TARGET, both_above
+from truerate.protocol.audit_results import Drift
 from truerate.protocol.outcomes import MEANINGS
-from truerate.store.tables.estimates import Estimate
+from truerate.store.tables.estimates import Basis, Estimate
 from truerate.store.tables.measurements import Agreement, FinalTest, Outcome, Round
 from truerate.store.tables.traces import Population
 from truerate.wording import (
@@ -68,6 +69,23 @@ def describe_final_test(test: FinalTest) -> Iterator[str]:
         yield UNCONFIRMED_MODEL
 
 
+def describe_drift(drift: Iterable[Drift]) -> str:
+    return " ".join(
+        f'"{one.number}" was {percent(one.tested.rate)} in the final test, and is '
+        f"{rate_with_range(one.audited.rate, one.audited.low, one.audited.high)} in the audit."
+        for one in drift
+    )
+
+
+def describe_basis(estimate: Estimate) -> str:
+    labels = counted(estimate.audit_labels, "label")
+    days = listed(list(dict.fromkeys(f"{day:%Y-%m-%d}" for day in estimate.audit_dates)))
+    if estimate.basis == Basis.OWN_AUDIT:
+        return f"From the audit of this sample ({days}, {labels}), assuming nothing of the judge"
+    audits = "audit" if len(estimate.audit_ids) == 1 else f"{len(estimate.audit_ids)} audits"
+    return f"Corrected with the error rates from the {audits} of {days} ({labels})"
+
+
 def describe_population(estimate: Estimate) -> str:
     size = counted(estimate.population_size, "trace")
     drawn = f"a random sample of {estimate.sampled:,} of the {size}"
@@ -91,20 +109,24 @@ def describe_population(estimate: Estimate) -> str:
 def describe_estimate(estimate: Estimate) -> Iterator[str]:
     if estimate.contradiction:
         # Its point would be a clipped 0% or 100%, which is what people would remember.
+        source = "the final test" if estimate.basis == Basis.FINAL_TEST else "the audit"
         yield (
-            "Likely true failure rate: unknown. The sample contradicts the final test: it has "
+            f"Likely true failure rate: unknown. The sample contradicts {source}: it has "
             f"{_CONTRADICTIONS[estimate.contradiction]}. The judge errs differently on these "
             "traces, so test it on labels drawn from them."
         )
     else:
         rate = rate_with_range(estimate.rate, estimate.low, estimate.high)
         yield f"Likely true failure rate: {rate}"
+    if estimate.basis != Basis.FINAL_TEST:
+        yield describe_basis(estimate)
     yield f"Population: {describe_population(estimate)}"
     raw = f"{estimate.flagged:,} of {estimate.sampled:,} flagged, {percent(estimate.raw_rate)}"
     yield f"The judge's raw rate, not corrected: {raw}"
     if estimate.no_verdict:
         yield f"No verdict: {counted(estimate.no_verdict, 'trace')}; the range covers both ways"
     warning = "" if estimate.outcome == Outcome.VALIDATED else f". {MEANINGS[estimate.outcome]}"
-    yield f"Final test behind it: {estimate.outcome}{warning}"
+    role = "behind it" if estimate.basis == Basis.FINAL_TEST else "(its numbers were not used)"
+    yield f"Final test {role}: {estimate.outcome}{warning}"
     if not estimate.model_confirmed:
         yield UNCONFIRMED_MODEL

@@ -1,16 +1,35 @@
-"""The true failure rate of a sample, corrected with the final test's numbers (rule 11)."""
+"""The true failure rate of a sample, corrected for the judge's errors (rule 11)."""
 
+from collections.abc import Sequence
 from fractions import Fraction
+from typing import Any
 
 from truerate import sql
 from truerate.errors import BadInput, Refused
 from truerate.judging.version import JudgeVersion
 from truerate.project import Project
+from truerate.protocol.audit_results import (
+    AuditResult,
+    audit_results,
+    drift_since,
+    fullest,
+    record_readings,
+)
+from truerate.protocol.error_rates import (
+    LABELS_TO_REPLACE_TEST,
+    Corrected,
+    Flags,
+    corrected_by_audits,
+    corrected_by_test,
+    effective_counts,
+    recent_audits,
+    to_pool,
+)
 from truerate.protocol.validation import current_final_test
-from truerate.stats.corrected import better_than_chance, contradicts_test, corrected_rate
+from truerate.stats.corrected import better_than_chance
 from truerate.stats.shares import design_effect
-from truerate.store.tables.estimates import ESTIMATES, Estimate
-from truerate.store.tables.measurements import Agreement, FinalTest
+from truerate.store.tables.estimates import ESTIMATES, Basis, Estimate
+from truerate.store.tables.measurements import FinalTest
 from truerate.store.tables.traces import Population, Sample
 from truerate.store.tables.verdicts import Run
 from truerate.values import digest, now
@@ -30,6 +49,13 @@ def final_test_for_estimate(project: Project, judge: str, version: JudgeVersion)
             f"In its final test, {judge} flagged {test.caught} of {test.failures} failures and "
             f"{test.false_alarms} of {test.good} good traces. That cannot be told from chance, "
             f"so its flags say nothing of the true rate. {improve}",
+        )
+    if drift_since(project, test) and not recent_audits(project, test):
+        raise Refused(
+            "drifted",
+            f"An audit showed that {judge} no longer errs as it did in its final test, and that "
+            "audit is now too old to correct a rate with. Audit it again: "
+            + command("audit", judge, "--traces", "FILE"),
         )
     return test
 
@@ -55,7 +81,7 @@ def refuse_empty_sample(sample: Sample, judge: str) -> None:
 def record_estimate(
     project: Project, judge: str, test: FinalTest, sample: Sample, run: Run
 ) -> Estimate:
-    """The same sample, version and final test give the same estimate, stored once."""
+    """The same sample, version, final test and audits give the same estimate, stored once."""
     if run.fingerprint != test.fingerprint:
         raise ValueError("a number never mixes judge versions")
     _refuse_other_model(judge, test, run)
@@ -66,31 +92,21 @@ def record_estimate(
         run.traces,
         f"To see why, run: {command('sql', f'{reasons} AND verdict IS NULL')}",
     )
-    groups = project.store.tuples(
-        sql.query("flags_by_group"), run_id=run.run_id, sample_id=sample.sample_id
-    )
-    effect = design_effect((size, flagged) for size, flagged in groups)
-    counts = effective_counts(test) | _sample_counts(run.flagged, run.traces, effect)
-    found = corrected_rate(**counts)
-    # Nobody knows what a no verdict would have been, so the range covers it either way.
-    as_flagged = corrected_rate(
-        **effective_counts(test, no_verdict_flagged=True),
-        **_sample_counts(run.flagged + run.no_verdict, run.traces, effect),
-    )
+    effect = sample_design_effect(project, sample, run)
+    flags = Flags(run.flagged, run.no_verdict, run.traces, effect)
+    found, audits = _corrected(project, test, sample, flags)
     estimate = Estimate(
-        estimate_id=digest(run.run_id, test.final_test_id),
+        estimate_id=digest(run.run_id, test.final_test_id, *(_state(one) for one in audits)),
         judge=judge,
         mode=test.mode,
         fingerprint=test.fingerprint,
-        rate=found.rate,
-        low=min(found.low, as_flagged.low),
-        high=max(found.high, as_flagged.high),
+        **vars(found),
+        **_resting_on(Basis.RECENT_AUDITS if audits else Basis.FINAL_TEST, audits),
         raw_rate=run.flagged / run.traces,
         flagged=run.flagged,
         sampled=run.traces,
         no_verdict=run.no_verdict,
         design_effect=effect,
-        contradiction=contradicts_test(**counts),
         final_test_id=test.final_test_id,
         outcome=test.outcome,
         model_confirmed=bool(test.reported_models and run.reported_models),
@@ -100,37 +116,68 @@ def record_estimate(
         **sample.model_dump(exclude={"size", "drawn_at"}),
     )
     with project.store.lock():
-        if stored := project.store.find(ESTIMATES, estimate_id=estimate.estimate_id):
-            return stored[0]
-        project.store.append(ESTIMATES, [estimate])
-    return estimate
+        stored = project.store.find(ESTIMATES, estimate_id=estimate.estimate_id)
+        if not stored:
+            project.store.append(ESTIMATES, [estimate])
+    results = audit_results(project, test.mode)
+    record_readings(project, results)
+    return _headline(stored[0] if stored else estimate, results)
 
 
 def estimates_of(project: Project, judge: str) -> list[Estimate]:
-    """Oldest first."""
-    query = """SELECT * FROM {estimates} WHERE judge = $judge
-               ORDER BY coalesce(window_end, estimated_at)"""
-    return project.store.rows(Estimate, query, judge=judge)
+    """Oldest first. An audited sample has its audited rate, from today's labels."""
+    query = """SELECT * FROM {stored.estimates} ANTI JOIN {_replaced} AS replaced USING (run_id)
+               WHERE judge = $judge ORDER BY coalesce(window_end, estimated_at), estimated_at"""
+    estimates = project.store.rows(Estimate, query, judge=judge)
+    modes = {estimate.mode for estimate in estimates} & project.settings.modes.keys()
+    results = [result for mode in modes for result in audit_results(project, mode)]
+    return [_headline(estimate, results) for estimate in estimates]
 
 
-def effective_counts(test: Agreement, *, no_verdict_flagged: bool = False) -> dict[str, float]:
-    """A test's counts as `corrected_rate` takes them, divided by the groups' design effect.
+def sample_design_effect(project: Project, sample: Sample, run: Run) -> float:
+    groups = project.store.tuples(
+        sql.query("flags_by_group"), run_id=run.run_id, sample_id=sample.sample_id
+    )
+    return design_effect((size, flagged) for size, flagged in groups)
 
-    Flagged means a Fail verdict here as in the sample, so unlike in the two numbers, a no
-    verdict on a good trace is no false alarm.
-    """
-    caught = test.failures - test.missed if no_verdict_flagged else test.caught
-    not_flagged = test.agreed if no_verdict_flagged else test.good - test.false_alarms
+
+def _corrected(
+    project: Project, test: FinalTest, sample: Sample, flags: Flags
+) -> tuple[Corrected, list[AuditResult]]:
+    """The rate, and the audits whose error rates gave it: none if the final test's did."""
+    recent = recent_audits(project, test)
+    audits = to_pool([one for one in recent if one.audit.population == sample.population])
+    if drift_since(project, test) and (audits := audits or to_pool(recent)):
+        return corrected_by_audits(audits, flags), audits
+    if sum(one.labelled for one in audits) >= LABELS_TO_REPLACE_TEST:
+        found = corrected_by_audits(audits, flags)
+        # An audit that found almost no failures cannot tell the judge from chance.
+        if found.contradiction or (found.low, found.high) != (0, 1):
+            return found, audits
+    return corrected_by_test(test, flags), []
+
+
+def _headline(estimate: Estimate, results: Sequence[AuditResult]) -> Estimate:
+    """An audit assumes nothing of the judge, so it counts whichever judge sorted the sample."""
+    key = (estimate.mode, estimate.sample_id)
+    own = fullest(one for one in results if (one.audit.mode, one.audit.sample_id) == key)
+    if not (own and own[0].is_headline and (found := own[0].rate)):
+        return estimate
+    audited = vars(Corrected(found.rate, found.low, found.high, contradiction=None))
+    return estimate.model_copy(update=audited | _resting_on(Basis.OWN_AUDIT, own))
+
+
+def _resting_on(basis: Basis, audits: Sequence[AuditResult]) -> dict[str, Any]:
     return {
-        "caught": caught / test.failures_design_effect,
-        "failures": test.failures / test.failures_design_effect,
-        "agreed": not_flagged / test.good_design_effect,
-        "good": test.good / test.good_design_effect,
+        "basis": basis,
+        "audit_ids": tuple(one.audit.audit_id for one in audits),
+        "audit_dates": tuple(one.audit.drawn_at for one in audits),
+        "audit_labels": sum(one.labelled for one in audits),
     }
 
 
-def _sample_counts(flagged: int, sampled: int, effect: float) -> dict[str, float]:
-    return {"flagged": flagged / effect, "sampled": sampled / effect}
+def _state(result: AuditResult) -> object:
+    return result.audit.audit_id, [list(stratum) for stratum in result.strata]
 
 
 def _refuse_many_no_verdicts(where: str, no_verdict: int, traces: int, advice: str) -> None:

@@ -39,12 +39,18 @@ def record_labels(
         if unknown := [new.trace_id for new in labels if new.trace_id not in hashes]:
             raise no_such_trace(unknown[0])
         seen = _sightings(project)
+        # However its label arrives, it was a verdict that brought an audit's trace here.
+        audited = {row[0] for row in store.tuples("SELECT trace_id FROM {stored.audit_draws}")}
         last_id = store.value("SELECT coalesce(max(label_id), 0) FROM {stored.labels}")
         stored = [
             Label(
                 **vars(new)
                 | {
                     "verdict_seen": new.verdict_seen or (new.mode, hashes[new.trace_id]) in seen,
+                    "picked": Picked.AUDIT
+                    if new.trace_id in audited
+                    and new.picked not in (Picked.RECHECK, Picked.CONFLICT)
+                    else new.picked,
                     "labelled_at": new.labelled_at or now(),
                 },
                 label_id=label_id,

@@ -15,6 +15,15 @@ class Queue(StrEnum):
     NEW = "new"
     RECHECK = "recheck"
     CONFLICTS = "conflicts"
+    AUDIT = "audit"
+    SUSPECTS = "suspects"
+
+
+_QUERIES = {
+    Queue.NEW: ("unlabelled_queue", Picked.RANDOM),
+    Queue.AUDIT: ("audit_queue", Picked.AUDIT),
+    Queue.SUSPECTS: ("suspect_queue", Picked.SUSPECT),
+}
 
 
 @dataclass(frozen=True)
@@ -50,20 +59,22 @@ def queued_traces(
     project: Project, mode: str, queue: Queue, limit: int, skip: Collection[str] = ()
 ) -> list[Queued]:
     """The next traces, in a seeded random order that says nothing of labels or splits."""
-    if queue == Queue.NEW:
+    if queue in _QUERIES:
+        query, picked = _QUERIES[queue]
         rows = project.store.tuples(
-            sql.query("unlabelled_queue"),
-            mode=mode,
-            seed=str(project.seed),
-            skip=list(skip),
-            limit=limit,
+            sql.query(query), mode=mode, seed=str(project.seed), skip=list(skip), limit=limit
         )
-        return [Queued(trace_id, Picked.RANDOM) for (trace_id,) in rows]
+        return [Queued(trace_id, picked, *audit_id) for trace_id, *audit_id in rows]
     picked = Picked.RECHECK if queue == Queue.RECHECK else Picked.CONFLICT
+    doubted = {row[0] for row in project.store.tuples(sql.query("doubted_labels"), mode=mode)}
     held_out = [
         member.trace_id
         for member in load_members(project, mode).all
-        if (member.recheck if queue == Queue.RECHECK else member.conflict)
+        if (
+            member.conflict
+            if queue == Queue.CONFLICTS
+            else member.recheck or member.trace_id in doubted
+        )
         and not member.forgotten
         and member.trace_id not in skip
     ]

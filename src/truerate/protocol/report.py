@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
+from truerate.protocol.audit_descriptions import describe_audit
 from truerate.protocol.descriptions import (
     describe_change,
+    describe_drift,
     describe_estimate,
     describe_final_test,
     describe_model,
@@ -53,11 +55,16 @@ def describe_standing(status: JudgeStatus) -> Iterator[str]:
     else:
         yield "Final test"
         yield from indented(describe_final_test(validation.final_test))
+        if validation.drift:
+            yield f"  Drifted since. {describe_drift(validation.drift)}"
     if status.estimate:
         yield f"Estimate of {status.estimate.estimated_at:%Y-%m-%d}"
         yield from indented(describe_estimate(status.estimate))
-    else:
+    elif not status.audit:
         yield "No current estimate"
+    if status.audit:
+        yield f"Audit of {status.audit.audit.drawn_at:%Y-%m-%d}"
+        yield from indented(describe_audit(status.audit, validation.final_test))
 
 
 def summary(status: JudgeStatus) -> Iterator[str]:

@@ -1,23 +1,35 @@
 """Where each judge stands, and the one next step."""
 
+import math
 from dataclasses import dataclass
 
 from truerate.errors import Refused
 from truerate.judging.version import JudgeVersion
 from truerate.project import Project
+from truerate.protocol.audit_results import AuditResult, audit_results
 from truerate.protocol.claims import Standing, standing_of_test
 from truerate.protocol.estimates import estimates_of, final_test_for_estimate
 from truerate.protocol.final_checks import refuse_unless_allowed
+from truerate.protocol.fresh import way_to_fresh_test
 from truerate.protocol.members import Members, load_members
-from truerate.protocol.readiness import refuse_unless_ready
+from truerate.protocol.queues import Queue, queued_traces
+from truerate.protocol.readiness import (
+    LABELS_TO_AIM_FOR,
+    LABELS_TO_TUNE,
+    label_counts,
+    refuse_unless_ready,
+)
 from truerate.protocol.rounds import rounds_of
 from truerate.protocol.splits import with_splits_assigned
 from truerate.protocol.validation import State, Validation, validation_of
 from truerate.protocol.versions import current_version
-from truerate.store.tables.estimates import Estimate
+from truerate.store.tables.estimates import Basis, Estimate
 from truerate.store.tables.measurements import Round
 from truerate.store.tables.traces import Population
 from truerate.wording import command, counted
+
+WIDE_RANGE = 0.1
+MANY_LABELS = 200
 
 
 @dataclass(frozen=True)
@@ -30,6 +42,8 @@ class JudgeStatus:
     validation: Validation
     # The latest, when the final test behind it still describes the judge.
     estimate: Estimate | None
+    # The latest one drawn for this judge.
+    audit: AuditResult | None
     next_step: str
 
     @property
@@ -43,13 +57,18 @@ def judge_status(project: Project, judge: str) -> JudgeStatus:
     standing = standing_of_test(project, members.mode, members.test_set)
     validation = validation_of(project, judge, version)
     estimate = _current_estimate(project, judge, validation)
+    audit = next(reversed(audit_results(project, members.mode, judge=judge)), None)
     try:
-        step = _next_step(project, judge, version, members, standing, validation, estimate)
+        step = _finish_audit(project, audit, standing) or _next_step(
+            project, judge, version, members, standing, validation, estimate
+        )
     except Refused as obstacle:
         # A refusal already says what is in the way and what to type.
         step = str(obstacle)
+        if obstacle.code == "not_ready":
+            step = _when_failures_are_rare(judge, members) or step
     rounds = rounds_of(project, judge)
-    return JudgeStatus(judge, version, members, standing, rounds, validation, estimate, step)
+    return JudgeStatus(judge, version, members, standing, rounds, validation, estimate, audit, step)
 
 
 def _current_estimate(project: Project, judge: str, validation: Validation) -> Estimate | None:
@@ -77,6 +96,12 @@ def _next_step(
             f"The definition changed, so re-check {counted(rechecks, 'implied pass label')}. "
             f"Run: {command('label', members.mode, '--queue', 'recheck')}"
         )
+    if validation.state == State.DRIFTED and standing.spent:
+        return (
+            "An audit shows that the judge no longer errs as it did in its final test, so "
+            "estimates use the audit's numbers. A fresh final test clears this. "
+            + way_to_fresh_test(members)
+        )
     if validation.state == State.VALIDATED:
         final_test_for_estimate(project, judge, version)
         return _after_validation(judge, estimate)
@@ -100,4 +125,38 @@ def _after_validation(judge: str, estimate: Estimate | None) -> str:
     on_production = command("estimate", judge, "--traces", "FILE")
     if estimate is None or estimate.population != Population.PRODUCTION:
         return f"Estimate the true failure rate from production traces. Run: {on_production}"
+    if estimate.basis != Basis.OWN_AUDIT and estimate.high - estimate.low > WIDE_RANGE:
+        return (
+            f"Narrow the range with 100 labels. Run: {command('audit', judge, '--labels', '100')}"
+        )
     return f"Keep the rate current with new production traces. Run: {on_production}"
+
+
+def _finish_audit(project: Project, result: AuditResult | None, standing: Standing) -> str | None:
+    """Traces that were skipped on purpose must not hold up every later step."""
+    if result is None or standing.open_claim:
+        return None
+    audit = result.audit
+    left = audit.drawn - result.labelled - result.skipped
+    if not (left and queued_traces(project, audit.mode, Queue.AUDIT, 1)):
+        return None
+    return (
+        f"Label the audit's traces ({result.to_label:,} to go) with "
+        f"`{command('label', audit.mode, '--queue', Queue.AUDIT)}`, then run: "
+        f"{command('audit', audit.judge)}"
+    )
+
+
+def _when_failures_are_rare(judge: str, members: Members) -> str | None:
+    """Filling a test can take more labels than measuring the rate with no test at all."""
+    counts = label_counts(members)
+    missing = counts.missing(LABELS_TO_TUNE).failures
+    labels = math.ceil(missing * counts.total / max(counts.failures, 1))
+    if counts.good < LABELS_TO_AIM_FOR or labels < MANY_LABELS:
+        return None
+    return (
+        f"Failures are rare here: {counts.failures} in {counts.total:,} labels. At that rate, "
+        f"finding the {missing} more that are needed takes about {labels:,} random labels "
+        f"(`{command('label', members.mode)}`). An audit gives the failure rate and the judge's "
+        f"two numbers with no final test. Run: {command('audit', judge, '--traces', 'FILE')}"
+    )

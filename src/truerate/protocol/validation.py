@@ -6,13 +6,14 @@ from enum import StrEnum
 from truerate.errors import Refused
 from truerate.judging.version import JudgeVersion
 from truerate.project import Project
+from truerate.protocol.audit_results import Drift, drift_since
 from truerate.protocol.claims import standing_of_test
 from truerate.protocol.fresh import way_to_fresh_test
 from truerate.protocol.lockfile import known_final_tests
 from truerate.protocol.members import Members, load_members
 from truerate.protocol.versions import changed_parts
 from truerate.store.store import store_exists
-from truerate.store.tables.measurements import CLAIMS, FinalTest
+from truerate.store.tables.measurements import CLAIMS, FinalTest, Outcome
 from truerate.wording import command, counted, listed
 
 
@@ -21,6 +22,7 @@ class State(StrEnum):
     OUT_OF_DATE = "out_of_date"
     BELOW_MINIMUM = "below_minimum"
     OVERFIT = "overfit"
+    DRIFTED = "drifted"
     VALIDATED = "validated"
 
 
@@ -30,6 +32,8 @@ class Validation:
     # When it is out of date: the test that no longer applies, and what changed since.
     final_test: FinalTest | None = None
     changed: tuple[str, ...] = ()
+    # What an audit has found to differ from the final test.
+    drift: tuple[Drift, ...] = ()
 
     @property
     def why_out_of_date(self) -> str:
@@ -43,7 +47,9 @@ def validation_of(project: Project, judge: str, version: JudgeVersion) -> Valida
         test = own[-1]
         if changed := _changed_labels(project, test):
             return Validation(State.OUT_OF_DATE, test, changed)
-        return Validation(State(test.outcome), test)
+        drift = drift_since(project, test) if store_exists(project.data_dir) else ()
+        drifted = drift and test.outcome == Outcome.VALIDATED
+        return Validation(State.DRIFTED if drifted else State(test.outcome), test, drift=drift)
     if earlier := [one for one in known if one.test.judge == judge]:
         last = earlier[-1]
         return Validation(State.OUT_OF_DATE, last.test, changed_parts(last.parts, version.parts))

@@ -3,14 +3,25 @@
 from typing import Any
 
 from truerate.store.table import Table
-from truerate.store.tables import estimates, labels, measurements, production, traces, verdicts
-
-_MODULES = (
+from truerate.store.tables import (
+    audits,
     estimates,
     labels,
     measurements,
     production,
     traces,
+    tuning,
+    verdicts,
+)
+
+_MODULES = (
+    audits,
+    estimates,
+    labels,
+    measurements,
+    production,
+    traces,
+    tuning,
     verdicts,
 )
 

@@ -1,12 +1,21 @@
 """Corrected failure rates."""
 
 from datetime import datetime
+from enum import StrEnum
 from typing import Literal
 
 from truerate.store.table import Table
 from truerate.store.tables.measurements import Outcome
 from truerate.store.tables.traces import Population
 from truerate.values import Frozen
+
+
+class Basis(StrEnum):
+    """What the rate rests on."""
+
+    FINAL_TEST = "final_test"
+    RECENT_AUDITS = "recent_audits"
+    OWN_AUDIT = "own_audit"
 
 
 class Estimate(Frozen):
@@ -24,6 +33,11 @@ class Estimate(Frozen):
     design_effect: float
     # The sample has fewer, or more, flags than the final test's numbers allow.
     contradiction: Literal["too_few", "too_many"] | None
+    basis: Basis = Basis.FINAL_TEST
+    # The audits behind it, when the final test is not.
+    audit_ids: tuple[str, ...] = ()
+    audit_dates: tuple[datetime, ...] = ()
+    audit_labels: int = 0
     final_test_id: str
     outcome: Outcome
     model_confirmed: bool

@@ -1,0 +1,16 @@
+-- Unlabelled traces that a judge's latest verdict flags. They are taken from the far end of the
+-- random queue: taken from its front, they would leave it with only the failures that were missed.
+SELECT trace_id
+FROM {stored.traces} AS trace
+JOIN (
+    SELECT content_hash, verdict, confidence FROM {verdicts}
+    WHERE mode = $mode AND purpose = 'sample'
+    QUALIFY judged_at = max(judged_at) OVER (PARTITION BY judge, content_hash)
+) AS judged ON judged.content_hash = trace.content_hash AND verdict = 'fail'
+WHERE NOT forgotten
+  AND NOT starts_with(source, 'audit/')
+  AND trace_id NOT IN (SELECT trace_id FROM {labels} WHERE mode = $mode AND NOT withdrawn)
+  AND trace_id NOT IN (SELECT unnest($skip::VARCHAR[]))
+GROUP BY trace_id
+ORDER BY hash(trace_id, 'queue', $seed) DESC, trace_id
+LIMIT $limit

@@ -1,0 +1,128 @@
+"""Drawing an audit from a judged sample."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from truerate import sql
+from truerate.errors import BadInput, Refused
+from truerate.project import Project
+from truerate.protocol.estimates import sample_design_effect
+from truerate.stats.grading import Design, Side, Signals, design_audit
+from truerate.store.tables.audits import AUDIT_SOURCE, AUDITS, DRAWS, Audit, Draw, Said, Signal
+from truerate.store.tables.traces import TRACES, Sample
+from truerate.store.tables.verdicts import Run
+from truerate.values import PassFail, digest, now
+from truerate.wording import command
+
+FEWEST_LABELS = 10
+_SIDES = {PassFail.PASS: Side.PASSED, None: Side.NO_VERDICT, PassFail.FAIL: Side.FLAGGED}
+
+
+def check_budget(labels: int) -> None:
+    if labels < FEWEST_LABELS:
+        raise BadInput(f"An audit takes {FEWEST_LABELS} labels or more, not {labels}.")
+
+
+def draw_audit(project: Project, judge: str, sample: Sample, run: Run, labels: int) -> Audit:
+    """The same run and number of labels give the same audit, stored once."""
+    check_budget(labels)
+    store, audit_id = project.store, digest("audit", run.run_id, min(labels, run.traces))
+    with store.lock():
+        if stored := store.find(AUDITS, audit_id=audit_id):
+            return stored[0]
+        rows = store.tuples(
+            sql.query("audit_frame"),
+            seed=f"audit {project.seed} {sample.sample_id} ",
+            sample_id=sample.sample_id,
+            **run.model_dump(include={"mode", "run_id", "fingerprint"}),
+        )
+        frame = [row for row in rows if row[-1] is None]
+        if not frame:
+            raise Refused(
+                "no_traces",
+                "Every trace of this sample has been forgotten or sealed for a test, so none can "
+                f"be labelled. Run: {command('audit', judge, '--traces', 'FILE')}",
+            )
+        signals, design = _design(frame, rows[len(frame) :], labels)
+        # The frame is in random order, so the first traces of a stratum are a random draw of it.
+        strata = {
+            frame[place][0]: stratum
+            for stratum, count in enumerate(design.labels)
+            for place in np.flatnonzero(design.stratum_of == stratum)[:count]
+        }
+        audit = Audit(
+            audit_id=audit_id,
+            judge=judge,
+            design_effect=sample_design_effect(project, sample, run),
+            drawn=len(strata),
+            signals=signals,
+            stratum_verdicts=tuple(Said[side.name] for side in design.sides),
+            stratum_sizes=design.sizes,
+            drawn_at=now(),
+            **run.model_dump(include={"mode", "fingerprint", "reported_models", "run_id"}),
+            **sample.model_dump(include={"sample_id", "population", "source", "window_end"}),
+        )
+        _store(project, audit, strata, design)
+    return audit
+
+
+def _design(
+    frame: Sequence[tuple[Any, ...]], known: Sequence[tuple[Any, ...]], labels: int
+) -> tuple[tuple[Signal, ...], Design]:
+    _, verdicts, confidence, votes, given = zip(*frame, *known, strict=True)
+    sides, size = np.array([_SIDES[verdict] for verdict in verdicts]), len(frame)
+    graded = {
+        signal: values
+        for signal, values in (
+            (Signal.CONFIDENCE, np.array(confidence, dtype=float)),
+            (Signal.VOTES, np.array(votes, dtype=float)),
+        )
+        if not np.isnan(values[:size]).all()
+    }
+    # A confidence lies in 0 to 1, so beside votes it only orders traces with the same votes.
+    suspicion = np.sum(list(graded.values()), axis=0) if graded else np.full(len(sides), np.nan)
+    design = design_audit(
+        Signals(sides[:size], suspicion[:size]),
+        Signals(sides[size:], suspicion[size:]),
+        np.array([label == PassFail.FAIL for label in given[size:]], dtype=bool),
+        labels,
+    )
+    return tuple(graded) if len(design.sides) > len(set(design.sides)) else (), design
+
+
+def _store(project: Project, audit: Audit, strata: dict[str, int], design: Design) -> None:
+    store, traces = project.store, sql.query("audit_traces")
+    drawn = {"sample_id": audit.sample_id, "ids": list(strata)}
+    found = store.tuples(
+        f"""SELECT sample_trace_id, trace_id,
+                   trace_id IN (SELECT trace_id FROM {{current_labels}} WHERE mode = $mode)
+            FROM ({traces})""",
+        mode=audit.mode,
+        **drawn,
+    )
+    found.sort(key=lambda row: digest(project.seed, "audit order", audit.sample_id, row[0]))
+    # Labels belong to the project's traces, so the drawn ones join them.
+    store.append_query(
+        TRACES,
+        f"""SELECT *, $source AS source, $at AS imported_at, false AS forgotten FROM ({traces})
+            WHERE trace_id NOT IN (SELECT trace_id FROM {{stored.traces}})""",
+        source=f"{AUDIT_SOURCE}{audit.source or ''}",
+        at=audit.drawn_at,
+        **drawn,
+    )
+    draws = (
+        Draw(
+            audit_id=audit.audit_id,
+            position=position,
+            trace_id=trace_id,
+            sample_trace_id=in_sample,
+            stratum=strata[in_sample],
+            chance=design.labels[strata[in_sample]] / design.sizes[strata[in_sample]],
+            labelled_before=labelled,
+        )
+        for position, (in_sample, trace_id, labelled) in enumerate(found, 1)
+    )
+    store.append(DRAWS, draws)
+    store.append(AUDITS, [audit])

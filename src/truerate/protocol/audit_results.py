@@ -1,0 +1,175 @@
+"""What audits show, from their traces' labels as they stand today."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from truerate import sql
+from truerate.project import Project
+from truerate.protocol.members import definition_hash
+from truerate.stats.audited import AuditedRate, audited_rate
+from truerate.stats.shares import Share
+from truerate.stats.strata import Stratum
+from truerate.stats.weighted import AuditCounts, Shift, shift, weighted_share
+from truerate.store.tables.audits import AUDIT_READINGS, AUDITS, Audit, AuditReading, Said
+from truerate.store.tables.measurements import FinalTest
+from truerate.values import Frozen, PassFail, now
+from truerate.wording import AGREES, CATCHES
+
+# An audit that has only begun says less than the corrected rate that it would replace.
+LABELS_FOR_HEADLINE = 30
+
+
+class _Drawn(Frozen):
+    audit_id: str
+    stratum: int
+    labelled_before: bool
+    label: PassFail | None
+    reached: bool
+    verdict_seen: bool
+
+
+@dataclass(frozen=True)
+class Drift:
+    number: str
+    shift: Shift
+    tested: Share
+    audited: Share
+
+
+@dataclass(frozen=True)
+class AuditResult:
+    audit: Audit
+    strata: tuple[Stratum, ...]
+    # Drawn traces with no label yet, the skipped ones among them.
+    to_label: int
+    not_blind: int
+
+    @property
+    def labelled(self) -> int:
+        return int(sum(stratum.labelled for stratum in self.strata))
+
+    @property
+    def skipped(self) -> int:
+        return int(sum(stratum.skipped for stratum in self.strata))
+
+    @property
+    def is_headline(self) -> bool:
+        return self.labelled >= min(LABELS_FOR_HEADLINE, self.audit.drawn)
+
+    @cached_property
+    def rate(self) -> AuditedRate | None:
+        if not self.labelled:
+            return None
+        return audited_rate(self.strata, design_effect=self.audit.design_effect)
+
+    @cached_property
+    def catches(self) -> Share | None:
+        """Weighted, as is `agrees`. A no verdict counts against the judge in both."""
+        counts = self.counts()
+        return weighted_share(counts.flagged, counts.rest) if self._reaches_all else None
+
+    @cached_property
+    def agrees(self) -> Share | None:
+        counts = self.counts(no_verdict_flagged=True)
+        passed, others = ([s.mirrored for s in side] for side in (counts.rest, counts.flagged))
+        return weighted_share(passed, others) if self._reaches_all else None
+
+    def counts(self, *, no_verdict_flagged: bool = False) -> AuditCounts:
+        flags = (Said.FLAGGED, Said.NO_VERDICT) if no_verdict_flagged else (Said.FLAGGED,)
+        strata = list(zip(self.audit.stratum_verdicts, self.strata, strict=True))
+        return AuditCounts(
+            tuple(stratum for said, stratum in strata if said in flags),
+            tuple(stratum for said, stratum in strata if said not in flags),
+        )
+
+    def drift_from(self, test: FinalTest) -> tuple[Drift, ...]:
+        numbers = ((CATCHES, test.catches, self.catches), (AGREES, test.agrees, self.agrees))
+        return tuple(
+            Drift(name, moved, tested, audited)
+            for name, tested, audited in numbers
+            if audited and (moved := shift(tested, audited))
+        )
+
+    @property
+    def _reaches_all(self) -> bool:
+        """With labels on one verdict only, each number would be 0% or 100% by construction."""
+        counts = self.counts()
+        return all(any(s.labelled for s in side) for side in (counts.flagged, counts.rest) if side)
+
+
+def audit_results(project: Project, mode: str, **equal: str) -> list[AuditResult]:
+    """The mode's audits whose columns equal these values, oldest first."""
+    audits = project.store.find(AUDITS, "drawn_at", mode=mode, **equal)
+    if not audits:
+        return []
+    drawn = defaultdict(list)
+    for row in project.store.rows(
+        _Drawn,
+        sql.query("audit_labels"),
+        audit_ids=[audit.audit_id for audit in audits],
+        mode=mode,
+        definition_hash=definition_hash(project, mode),
+    ):
+        drawn[row.audit_id].append(row)
+    return [_result(audit, drawn[audit.audit_id]) for audit in audits]
+
+
+def fullest(results: Iterable[AuditResult]) -> list[AuditResult]:
+    """Each sample's audit with the most labels, oldest first. Audits of one sample share labels."""
+    best = {one.audit.sample_id: one for one in sorted(results, key=lambda one: one.labelled)}
+    return sorted((one for one in best.values() if one.labelled), key=lambda r: r.audit.drawn_at)
+
+
+def drift_since(project: Project, test: FinalTest) -> tuple[Drift, ...]:
+    """What the newest audit to contradict the test found. Only a later test clears it."""
+    for result in reversed(
+        fullest(audit_results(project, test.mode, fingerprint=test.fingerprint))
+    ):
+        if result.audit.drawn_at > test.finished_at and (drift := result.drift_from(test)):
+            return drift
+    return ()
+
+
+def record_readings(project: Project, results: Sequence[AuditResult]) -> None:
+    """Bring the `audits` and `estimates` views up to date, given all the results of a mode."""
+    if not results:
+        return
+    stored = {row.audit_id: row for row in project.store.find(AUDIT_READINGS, "read_at")}
+    changed = []
+    headlines = {one.audit.audit_id for one in fullest(results) if one.is_headline}
+    for result in results:
+        before, rate = stored.get(result.audit.audit_id), result.rate
+        reading = AuditReading(
+            audit_id=result.audit.audit_id,
+            labelled=result.labelled,
+            skipped=result.skipped,
+            rate=rate.rate if rate else None,
+            low=rate.low if rate else None,
+            high=rate.high if rate else None,
+            headline=result.audit.audit_id in headlines,
+            read_at=now(),
+        )
+        if before is None or before.model_copy(update={"read_at": reading.read_at}) != reading:
+            changed.append(reading)
+    if changed:
+        project.store.append(AUDIT_READINGS, changed)
+
+
+def _result(audit: Audit, drawn: Sequence[_Drawn]) -> AuditResult:
+    to_label = sum(not one.reached for one in drawn)
+    # A label from before the draw says nothing of how far the reviewer has got.
+    given = [place for place, one in enumerate(drawn, 1) if one.reached and not one.labelled_before]
+    counted = drawn[: max(given, default=0)] if to_label else drawn
+    cells = Counter((one.stratum, one.label) for one in counted)
+    strata = (
+        Stratum(
+            size,
+            labelled=cells[stratum, PassFail.FAIL] + cells[stratum, PassFail.PASS],
+            failures=cells[stratum, PassFail.FAIL],
+            skipped=cells[stratum, None],
+        )
+        for stratum, size in enumerate(audit.stratum_sizes)
+    )
+    return AuditResult(audit, tuple(strata), to_label, sum(one.verdict_seen for one in counted))
