@@ -38,6 +38,8 @@ def check_drift(
         if not trace_ids:
             watcher().note(f"This data holds no tuning traces of {judge} to check it for drift.")
             return
+        times = "once more" if len(checks) > FLIP_CHECKS else "until its flip rate is known"
+        watcher().note(f"Checking {judge} for drift: the same tuning traces, judged {times}.")
         for number in range(len(checks), max(len(checks), FLIP_CHECKS) + 1):
             run_id = _judge_again(project, watched, trace_ids, options, number)
             verdicts = run_verdicts(project, run_id)

@@ -1,6 +1,8 @@
 """A copy of every view that stands alone, for dashboards that cannot reach the data folder."""
 
 import mmap
+import os
+import shutil
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -28,17 +30,25 @@ def export_views(project: Project, target: Path, *, with_text: bool = False) -> 
     _refuse_to_replace(target, is_database)
     with (
         store.scratch() as scratch,
-        duckdb.connect(config=OFFLINE | {"temp_directory": str(scratch)}) as connection,
+        duckdb.connect(config=OFFLINE | {"temp_directory": str(scratch / "spill")}) as connection,
         (_database if is_database else _folder)(connection, target) as write,
-        # With no write under way, all the views show one moment.
-        store.lock(),
     ):
+        # All the views then show one moment, and no writer waits while they are copied.
+        with store.lock():
+            shutil.copytree(store.folder / "tables", scratch / "tables", copy_function=_link)
         write(MARK, f"SELECT TIMESTAMP '{now()}' AS exported_at, {with_text} AS with_text")
         counts = {}
         for name in (name for name in sql.views() if not name.startswith("_")):
-            rows = expand(f"SELECT * FROM {{{name}}}", store.folder)
+            rows = expand(f"SELECT * FROM {{{name}}}", scratch)
             counts[name] = write(name, rows if with_text else _without_text(connection, rows))
     return counts
+
+
+def _link(file: str, link: str) -> None:
+    try:
+        os.link(file, link)
+    except OSError:  # Some mounted volumes have no hard links.
+        shutil.copyfile(file, link)
 
 
 def _without_text(connection: duckdb.DuckDBPyConnection, rows: str) -> str:

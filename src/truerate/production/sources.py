@@ -15,6 +15,7 @@ from truerate.production.schedule import Window
 from truerate.project import Project
 from truerate.protocol.samples import sample_source
 from truerate.store.tables.traces import Sample
+from truerate.watching import watcher
 
 _TIME_PARTS = {"{year}": "%Y", "{month}": "%m", "{day}": "%d", "{hour}": "%H"}
 
@@ -26,7 +27,7 @@ def sample_window(project: Project, name: str, window: Window, modes: Collection
             source = _beside(project.root, narrowed(monitor.source, window))
         else:
             source = str(_run_command(project, name, window, scratch))
-        return sample_source(
+        sample = sample_source(
             project,
             modes,
             source,
@@ -35,6 +36,9 @@ def sample_window(project: Project, name: str, window: Window, modes: Collection
             name=name,
             times_optional=monitor.source is None,
         )
+    if not sample.population_size and monitor.source is not None:
+        watcher().note(f"No file that matches {source} holds a trace from {window}.")
+    return sample
 
 
 def narrowed(source: str, window: Window) -> str:
