@@ -22,6 +22,7 @@ COMMANDS = {
         "init": "setup:init",
         "status": "status:status",
         "run": "estimating:run",
+        "check": "checking:check",
     },
     "Labels": {
         "import": "importing:import_",
@@ -33,7 +34,9 @@ COMMANDS = {
     "Tune and test": {
         "tune": "tuning:tune",
         "agreement": "tuning:agreement",
-        "disagreements": "tuning:disagreements",
+        "disagreements": "disagreements:disagreements",
+        "compare": "comparing:compare",
+        "suggest": "comparing:suggest",
         "examples": "examples:examples",
         "final": "final:final",
         "paste": "paste:paste",

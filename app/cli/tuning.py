@@ -1,32 +1,29 @@
-"""truerate tune, agreement and disagreements."""
+"""truerate tune and truerate agreement."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import Annotated
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any
 
 import typer
 
 from truerate.app.cli.results import MaxCalls, MaxCost, agreement_json
 from truerate.app.cli.shell import JudgeArgument, answer, open_project
-from truerate.app.cli.traces_view import labelled, trace_lines
-from truerate.errors import Refused
-from truerate.flows import validation
+from truerate.flows import tuning, validation
 from truerate.flows.dag import on_prefect_if_configured
 from truerate.project import Project
 from truerate.protocol.descriptions import against_the_bars, describe_change, describe_round
-from truerate.protocol.disagreements import Disagreement, show_disagreements
 from truerate.protocol.report import indented
-from truerate.protocol.rounds import chosen_round, first_request, rescored
+from truerate.protocol.rounds import chosen_round, first_request, rescored, rounds_of
 from truerate.protocol.runs import Limits
 from truerate.protocol.status import judge_status
-from truerate.protocol.validation import validation_of
-from truerate.protocol.versions import current_version
-from truerate.store.tables.measurements import FinalTest, Round
-from truerate.wording import command, counted
+from truerate.store.tables.measurements import Round
+from truerate.tuning.next_move import next_move
+from truerate.tuning.repeats import describe_flips
+from truerate.tuning.reviewers import ReviewerPair, describe_reviewers, reviewer_pairs
 
 RoundOption = Annotated[
     int | None, typer.Option("--round", metavar="N", help="This round, not the latest.")
 ]
+PAIRS_SHOWN = 3
 
 
 def tune(
@@ -34,85 +31,60 @@ def tune(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Print one exact request, and call nothing.")
     ] = False,
+    repeat: Annotated[
+        int | None,
+        typer.Option(min=1, max=20, metavar="K", help="Ask K more times, and count the flips."),
+    ] = None,
     max_cost: MaxCost = None,
     max_calls: MaxCalls = None,
 ) -> None:
-    """Run a tuning round: judge the tuning split, and give the two numbers."""
+    """Run a tuning round: judge the tuning split, and give the two numbers and the next move."""
     project = open_project()
     judge = project.judge_name(judge)
     if dry_run:
         request = first_request(project, judge)
         answer([request], {"model": project.judge(judge).model, "request": request})
         return
-    limits = Limits(max_cost=max_cost, max_calls=max_calls)
+    limits, flips = Limits(max_cost=max_cost, max_calls=max_calls), None
     with on_prefect_if_configured(project):
-        tuned = validation.tune(str(project.root), judge, limits)
-    _answer_round(project, tuned)
+        if repeat:
+            tuned, flips = tuning.tune_and_repeat(str(project.root), judge, repeat, limits)
+        else:
+            tuned = validation.tune(str(project.root), judge, limits)
+    _answer_round(project, tuned, describe_flips(flips) if flips else (), {"flips": flips})
 
 
 def agreement(judge: JudgeArgument = None, number: RoundOption = None) -> None:
-    """Show a round's two numbers against today's labels. It calls no model."""
-    project = open_project()
-    _answer_round(
-        project, rescored(project, chosen_round(project, project.judge_name(judge), number))
-    )
-
-
-def disagreements(
-    judge: JudgeArgument = None,
-    number: RoundOption = None,
-    test: Annotated[bool, typer.Option("--test", help="Those of the finished final test.")] = False,
-) -> None:
-    """List missed failures, flagged good traces and no verdicts, with both sides' reasons."""
+    """Show a round's two numbers against today's labels, and how far reviewers agree."""
     project = open_project()
     judge = project.judge_name(judge)
-    measured = _finished_test(project, judge) if test else chosen_round(project, judge, number)
-    found = show_disagreements(project, measured)
-    rows = [
-        {
-            "trace_id": one.trace.id,
-            "kind": one.kind,
-            "label": one.member.label,
-            "reason": one.member.reason,
-            **one.verdict.model_dump(include={"verdict", "no_verdict", "critique", "raw"}),
-            "trace": one.trace.content,
-        }
-        for one in found
-    ]
-    answer(_describe(project, measured.mode, found), {"judge": judge, "disagreements": rows})
+    pairs = reviewer_pairs(project, project.judge(judge).mode)
+    lines = [line for pair in pairs[:PAIRS_SHOWN] for line in describe_reviewers(pair)]
+    reviewers = {"reviewers": [_pair_json(pair) for pair in pairs]}
+    if pairs and number is None and not rounds_of(project, judge):
+        answer([f"{judge} has no tuning round yet.", *lines], reviewers)
+    else:
+        _answer_round(
+            project, rescored(project, chosen_round(project, judge, number)), lines, reviewers
+        )
 
 
-def _answer_round(project: Project, tuned: Round) -> None:
-    next_step = judge_status(project, tuned.judge).next_step
+def _answer_round(
+    project: Project, tuned: Round, more_lines: Iterable[str], more: Mapping[str, Any]
+) -> None:
+    next_step, move = judge_status(project, tuned.judge).next_step, next_move(project, tuned)
     answer(
         [
             f"Round {tuned.number} of {tuned.judge}: {describe_change(tuned)}",
-            *indented([*describe_round(tuned), against_the_bars(tuned)]),
+            *indented([*describe_round(tuned), against_the_bars(tuned), *move.lines()]),
+            *more_lines,
             f"Next: {next_step}",
         ],
-        agreement_json(tuned) | {"next_step": next_step},
+        agreement_json(tuned)
+        | {"next_move": vars(move) | {"advice": move.advice}, "next_step": next_step, **more},
     )
 
 
-def _finished_test(project: Project, judge: str) -> FinalTest:
-    test = validation_of(project, judge, current_version(project, judge)).final_test
-    if test is None:
-        raise Refused(
-            "no_final_test",
-            f"The test set is sealed until the final test. Run: {command('disagreements', judge)}",
-        )
-    return test
-
-
-def _describe(project: Project, mode: str, found: Sequence[Disagreement]) -> Iterator[str]:
-    shown = trace_lines(project, mode, (one.trace for one in found))
-    for one, lines in zip(found, shown, strict=True):
-        verdict = one.verdict
-        yield f"{one.trace.id}: {one.kind}"
-        yield from lines
-        yield labelled(f"Reviewer ({one.member.label})", one.member.reason or "no reason given")
-        said = verdict.verdict or verdict.no_verdict
-        yield labelled(f"Judge ({said})", verdict.critique or verdict.raw or "no reply")
-        yield ""
-    counts = Counter(one.kind for one in found)
-    yield ", ".join(counted(count, kind) for kind, count in counts.items()) or "No disagreements."
+def _pair_json(pair: ReviewerPair) -> dict[str, Any]:
+    numbers = agreement_json(pair.agreement) if pair.agreement else {}
+    return {name: value for name, value in vars(pair).items() if name != "agreement"} | numbers

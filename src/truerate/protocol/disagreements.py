@@ -33,19 +33,32 @@ class Disagreement:
         missed = self.member.label == PassFail.FAIL
         return Kind.MISSED_FAILURE if missed else Kind.FLAGGED_GOOD_TRACE
 
+    @property
+    def judge_said(self) -> str:
+        return self.verdict.critique or self.verdict.raw or "no reply"
+
 
 def show_disagreements(project: Project, measured: Round | FinalTest) -> list[Disagreement]:
-    """Against today's labels. Whoever reads these has seen the verdicts, and that is recorded."""
+    """For a person to read. They have then seen the verdicts, and that is recorded."""
+    found = find_disagreements(project, measured)
+    record_sightings(project, measured.mode, (one.member.content_hash for one in found))
+    return found
+
+
+def find_disagreements(
+    project: Project, measured: Round | FinalTest, only: str | None = None
+) -> list[Disagreement]:
+    """Against today's labels: all of them, or the one on that trace."""
     run_id = measured.run_id if isinstance(measured, Round) else measured.final_test_id
     verdicts = run_verdicts(project, run_id)
     differing = [
         member
         for member in load_members(project, measured.mode).all
         if member.usable
+        and only in (None, member.trace_id)
         and member.trace_id in verdicts
         and verdicts[member.trace_id].verdict != member.label
     ]
-    record_sightings(project, measured.mode, (member.content_hash for member in differing))
     traces = load_traces(project, [member.trace_id for member in differing])
     found = [Disagreement(traces[m.trace_id], m, verdicts[m.trace_id]) for m in differing]
     return sorted(found, key=lambda one: list(Kind).index(one.kind))

@@ -39,11 +39,17 @@ def warnings_of(test: Agreement, tuning: Agreement) -> Iterator[str]:
                 f'"{name}" dropped 10 points or more: from {percent(tuned.rate)} in tuning to '
                 f"{percent(tested.rate)}."
             )
-    if test.failures < FEW_FAILURES:
-        yield (
-            f"The test has only {test.failures} failures, so one miss moves these numbers by "
-            "10 points or more."
-        )
+    if warning := few_failures_warning(test):
+        yield warning
+
+
+def few_failures_warning(test: Agreement) -> str | None:
+    if test.failures >= FEW_FAILURES:
+        return None
+    return (
+        f"The test has only {test.failures} failures, so one miss moves these numbers by "
+        "10 points or more."
+    )
 
 
 def refuse_failed_test(judge: str, test: FinalTest) -> None:

@@ -1,0 +1,58 @@
+"""truerate check."""
+
+from typing import Annotated, Any
+
+import typer
+
+from truerate.app.cli.results import agreement_json
+from truerate.app.cli.shell import answer
+from truerate.settings.importing import FieldMapping
+from truerate.traces.options import LabelOptions, ReadOptions
+from truerate.tuning.checking import CAVEAT, check_file, describe_check
+
+
+def _field(flag: str, text: str) -> Any:
+    return typer.Option(flag, metavar="FIELD", help=text)
+
+
+def _values(flag: str, text: str) -> Any:
+    return typer.Option(flag, metavar="V", help=text)
+
+
+def check(
+    source: Annotated[str, typer.Argument(metavar="FILE", help="A file, folder or quoted glob.")],
+    label: Annotated[str, _field("--label", "People's labels. Blank is unlabelled.")],
+    verdict: Annotated[str, _field("--verdict", "The judge's verdicts. Blank is no verdict.")],
+    fails: Annotated[list[str] | None, _values("--fail-value", "Means fail, in both.")] = None,
+    passes: Annotated[list[str] | None, _values("--pass-value", "Means pass, in both.")] = None,
+    verdict_fails: Annotated[
+        list[str] | None, _values("--verdict-fail-value", "If verdicts use other words.")
+    ] = None,
+    verdict_passes: Annotated[
+        list[str] | None, _values("--verdict-pass-value", "If verdicts use other words.")
+    ] = None,
+    id_field: Annotated[str | None, _field("--id", "Rows with one id are one trace.")] = None,
+    group: Annotated[str | None, _field("--group", "Traces that are alike.")] = None,
+    skip_bad: Annotated[
+        bool, typer.Option("--skip-bad", help="Count broken rows and go on.")
+    ] = False,
+) -> None:
+    """Measure a judge from a file of labels and its recorded verdicts. Needs no project."""
+    labels = LabelOptions(
+        field=label, fail_values=tuple(fails or ()), pass_values=tuple(passes or ())
+    )
+    if verdict_fails or verdict_passes:
+        fails, passes = verdict_fails, verdict_passes
+    verdicts = LabelOptions(
+        field=verdict, fail_values=tuple(fails or ()), pass_values=tuple(passes or ())
+    )
+    fields = FieldMapping(id=id_field, group=group)
+    found = check_file(
+        source, ReadOptions(fields=fields, labels=labels, skip_bad=skip_bad), verdicts
+    )
+    estimate = vars(found.corrected) | vars(found.flags) if found.corrected else None
+    answer(
+        describe_check(found),
+        agreement_json(found.agreement)
+        | {"estimate": estimate, "why_no_rate": found.why_no_rate, "notes": [*found.notes, CAVEAT]},
+    )

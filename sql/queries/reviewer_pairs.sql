@@ -1,0 +1,13 @@
+-- Each reviewer's first word on a trace. Later ones may have been given to settle a conflict.
+WITH first_word AS (
+    SELECT trace_id, reviewer, arg_min(label, label_id) AS label, min(label_id) AS label_id
+    FROM {labels}
+    WHERE mode = $mode AND NOT withdrawn AND NOT resolves
+    GROUP BY trace_id, reviewer
+),
+ranked AS (SELECT *, min(label_id) OVER (PARTITION BY reviewer) AS joined FROM first_word)
+SELECT first.reviewer, second.reviewer, trace_id, first.label, second.label
+FROM ranked AS first
+JOIN ranked AS second USING (trace_id)
+WHERE first.joined < second.joined
+ORDER BY first.joined, second.joined

@@ -1,0 +1,59 @@
+"""How often a judge changes its verdict when it is asked the same thing again."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from truerate.judging.run import CallOptions
+from truerate.project import Project
+from truerate.protocol.members import load_members
+from truerate.protocol.rounds import judge_tuning
+from truerate.protocol.runs import run_verdicts
+from truerate.protocol.versions import stored_version
+from truerate.stats.shares import Share, design_effect, share
+from truerate.store.tables.measurements import Round
+from truerate.store.tables.verdicts import RUNS, Purpose, Run
+from truerate.wording import counted, describe_share
+
+
+@dataclass(frozen=True)
+class Flips:
+    repeats: int
+    # Of all the repeated verdicts, those that differ from the round's. A no verdict is one too.
+    verdicts: Share
+    traces: int
+    unsteady_traces: int
+
+
+def repeat_round(project: Project, tuned: Round, options: CallOptions) -> Run:
+    """Ask about every tuning trace again, past the cache.
+
+    The salt moves on only when a repeat is complete, so an interrupted one is not paid for twice.
+    """
+    done = project.store.find(RUNS, fingerprint=tuned.fingerprint, purpose=Purpose.REPEAT)
+    return judge_tuning(
+        project,
+        tuned.judge,
+        stored_version(project, tuned.fingerprint),
+        load_members(project, tuned.mode),
+        replace(options, cache_salt=f"repeat {len(done) + 1}"),
+    )
+
+
+def count_flips(project: Project, tuned: Round, repeats: Sequence[Run]) -> Flips:
+    first = run_verdicts(project, tuned.run_id)
+    again = [run_verdicts(project, run.run_id) for run in repeats]
+    flips = [
+        sum(verdicts[trace_id].verdict != first[trace_id].verdict for verdicts in again)
+        for trace_id in set(first).intersection(*again)
+    ]
+    effect = design_effect((len(again), flipped) for flipped in sorted(flips))
+    flipped = share(sum(flips), len(flips) * len(again), effect)
+    return Flips(len(again), flipped, len(flips), sum(map(bool, flips)))
+
+
+def describe_flips(flips: Flips) -> Iterator[str]:
+    yield f"Asked again {counted(flips.repeats, 'time')}, past the cache"
+    yield f"  Verdicts that flipped: {describe_share(flips.verdicts)}"
+    yield f"  Traces that flipped at least once: {flips.unsteady_traces:,} of {flips.traces:,}"
+    if flips.unsteady_traces:
+        yield "  A gain or loss of that size between rounds may be chance alone."
