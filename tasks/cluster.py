@@ -16,7 +16,7 @@ from truerate.project import Project
 from truerate.protocol.runs import Limits, call_options
 from truerate.tasks.stage import on_prefect, stage
 
-CONNECT_SECONDS = 10
+CONNECT_SECONDS = 5
 # A cluster that scales from zero needs time for its first worker.
 WORKER_SECONDS = 300
 
@@ -39,6 +39,8 @@ def judge_chunk(endpoint: Endpoint, requests: list[Request]) -> list[Outcome]:
 
 
 def _connect(address: str, stack: ExitStack) -> Cluster:
+    from prefect.context import TaskRunContext
+
     try:
         from prefect_dask.client import PrefectDaskClient
     except ImportError:
@@ -64,7 +66,9 @@ def _connect(address: str, stack: ExitStack) -> Cluster:
     recorded = on_prefect.get() and _workers_can_reach_prefect(address)
     chunk: Callable[..., Any] = stage(judge_chunk).task if recorded else judge_chunk
     # Chunks are submitted from another thread, and Prefect finds their flow run in the context.
+    # The stage's own run is left out, or its parameters would be sent along with every chunk.
     context = copy_context()
+    context.run(TaskRunContext.__var__.set, None)  # type: ignore[arg-type]
 
     def submit(endpoint: Endpoint, requests: list[Request]) -> Future[list[Outcome]]:
         future: Future[list[Outcome]] = context.run(executor.submit, chunk, endpoint, requests)

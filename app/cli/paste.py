@@ -36,10 +36,8 @@ def paste(
     at_terminal = sys.stdin.isatty()
     if at_terminal and sys.stdout.isatty() and not (answer_file or invocation.get().as_json):
         _converse(project.cache_dir, version)
-    if answer_file:
-        reply = read_text(answer_file)
-    else:
-        reply = "" if at_terminal else sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+    piped = "" if at_terminal or answer_file else sys.stdin.read()
+    reply = read_text(answer_file) if answer_file else piped
     pasted = _accept(project.cache_dir, version, reply) if answer_file or reply.strip() else None
     prompt = next_prompt(project.cache_dir, version)
     data = {"prompt": prompt and prompt.text, "waiting": prompt.waiting if prompt else 0}

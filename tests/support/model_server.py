@@ -8,6 +8,7 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
+from http.client import HTTPMessage
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
@@ -32,7 +33,7 @@ class Response:
 class Request:
     prompt: str
     body: dict
-    headers: dict
+    headers: HTTPMessage
     time: float
 
 
@@ -88,7 +89,7 @@ class _Handler(BaseHTTPRequestHandler):
             raise ConnectionError
         body = json.loads(sent)
         prompt = "".join(_text(message["content"]) for message in body["messages"])
-        owner.requests.append(Request(prompt, body, dict(self.headers), time.monotonic()))
+        owner.requests.append(Request(prompt, body, self.headers, time.monotonic()))
         response = owner.reply(prompt)
         if not isinstance(response, Response):
             response = Response(response)

@@ -2,7 +2,15 @@
 
 import asyncio
 
-from truerate.judging.calls import Cluster, Endpoint, Fault, FaultKind, Outcome, Request
+from truerate.judging.calls import (
+    Cluster,
+    Endpoint,
+    Fault,
+    FaultKind,
+    Outcome,
+    Request,
+    without_secrets,
+)
 from truerate.judging.sending import Local, in_background
 
 # A chunk comes back whole, so a large one would wait on its slowest call and lose more in a crash.
@@ -52,4 +60,4 @@ class Chunks:
                 return await asyncio.wrap_future(self._cluster(self._endpoint, requests))
         except Exception as error:  # Whatever befell the cluster, these traces are not at fault.
             cause = f"the cluster lost a chunk of calls ({type(error).__name__})"
-            return [Fault(FaultKind.PASSING, cause)] * len(requests)
+            return [Fault(FaultKind.PASSING, cause, without_secrets(str(error)))] * len(requests)

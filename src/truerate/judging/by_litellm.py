@@ -4,6 +4,8 @@ import asyncio
 import gc
 import logging
 import os
+import sys
+from dataclasses import replace
 from typing import Any
 
 from truerate.judging.calls import Endpoint, Fault, FaultKind, Outcome, Reply, Request, Token
@@ -28,12 +30,21 @@ litellm.disable_hf_tokenizer_download = True
 # Its log lines can quote a request.
 logging.getLogger("LiteLLM").disabled = True
 
+# Building a log record that nothing reads is a tenth of a call's CPU. The switch is private,
+# so a release without it is only slower.
+_unlogged = getattr(sys.modules.get("litellm._internal_context"), "is_internal_call", None)
+
 _STOPS = {"length": NoVerdict.CUT_OFF, "content_filter": NoVerdict.REFUSED}
+_OLLAMA = ("ollama", "ollama_chat")
 # For these, LiteLLM hands back the name that we asked for, which confirms nothing.
-_UNCONFIRMED = ("ollama", "ollama_chat", "bedrock")
+_UNCONFIRMED = (*_OLLAMA, "bedrock")
+# No server's context is smaller, so a lower count is no sign of a cut.
+_SMALLEST_CONTEXT = 2000
 
 
 async def send(endpoint: Endpoint, request: Request) -> Outcome:
+    if _unlogged:
+        _unlogged.set(True)
     try:
         # LiteLLM's own timeout is for each read, so a trickle would never end.
         async with asyncio.timeout(endpoint.timeout):
@@ -42,8 +53,19 @@ async def send(endpoint: Endpoint, request: Request) -> Outcome:
         return timed_out(endpoint.timeout)
     except Exception as error:  # LiteLLM's errors share no narrower base.
         headers = getattr(error, "litellm_response_headers", None) or {}
-        return from_error(getattr(error, "status_code", None), str(error), headers)
-    return _outcome(response)
+        # The provider's code tells spent quota from a rate limit, and the message lacks it.
+        body = getattr(error, "body", None)
+        code = f" ({body['code']})" if isinstance(body, dict) and body.get("code") else ""
+        return from_error(getattr(error, "status_code", None), f"{error}{code}", headers)
+    outcome = _outcome(response)
+    if isinstance(outcome, Reply) and _was_cut(request, outcome.input_tokens or 0):
+        return replace(outcome, stop=NoVerdict.TOO_LONG)
+    return outcome
+
+
+def _was_cut(request: Request, tokens_read: int) -> bool:
+    """Some servers drop the overflow and say nothing. A word takes at least one token."""
+    return tokens_read >= _SMALLEST_CONTEXT and len(request.text.split()) > tokens_read
 
 
 def _arguments(endpoint: Endpoint, request: Request) -> dict[str, Any]:
@@ -67,6 +89,10 @@ def _arguments(endpoint: Endpoint, request: Request) -> dict[str, Any]:
     if endpoint.schema:
         schema = {"name": "verdict", "strict": True, "schema": endpoint.schema}
         arguments["response_format"] = {"type": "json_schema", "json_schema": schema}
+    if provider in _OLLAMA:
+        # By default it cuts a long prompt, and answers as if it had read it all.
+        whole = {"truncate": False, "shift": False}
+        arguments["extra_body"] = endpoint.params.get("extra_body", {}) | whole
     if endpoint.api_base and provider == "openai" and not os.environ.get("OPENAI_API_KEY"):
         # A local server needs no key, but the client will not start without one.
         arguments["api_key"] = "none"
@@ -80,7 +106,7 @@ def _outcome(response: Any) -> Outcome:
     native = getattr(choice, "provider_specific_fields", None) or {}
     if str(native.get("native_finish_reason")).lower() in ("error", "network_error"):
         return Fault(FaultKind.PASSING, "the provider failed part of the way through its reply")
-    refusal = (choice.message.provider_specific_fields or {}).get("refusal")
+    refusal = getattr(choice.message, "refusal", None)
     usage = getattr(response, "usage", None)
     # LiteLLM writes zeros where the provider sent no counts.
     counted = usage if usage and usage.prompt_tokens else None

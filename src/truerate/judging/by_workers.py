@@ -17,7 +17,7 @@ from truerate.judging.calls import Endpoint, Fault, FaultKind, Outcome, Request
 from truerate.judging.sending import Local
 
 # A worker takes seconds to start and 200 MB to hold, so it needs this much work to be worth it.
-CALLS_PER_PROCESS = 1500
+CALLS_PER_PROCESS = 3000
 IN_FLIGHT_PER_PROCESS = 64
 BUSY_SHARE = 0.6
 WINDOW = 0.5
@@ -30,7 +30,7 @@ class Spread(Local):
         super().__init__(endpoint)
         self._calls_left = calls
         self._most = min(_cores(), concurrency // IN_FLIGHT_PER_PROCESS)
-        self._workers: list[_Worker] = []
+        self._workers: list[Worker] = []
         self._in_flight = 0
         self._window = (0.0, 0.0)
 
@@ -47,6 +47,10 @@ class Spread(Local):
         finally:
             self._in_flight -= 1
 
+    def add_worker(self) -> "Worker":
+        self._workers.append(Worker(self.endpoint))
+        return self._workers[-1]
+
     async def close(self) -> None:
         for worker in self._workers:
             worker.life.cancel()
@@ -61,14 +65,15 @@ class Spread(Local):
         processes = len(self._workers) + 1
         room = processes < self._most and self._calls_left > CALLS_PER_PROCESS * processes
         if busy and room and all(worker.is_ready for worker in self._workers):
-            self._workers.append(_Worker(self.endpoint))
+            self.add_worker()
 
 
-class _Worker:
+class Worker:
     def __init__(self, endpoint: Endpoint) -> None:
         self.in_flight: dict[int, asyncio.Future[Outcome]] = {}
         self._numbers = itertools.count()
         self._pipe: asyncio.StreamWriter | None = None
+        self.started = asyncio.Event()
         self.life = asyncio.create_task(self._live(endpoint))
 
     @property
@@ -100,6 +105,7 @@ class _Worker:
             process.stdin.write(_packed(endpoint))
             await _read(process.stdout)
             self._pipe = process.stdin
+            self.started.set()
             while True:
                 number, outcome = await _read(process.stdout)
                 if (waiting := self.in_flight.get(number)) and not waiting.done():

@@ -22,7 +22,8 @@ _NO_MODEL = re.compile(
 )
 _TOO_LONG = re.compile(
     r"ContextWindowExceeded|context[_ ]length[_ ]exceeded|maximum context length"
-    r"|(prompt|input) is too long|exceeds? (the )?(available |model's )?context|request too large",
+    r"|(prompt|input) is too long|exceeds? (the )?(available |model's )?context|request too large"
+    r"|longer than the context length",
     re.IGNORECASE,
 )
 _FILTERED = re.compile(r"ContentPolicyViolation|content[_ ](policy|filter)", re.IGNORECASE)

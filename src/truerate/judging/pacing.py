@@ -89,11 +89,11 @@ class Budget:
         if self._price is None:
             return 0.0
         sent = (len(request.prefix) + len(request.rest)) / CHARACTERS_PER_TOKEN
-        return max(self._dearest, self._price.of(sent, REPLY_TOKENS * traces))
+        return self._price.of(sent, REPLY_TOKENS * traces)
 
     async def hold(self, cost: float) -> str | None:
         """Makes room for one call, or names the limit that forbids it."""
-        while self._max_cost is not None and self._spent + self._held + cost > self._max_cost:
+        while self._max_cost is not None and self._with_one_more(cost) > self._max_cost:
             if not self._in_flight:
                 return f"the cost limit of ${self._max_cost:g} (--max-cost)"
             self._settled.clear()
@@ -104,6 +104,10 @@ class Budget:
         self._in_flight += 1
         self._held += cost
         return None
+
+    def _with_one_more(self, cost: float) -> float:
+        # Replies can run far longer than the guess, so the dearest so far sets a floor.
+        return self._spent + max(self._held + cost, (self._in_flight + 1) * self._dearest)
 
     def settle(self, held: float, cost: float | None) -> None:
         self._in_flight -= 1

@@ -16,7 +16,7 @@ PASTE_BATCH = 10
 _MONTH, _DAY = "(?:0[1-9]|1[0-2])", r"(?:0[1-9]|[12]\d|3[01])"
 # 2024-08-06, 20251001, 0613 (OpenAI), 2411 (Mistral), 08-2024 (Cohere), or a digest.
 _SNAPSHOT = re.compile(
-    rf"(?<![a-z\d])(?:20\d\d-?{_MONTH}-?{_DAY}|{_MONTH}{_DAY}|[23]\d{_MONTH}|{_MONTH}-20\d\d"
+    rf"(?<![a-z\d])(?:20\d\d-?{_MONTH}-?{_DAY}|(?!1024){_MONTH}{_DAY}|[23]\d{_MONTH}|{_MONTH}-20\d\d"
     r"|sha256[:-][a-f\d]{12,})(?![a-z\d])"
 )
 
