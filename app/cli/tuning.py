@@ -10,6 +10,7 @@ from truerate.app.cli.shell import JudgeArgument, answer, open_project
 from truerate.flows import tuning, validation
 from truerate.flows.dag import on_prefect_if_configured
 from truerate.project import Project
+from truerate.protocol.agreement import MINIMUM, both_above
 from truerate.protocol.descriptions import against_the_bars, describe_change, describe_round
 from truerate.protocol.report import indented
 from truerate.protocol.rounds import chosen_round, first_request, rescored, rounds_of
@@ -19,6 +20,7 @@ from truerate.store.tables.measurements import Round
 from truerate.tuning.next_move import next_move
 from truerate.tuning.repeats import describe_flips
 from truerate.tuning.reviewers import ReviewerPair, describe_reviewers, reviewer_pairs
+from truerate.wording import command
 
 RoundOption = Annotated[
     int | None, typer.Option("--round", metavar="N", help="This round, not the latest.")
@@ -73,6 +75,8 @@ def _answer_round(
     project: Project, tuned: Round, more_lines: Iterable[str], more: Mapping[str, Any]
 ) -> None:
     next_step, move = judge_status(project, tuned.judge).next_step, next_move(project, tuned)
+    if not both_above(tuned, MINIMUM):
+        next_step = f"See what it got wrong. Run: {command('disagreements', tuned.judge)}"
     answer(
         [
             f"Round {tuned.number} of {tuned.judge}: {describe_change(tuned)}",

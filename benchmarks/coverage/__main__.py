@@ -9,14 +9,14 @@ from benchmarks.coverage import audits, counts, peers, real
 from benchmarks.coverage.plot import save_plot
 
 SIMULATED = {
-    "One share": (counts.shares, 4000),
-    "Corrected rate": (counts.corrected, 10_000),
-    "Difference of two rates": (counts.differences, 4000),
-    "Kappa": (counts.kappas, 10_000),
-    "Audited rate": (audits.by_verdict, 5000),
-    "Audited rate with a signal": (audits.by_signal, 1000),
-    "Two numbers from an audit": (audits.weighted_numbers, 2000),
-    "Later estimates": (audits.later_estimates, 500),
+    "One share": (counts.shares, 2800),
+    "Corrected rate": (counts.corrected, 7000),
+    "Difference of two rates": (counts.differences, 2800),
+    "Kappa": (counts.kappas, 7000),
+    "Audited rate": (audits.by_verdict, 3500),
+    "Audited rate with a signal": (audits.by_signal, 700),
+    "Two numbers from an audit": (audits.weighted_numbers, 1400),
+    "Later estimates": (audits.later_estimates, 1000),
 }
 PLOTTED = ("Corrected rate", "Audited rate")
 
@@ -45,8 +45,9 @@ def main():
     studies = dict(SIMULATED)
     for name in real.JUDGES if options.data else ():
         source = {"folder": options.data, "name": name}
-        studies[f"Corrected rate on {name}"] = (partial(real.corrected, **source), 2000)
-        studies[f"Audited rate on {name}"] = (partial(real.audits, **source), 1000)
+        studies[f"Corrected rate on {name}"] = (partial(real.corrected, **source), 1400)
+        studies[f"Audited rate on {name}"] = (partial(real.audits, **source), 700)
+        studies[f"Audit of whole groups on {name}"] = (partial(real.grouped_audits, **source), 1400)
     results, started = {}, time.monotonic()
     for title, (study, runs) in studies.items():
         if options.only in title:
@@ -56,7 +57,7 @@ def main():
     if options.only in "Drift":
         print("\n## Drift\n\n| what happened | labels | audits that say drifted |\n|---|---|---|")
         for (drift, labels), said in audits.drift_alarms(
-            max(1, round(500 * options.scale))
+            max(1, round(350 * options.scale))
         ).items():
             print(f"| {drift} | {labels} | {said:.1%} |")
     if options.plot:

@@ -12,7 +12,7 @@ from truerate import audited_rate, corrected_rate, plan_audit
 from truerate.stats.grading import CAUTION, Side, Signals, design_audit
 from truerate.stats.shares import share
 from truerate.stats.strata import Stratum
-from truerate.stats.weighted import AuditCounts, carried_rate, shift, weighted_share
+from truerate.stats.weighted import AuditCounts, carried_rate, shift
 
 SAMPLED = 5000
 TEST_LABELS = 30
@@ -50,12 +50,19 @@ def verdict_audit(rng, test, rate, catches, agrees, budget):
 
 
 def designed_audit(rng, sample, known, reveal, budget, caution=CAUTION):
-    """The audited rate when the planner sees `reveal` of each trace's suspicion."""
+    audit = designed_counts(rng, sample, known, reveal, budget, caution)
+    return audited_rate(audit.rest + audit.flagged)
+
+
+def designed_counts(rng, sample, known, reveal, budget, caution=CAUTION):
+    """An audit whose planner sees `reveal` of each trace's suspicion."""
     signals = [judged.signals(reveal(judged.suspicion)) for judged in (sample, known)]
     design = design_audit(*signals, known.failed, budget, caution)
     bad = np.bincount(design.stratum_of, sample.failed).astype(int)
     found = rng.hypergeometric(bad, np.array(design.sizes) - bad, design.labels).tolist()
-    return audited_rate(zip(design.sizes, design.labels, found, strict=True))
+    strata = tuple(map(Stratum, design.sizes, design.labels, found))
+    passed = design.sides.count(Side.PASSED)
+    return AuditCounts(strata[passed:], strata[:passed])
 
 
 def no_signal(suspicion):
@@ -89,7 +96,7 @@ def by_signal(runs, peers=None):
         "verdict alone": (no_signal, CAUTION),
         "exact score": (lambda score: score, CAUTION),
         "exact score, caution 0": (lambda score: score, 0.0),
-        "confidence on 3 levels": (
+        "noisy score on 5 levels": (
             lambda score: np.digitize(score + rng.normal(0, 0.5, len(score)), [-2, -1, 1, 2]) * 1.0,
             CAUTION,
         ),
@@ -116,9 +123,16 @@ def by_signal(runs, peers=None):
     return scores
 
 
-def two_numbers(audit):
-    mirrored = [[stratum.mirrored for stratum in side] for side in (audit.rest, audit.flagged)]
-    return weighted_share(audit.flagged, audit.rest), weighted_share(*mirrored)
+def add_two_numbers(scores, setting, audit, truths):
+    names = ("catches real failures", "agrees on good traces")
+    for name, found, truth in zip(names, (audit.catches, audit.agrees), truths, strict=True):
+        if found:
+            scores.add(name, setting, found, truth)
+
+
+def drifted(test, audit):
+    before = share(test["caught"], test["failures"]), share(test["agreed"], test["good"])
+    return any(map(shift, before, (audit.catches, audit.agrees)))
 
 
 def weighted_numbers(runs, peers=None):
@@ -129,10 +143,7 @@ def weighted_numbers(runs, peers=None):
             audit, _ = verdict_audit(
                 rng, drawn_test(rng, *judge, TEST_LABELS), rate, *judge, budget
             )
-            names = ("catches real failures", "agrees on good traces")
-            for name, found, truth in zip(names, two_numbers(audit), judge, strict=True):
-                if found:
-                    scores.add(name, setting, found, truth)
+            add_two_numbers(scores, setting, audit, judge)
     return scores
 
 
@@ -150,10 +161,11 @@ def later_estimates(runs, peers=None):
             test = drawn_test(rng, *judge, TEST_LABELS)
             audit, _ = verdict_audit(rng, test, rate, *now, budget)
             flagged = int(rng.binomial(2000, flag_rate(rate * growth, *now)))
-            for source, found in (
-                ("final test", corrected_rate(**test, flagged=flagged, sampled=2000)),
-                (f"audit of {budget}", carried_rate([audit], flagged=flagged, sampled=2000)),
-            ):
+            by_test = corrected_rate(**test, flagged=flagged, sampled=2000)
+            by_audit = carried_rate([audit], flagged=flagged, sampled=2000)
+            if by_audit.says_nothing and not drifted(test, audit):
+                by_audit = by_test
+            for source, found in (("final test", by_test), (f"audit of {budget}", by_audit)):
                 scores.add(f"{drift}: {source}", (setting, growth), found, rate * growth)
     return scores
 
@@ -167,8 +179,5 @@ def drift_alarms(runs):
             test = drawn_test(rng, *judge, TEST_LABELS)
             now = (judge[0] - fall[0], judge[1] - fall[1])
             audit, _ = verdict_audit(rng, test, rate, *now, budget)
-            before = share(test["caught"], TEST_LABELS), share(test["agreed"], TEST_LABELS)
-            alarms.setdefault((drift, budget), []).append(
-                any(map(shift, before, two_numbers(audit)))
-            )
+            alarms.setdefault((drift, budget), []).append(drifted(test, audit))
     return {case: float(np.mean(said)) for case, said in alarms.items()}

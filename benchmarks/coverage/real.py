@@ -1,14 +1,23 @@
 """The same ranges on real judges' recorded verdicts, resampled from public labelled data."""
 
 import json
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 
-from benchmarks.coverage.audits import SAMPLED, TEST_LABELS, Judged, designed_audit, no_signal
+from benchmarks.coverage.audits import (
+    SAMPLED,
+    TEST_LABELS,
+    Judged,
+    add_two_numbers,
+    designed_audit,
+    designed_counts,
+    no_signal,
+)
 from benchmarks.coverage.counts import RUNS_FOR_EACH_JUDGY_RUN, add_judgy
 from benchmarks.coverage.scoring import BASELINE, Scores
-from truerate import corrected_rate
+from truerate import audited_rate, corrected_rate
 from truerate.stats.shares import design_effect
 
 JUDGES = {
@@ -82,4 +91,25 @@ def audits(runs, peers, folder, name):
                 )
             for method, ranged in found.items():
                 scores.add(method, setting, ranged, rate, sample.failed.mean())
+    return scores
+
+
+def grouped_audits(runs, peers, folder, name):
+    """A sample of 150 whole groups, so the labels fill much of it and often share a group."""
+    rng, scores = np.random.default_rng(12), Scores()
+    judges, groups = recorded(folder, name)
+    rows_of = [np.flatnonzero(groups == group) for group in range(groups.max() + 1)]
+    for setting in product(range(len(judges)), [100, 300]):
+        judged = judges[setting[0]]
+        failed, flagged = judged.failed, judged.flagged
+        for _ in range(runs):
+            drawn = [rows_of[group] for group in rng.integers(len(rows_of), size=150)]
+            rows = np.concatenate(drawn)
+            effect = design_effect((len(group), int(flagged[group].sum())) for group in drawn)
+            sample = Judged(failed[rows], flagged[rows], judged.suspicion[rows])
+            audit = designed_counts(rng, sample, judged, no_signal, setting[1])
+            found = audited_rate(audit.flagged + audit.rest, design_effect=effect)
+            scores.add("audited rate", setting, found, failed.mean())
+            truths = flagged[failed].mean(), 1 - flagged[~failed].mean()
+            add_two_numbers(scores, setting, replace(audit, design_effect=effect), truths)
     return scores

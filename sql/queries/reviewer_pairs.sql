@@ -3,6 +3,8 @@ WITH first_word AS (
     SELECT trace_id, reviewer, arg_min(label, label_id) AS label, min(label_id) AS label_id
     FROM {labels}
     WHERE mode = $mode AND NOT withdrawn AND NOT resolves
+      -- One picked out for a second look is no sample of how often two people agree.
+      AND NOT (picked = 'by_hand' AND verdict_seen)
     GROUP BY trace_id, reviewer
 ),
 ranked AS (SELECT *, min(label_id) OVER (PARTITION BY reviewer) AS joined FROM first_word)

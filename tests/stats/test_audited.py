@@ -8,7 +8,7 @@ from truerate.stats.jeffreys import margins
 from truerate.stats.planning import likely_rate, plan_margin
 from truerate.stats.shares import share
 from truerate.stats.strata import Stratum
-from truerate.stats.weighted import AuditCounts, Shift, carried_rate, shift, weighted_share
+from truerate.stats.weighted import AuditCounts, Shift, carried_rate, shift
 
 TEST = {"caught": 22, "failures": 25, "agreed": 46, "good": 50}
 AUDIT = AuditCounts((Stratum(600, 100, 40),), (Stratum(4400, 200, 1),))
@@ -38,6 +38,11 @@ def test_cutting_a_stratum_into_equal_parts_changes_nothing():
 def test_labelling_the_whole_sample_leaves_the_samples_own_error():
     found = audited_rate([(100, 100, 100), (900, 900, 0)])
     assert limits(found) == pytest.approx(limits(share(100, 1000)), abs=0.002)
+
+
+def test_a_fully_labelled_sample_in_groups_is_worth_fewer_traces():
+    grouped = audited_rate([(100, 100, 80), (900, 900, 20)], design_effect=4)
+    assert limits(grouped) == pytest.approx(limits(audited_rate([(25, 25, 20), (225, 225, 5)])))
 
 
 def test_the_range_covers_skipped_traces_both_ways():
@@ -100,10 +105,10 @@ def test_graded_strata_spend_the_budget_and_never_mix_verdicts(budget):
 
 
 def test_a_weighted_number_counts_each_label_for_the_traces_it_stands_for():
-    catches = weighted_share(AUDIT.flagged, AUDIT.rest)
+    catches = AUDIT.catches
     assert (catches.count, catches.total) == (40, 41)
     assert catches.rate == pytest.approx(240 / 262)
-    assert weighted_share([Stratum(9, 3, 0)], [Stratum(9, 3, 0)]) is None
+    assert AuditCounts((Stratum(9, 3, 0),), (Stratum(9, 3, 0),)).catches is None
 
 
 def test_only_a_change_beyond_chance_is_a_shift():

@@ -11,7 +11,7 @@ from truerate.protocol.members import definition_hash
 from truerate.stats.audited import AuditedRate, audited_rate
 from truerate.stats.shares import Share
 from truerate.stats.strata import Stratum
-from truerate.stats.weighted import AuditCounts, Shift, shift, weighted_share
+from truerate.stats.weighted import AuditCounts, Shift, shift
 from truerate.store.tables.audits import AUDIT_READINGS, AUDITS, Audit, AuditReading, Said
 from truerate.store.tables.measurements import FinalTest
 from truerate.values import Frozen, PassFail, now
@@ -67,14 +67,11 @@ class AuditResult:
     @cached_property
     def catches(self) -> Share | None:
         """Weighted, as is `agrees`. A no verdict counts against the judge in both."""
-        counts = self.counts()
-        return weighted_share(counts.flagged, counts.rest) if self._reaches_all else None
+        return self.counts().catches if self._reaches_all else None
 
     @cached_property
     def agrees(self) -> Share | None:
-        counts = self.counts(no_verdict_flagged=True)
-        passed, others = ([s.mirrored for s in side] for side in (counts.rest, counts.flagged))
-        return weighted_share(passed, others) if self._reaches_all else None
+        return self.counts(no_verdict_flagged=True).agrees if self._reaches_all else None
 
     def counts(self, *, no_verdict_flagged: bool = False) -> AuditCounts:
         flags = (Said.FLAGGED, Said.NO_VERDICT) if no_verdict_flagged else (Said.FLAGGED,)
@@ -82,6 +79,7 @@ class AuditResult:
         return AuditCounts(
             tuple(stratum for said, stratum in strata if said in flags),
             tuple(stratum for said, stratum in strata if said not in flags),
+            self.audit.design_effect,
         )
 
     def drift_from(self, test: FinalTest) -> tuple[Drift, ...]:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from datetime import timedelta
 
 from truerate.errors import Refused
 from truerate.judging.version import JudgeVersion
@@ -26,10 +27,12 @@ from truerate.protocol.versions import current_version
 from truerate.store.tables.estimates import Basis, Estimate
 from truerate.store.tables.measurements import Round
 from truerate.store.tables.traces import Population
+from truerate.values import now
 from truerate.wording import command, counted
 
 WIDE_RANGE = 0.1
 MANY_LABELS = 200
+AUDIT_GIVEN_UP = timedelta(days=14)
 
 
 @dataclass(frozen=True)
@@ -133,8 +136,8 @@ def _after_validation(judge: str, estimate: Estimate | None) -> str:
 
 
 def _finish_audit(project: Project, result: AuditResult | None, standing: Standing) -> str | None:
-    """Traces that were skipped on purpose must not hold up every later step."""
-    if result is None or standing.open_claim:
+    """Traces skipped on purpose, or an audit that was given up, must not hold up later steps."""
+    if result is None or standing.open_claim or now() - result.audit.drawn_at > AUDIT_GIVEN_UP:
         return None
     audit = result.audit
     left = audit.drawn - result.labelled - result.skipped

@@ -19,7 +19,7 @@ def cohens_kappa(
 ) -> Kappa | None:
     """Cohen's kappa with a 95% range, or None when every label is the same and it is undefined.
 
-    The range uses the variance of Fleiss, Cohen and Everitt, with half a trace added to each cell
+    The range uses the variance of Fleiss, Cohen and Everitt, with one trace added to each cell
     so that perfect agreement on a few traces does not look certain.
 
     >>> round(cohens_kappa(both_fail=20, first_only=5, second_only=10, both_pass=15).value, 3)
@@ -38,7 +38,7 @@ def cohens_kappa(
     if sum(cells.values()) in (both_fail, both_pass):
         return None
     value, _ = _kappa_and_error(*cells.values())
-    centre, error = _kappa_and_error(*(count + 0.5 for count in cells.values()))
+    centre, error = _kappa_and_error(*(count + 1 for count in cells.values()))
     low, high = max(-1.0, centre - Z * error), min(1.0, centre + Z * error)
     return Kappa(value, min(low, value), max(high, value))
 

@@ -30,10 +30,12 @@ def audited_rate(strata: Iterable[Iterable[float]], *, design_effect: float = 1.
     """
     check_design_effect(design_effect)
     given = checked_strata(strata)
-    found, sampled = stratified_margins(given), total_size(given)
-    between = sum(s.size * (s.failures / s.labelled - found.rate) ** 2 for s in given if s.labelled)
-    grouping = (design_effect - 1) * found.rate * (1 - found.rate)
-    sampling = Z * math.sqrt((between / sampled + grouping) / sampled)
+    counts = [stratum.effective(design_effect) for stratum in given]
+    found = stratified_margins(counts)
+    between = sum(
+        s.size * (s.failures / s.labelled - found.rate) ** 2 for s in counts if s.labelled
+    )
+    sampling = Z * math.sqrt(between) / total_size(counts)
     return AuditedRate(
         found.rate,
         clip(found.rate - math.hypot(found.below, sampling)),

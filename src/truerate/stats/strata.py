@@ -26,6 +26,16 @@ class Stratum(NamedTuple):
         """The same stratum, counting good traces in place of failures."""
         return self._replace(failures=self.labelled - self.failures)
 
+    def effective(self, design_effect: float) -> "Stratum":
+        """The counts that independent traces would have, when the sample came in groups.
+
+        Labels are drawn one by one, so they share a group only as far as they fill the stratum.
+        """
+        if not self.size:
+            return self
+        crowding = 1 + (design_effect - 1) * (self.labelled + self.skipped) / self.size
+        return Stratum(self.size / design_effect, *(count / crowding for count in self[1:]))
+
 
 def checked_strata(strata: Iterable[Iterable[float]]) -> tuple[Stratum, ...]:
     checked = []

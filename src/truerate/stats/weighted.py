@@ -26,6 +26,16 @@ class AuditCounts:
 
     flagged: tuple[Stratum, ...]
     rest: tuple[Stratum, ...]
+    design_effect: float = 1.0
+
+    @property
+    def catches(self) -> Share | None:
+        return _weighted_share(self.flagged, self.rest, self.design_effect)
+
+    @property
+    def agrees(self) -> Share | None:
+        rest, flagged = ([s.mirrored for s in side] for side in (self.rest, self.flagged))
+        return _weighted_share(rest, flagged, self.design_effect)
 
     @property
     def sampled(self) -> float:
@@ -44,8 +54,15 @@ class CarriedRate:
     contradicted: bool = False
     """No failure rate explains the sample, so the audits do not describe it. Range 0 to 1."""
 
+    @property
+    def says_nothing(self) -> bool:
+        """The audits found too few failures to tell the judge from chance."""
+        return (self.low, self.high) == (0, 1) and not self.contradicted
 
-def weighted_share(inside: Sequence[Stratum], outside: Sequence[Stratum]) -> Share | None:
+
+def _weighted_share(
+    inside: Sequence[Stratum], outside: Sequence[Stratum], design_effect: float
+) -> Share | None:
     """Of all the failures in these strata, the share that lie `inside`. None if none was found.
 
     `count` and `total` are labels, as given. The rate weights each by the traces it stands for.
@@ -54,7 +71,10 @@ def weighted_share(inside: Sequence[Stratum], outside: Sequence[Stratum]) -> Sha
     total = count + sum(stratum.failures for stratum in outside)
     if not total:
         return None
-    here, there = _failing_traces(inside), _failing_traces(outside)
+    here, there = (
+        _failing_traces([stratum.effective(design_effect) for stratum in side])
+        for side in (inside, outside)
+    )
     rate = here.rate / (here.rate + there.rate)
 
     def fits(share: float) -> bool:
@@ -137,10 +157,12 @@ def _pooled(audits: Sequence[AuditCounts]) -> tuple[AuditCounts, float]:
     """One audit in which each counts by its labels, and the sample size that it is worth."""
 
     def scaled(strata: tuple[Stratum, ...], audit: AuditCounts) -> list[Stratum]:
-        return [s._replace(size=s.size * audit.labelled / audit.sampled) for s in strata]
+        scale = audit.labelled / audit.sampled
+        return [s.effective(audit.design_effect)._replace(size=s.size * scale) for s in strata]
 
     pooled = AuditCounts(
         tuple(stratum for audit in audits for stratum in scaled(audit.flagged, audit)),
         tuple(stratum for audit in audits for stratum in scaled(audit.rest, audit)),
     )
-    return pooled, pooled.labelled**2 / sum(audit.labelled**2 / audit.sampled for audit in audits)
+    error = sum(audit.labelled**2 * audit.design_effect / audit.sampled for audit in audits)
+    return pooled, pooled.sampled**2 / error
