@@ -26,7 +26,8 @@ def _plain(row: Record) -> Record | None:
     return {
         "id": row.get("id") or row.get("request_id"),
         "timestamp": row["startTime"],
-        "session_id": row.get("session_id"),
+        # The library puts a caller's session id in `trace_id`; the proxy has a column for it.
+        "session_id": row.get("session_id") or row.get("trace_id"),
         "input": asked or None,
         "output": said or None,
         "tags": decoded(row.get("request_tags")) or None,
