@@ -1,11 +1,12 @@
 """truerate import."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from typing import Annotated, Any
 
 import typer
 
-from truerate.app.cli.shell import answer, open_project
+from truerate.app.cli.shell import answer, invocation, open_project
 from truerate.errors import BadInput
 from truerate.exchange.report import ImportOptions, ImportReport
 from truerate.settings.importing import DateOrder, FieldMapping
@@ -67,6 +68,8 @@ def import_(
 ) -> None:
     """Add traces and labels from a file, a tool's export, a filled sheet or a pmstack project."""
     from truerate.exchange.importing import import_file
+    from truerate.exchange.pmstack import project_for
+    from truerate.exchange.pmstack_model import find_pmstack
 
     labels = None
     if label is not None:
@@ -99,7 +102,9 @@ def import_(
         skip_bad=skip_bad,
         dry_run=dry_run,
     )
-    report = import_file(open_project(), source, options)
+    root = invocation.get().project_dir
+    with project_for(root) if find_pmstack(source) else nullcontext() as started:
+        report = import_file(started or open_project(), source, options)
     answer(_described(report), report.model_dump())
 
 

@@ -28,6 +28,7 @@ COMMANDS = {
         "import": "importing:import_",
         "label": "labelling:label",
         "suspects": "auditing:suspects",
+        "sheet": "sheets:sheet",
         "split": "splits:split",
         "fresh": "splits:fresh",
     },
@@ -56,6 +57,7 @@ COMMANDS = {
     "Results": {
         "report": "reporting:report",
         "sql": "reporting:sql",
+        "forget": "forgetting:forget",
         "export": "exporting:export",
     },
 }

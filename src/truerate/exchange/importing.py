@@ -7,7 +7,10 @@ from typing import Any
 
 from truerate.errors import BadInput
 from truerate.exchange.merging import judged_fields, plan_merge
-from truerate.exchange.report import ImportOptions, ImportReport
+from truerate.exchange.pmstack import import_pmstack
+from truerate.exchange.pmstack_model import find_pmstack
+from truerate.exchange.report import ImportOptions, ImportReport, report_of
+from truerate.exchange.returned_sheets import import_sheets, sheets_in
 from truerate.exchange.storing import store_import
 from truerate.project import Project
 from truerate.protocol.labels import UNNAMED_REVIEWER
@@ -27,6 +30,10 @@ def import_file(
     """`source` is a file, folder, glob or s3:// address. Importing it again changes nothing."""
     options = options or ImportOptions()
     with project.store.scratch() as scratch:
+        if path := find_pmstack(source):
+            return import_pmstack(project, path, options, scratch)
+        if sheets := sheets_in(source, options, scratch):
+            return import_sheets(project, sheets, options, scratch)
         return _import_rows(project, source, options, scratch)
 
 
@@ -57,16 +64,8 @@ def _import_rows(
             "the judge's inputs and slots in truerate.toml."
         )
     labels, undecided = _labels(source, staged.labels, mode, options) if mode else ([], 0)
-    report = ImportReport(
-        formats=staged.formats,
-        files=staged.files,
-        fields_used=dict(staged.fields_used),
-        duplicates=staged.duplicates,
-        no_content=staged.no_content,
-        with_media=staged.with_media,
-        skipped=staged.skipped + undecided,
-        notes=(*staged.notes, *_advice(staged, options, undecided)),
-    )
+    report = report_of(staged, _advice(staged, options, undecided))
+    report = report.model_copy(update={"skipped": staged.skipped + undecided})
     with project.store.lock():
         merge = plan_merge(project, source, staged.path, scratch, label_fields)
         tables: dict[tuple[str, ...], Any] = {("fields",): mapping} if mapping else {}

@@ -1,10 +1,16 @@
 """What an import was asked to do, and what it did."""
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 from pydantic import Field
 
 from truerate.settings.importing import FieldMapping
 from truerate.traces.options import LabelOptions
 from truerate.values import Frozen
+
+if TYPE_CHECKING:
+    from truerate.traces.reading import Staged
 
 
 class ImportOptions(Frozen):
@@ -47,3 +53,17 @@ class ImportReport(Frozen):
     dry_run: bool = False
     # After a dry run, one trace as the judge would see it.
     preview: str | None = None
+
+
+def report_of(staged: "Staged", notes: Sequence[str]) -> ImportReport:
+    """What reading the source showed, before anything is compared with the project."""
+    return ImportReport(
+        formats=staged.formats,
+        files=staged.files,
+        fields_used=dict(staged.fields_used),
+        duplicates=staged.duplicates,
+        no_content=staged.no_content,
+        with_media=staged.with_media,
+        skipped=staged.skipped,
+        notes=(*staged.notes, *notes),
+    )

@@ -20,9 +20,11 @@ ROW_TOO_LARGE = f"it is larger than {MAX_ROW_BYTES // MEGABYTE} MB, the limit fo
 class BadRow(Exception):
     """Why one row cannot be read. Whoever knows the file and the line adds them."""
 
-    def __init__(self, cause: str, *, excerpt: str | None = None) -> None:
+    def __init__(self, cause: str, *, excerpt: str | None = None, line: int | None = None) -> None:
         super().__init__(cause)
         self.excerpt = excerpt
+        # Within the text that was parsed, for a document of many lines.
+        self.line = line
 
 
 class Faults:

@@ -70,6 +70,12 @@ class UnclearLabel(Exception):
     """Not a fault of one row, so --skip-bad does not pass over it."""
 
 
+def is_ticked(value: Any) -> bool:
+    """For a box such as `close_call`, which people fill with x, yes, TRUE or a tick."""
+    word = _word(value)
+    return bool(word) and word not in _NOES
+
+
 def _pair(fails: Iterable[str], passes: Iterable[str]) -> dict[str, PassFail]:
     return dict.fromkeys(fails, PassFail.FAIL) | dict.fromkeys(passes, PassFail.PASS)
 

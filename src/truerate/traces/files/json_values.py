@@ -36,7 +36,10 @@ def parse_json(raw: bytes | str) -> Any:
 
 def not_json(error: json.JSONDecodeError) -> BadRow:
     cause = error.msg.removesuffix(" at").removesuffix(" starting")
-    return BadRow(f"it is not valid JSON ({cause[0].lower()}{cause[1:]}, column {error.colno})")
+    return BadRow(
+        f"it is not valid JSON ({cause[0].lower()}{cause[1:]}, column {error.colno})",
+        line=error.lineno,
+    )
 
 
 def with_whole_characters(value: Any, source: str) -> Any:

@@ -27,6 +27,12 @@ def open_source(
     return [_row_file(path, name, faults, expected) for name, path in sorted(found.items())]
 
 
+def is_read_once(source: str) -> bool:
+    """A pipe cannot be opened a second time, and S3 would be downloaded again."""
+    path = Path(source).expanduser()
+    return source.startswith("s3://") or (path.exists() and not (path.is_file() or path.is_dir()))
+
+
 def _local(source: str, scratch: Path) -> dict[str, Path]:
     path = Path(source).expanduser()
     if path.is_file():
@@ -34,7 +40,7 @@ def _local(source: str, scratch: Path) -> dict[str, Path]:
     if path.is_dir():
         inside = (file for file in path.rglob("*") if _holds_data(file.relative_to(path).parts))
         return {str(file): file for file in inside if file.is_file()}
-    if path.exists():  # A pipe can be read only once.
+    if is_read_once(source):
         with (
             path.open("rb") as pipe,
             tempfile.NamedTemporaryFile(dir=scratch, delete=False) as copy,

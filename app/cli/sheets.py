@@ -1,0 +1,50 @@
+"""truerate sheet."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from truerate.app.cli.shell import answer, open_project
+from truerate.app.cli.splits import named_mode
+from truerate.protocol.queues import Queue
+from truerate.wording import command, counted
+
+
+def sheet(
+    path: Annotated[Path, typer.Argument(metavar="FILE", help="A new .xlsx or .csv file.")],
+    reviewer: Annotated[str, typer.Option(metavar="NAME", help="Who will label it.")],
+    mode: Annotated[
+        str | None, typer.Option(metavar="ID", help="Needed when the project has several.")
+    ] = None,
+    queue: Annotated[Queue, typer.Option(help="Which traces it holds.")] = Queue.NEW,
+    size: Annotated[int, typer.Option(metavar="N", help="At most this many traces.")] = 50,
+    for_tuning: Annotated[
+        bool, typer.Option("--for-tuning", help="Give its labels to tuning, not to a test.")
+    ] = False,
+    overlap: Annotated[
+        bool, typer.Option("--overlap", help="Include traces that are on another's sheet.")
+    ] = False,
+) -> None:
+    """Write traces to a spreadsheet for a reviewer to label. `import` reads it back."""
+    from truerate.exchange.sheets import write_sheet
+
+    project = open_project()
+    written = write_sheet(
+        project,
+        path,
+        mode=named_mode(project, mode),
+        reviewer=reviewer,
+        queue=queue,
+        size=size,
+        for_tuning=for_tuning,
+        overlap=overlap,
+    )
+    answer(
+        [
+            f"Wrote {counted(written.traces, 'trace')} of {written.mode} to {path} for "
+            f"{written.reviewer}, who fills `label` with pass or fail and leaves `ref` alone.",
+            f"When it comes back, run: {command('import', str(path))}",
+        ],
+        vars(written),
+    )

@@ -1,0 +1,130 @@
+"""Removing traces' text from every file of a project. Ids, labels and counts stay."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from truerate.errors import BadInput, Refused
+from truerate.exchange.quoted import plan_scrub
+from truerate.judging.cache import forget_replies
+from truerate.judging.version import JudgeVersion
+from truerate.project import Project
+from truerate.protocol.stored_traces import no_such_trace
+from truerate.store.scratch import sweep
+from truerate.store.tables import TABLES
+from truerate.store.tables.traces import TRACES
+from truerate.store.tables.verdicts import VERDICTS, VERSIONS
+from truerate.store.views import parquet_files
+from truerate.watching import watcher
+from truerate.wording import counted, listed
+
+# In any table with a row for each trace, these hold its words or someone's words about it.
+TEXT_COLUMNS = ("content", "fields", "critique", "raw", "reason")
+_COPIES = """
+    SELECT trace_id, content_hash, coalesce(time, imported_at) AS time, content IS NOT NULL AS held
+    FROM {stored.traces}
+    UNION ALL
+    SELECT trace_id, content_hash, coalesce(time, drawn_at), content IS NOT NULL
+    FROM {stored.sampled_traces} LEFT JOIN {stored.samples} USING (sample_id)"""
+
+
+@dataclass(frozen=True)
+class Forgotten:
+    traces: int
+    replies: int
+    # Judges whose prompt or examples showed one of the traces, and so are new versions now.
+    changed_judges: tuple[str, ...]
+
+
+def forget(
+    project: Project,
+    trace_ids: Sequence[str] = (),
+    *,
+    before: datetime | None = None,
+    confirmed: bool = False,
+) -> Forgotten:
+    """By id, exact copies go too. By age, a trace with no time counts from when it was stored."""
+    if bool(trace_ids) == (before is not None):
+        raise BadInput("Say what to forget: either trace ids, or --older-than DAYS.")
+    store = project.store
+    with store.scratch() as scratch:
+        count = _choose(project, trace_ids, before, scratch / "chosen")
+        chosen = parquet_files([scratch / "chosen"])
+        judges = plan_scrub(project, chosen).judges
+        if not confirmed and (judges or (count and before)):
+            _confirm(count, judges)
+        with store.lock():
+            plan_scrub(project, chosen).apply()
+            hashes = store.tuples(f"SELECT DISTINCT content_hash FROM {chosen}")
+            replies = forget_replies(project.cache_dir, (one for (one,) in hashes))
+            _erase_shared_replies(project, chosen, scratch / "replies")
+            _erase_rows(project, chosen)
+        sweep(project.data_dir / "scratch", grace_seconds=1)
+    return Forgotten(count, replies, judges)
+
+
+def _choose(project: Project, trace_ids: Sequence[str], before: datetime | None, to: Path) -> int:
+    """Those already forgotten are chosen again, so a rerun finishes an interrupted one."""
+    store, named = project.store, "trace_id IN (SELECT unnest($ids::VARCHAR[]))"
+    if before is None:
+        known = store.tuples(f"SELECT trace_id FROM ({_COPIES}) WHERE {named}", ids=list(trace_ids))
+        if unknown := set(trace_ids) - {trace_id for (trace_id,) in known}:
+            raise no_such_trace(min(unknown))
+        where = f"content_hash IN (SELECT content_hash FROM ({_COPIES}) WHERE {named})"
+    else:
+        where = "time < $before"
+    store.copy_to(
+        to,
+        f"SELECT trace_id, content_hash, bool_or(held) AS held FROM ({_COPIES}) WHERE {where} "
+        "GROUP BY ALL",
+        ids=list(trace_ids),
+        before=before,
+    )
+    return int(store.value(f"SELECT count(*) FROM {parquet_files([to])} WHERE held"))
+
+
+def _confirm(count: int, judges: Sequence[str]) -> None:
+    notice = f"This erases the text of {counted(count, 'trace')} for good."
+    if judges:
+        notice += (
+            f" The prompt or examples of {listed(list(judges))} show some of it. That goes too, "
+            "which makes a new version, and any final test of the old one is then out of date."
+        )
+    if not watcher().confirm(f"{notice} Go on?"):
+        raise Refused("not_confirmed", f"{notice} To go on, add --yes to: truerate forget")
+
+
+def _is_chosen(chosen: str) -> str:
+    return f"trace_id || content_hash IN (SELECT trace_id || content_hash FROM {chosen})"
+
+
+def _erase_shared_replies(project: Project, chosen: str, to: Path) -> None:
+    """A batch's raw reply speaks of all its traces, and each of their verdicts holds it."""
+    store = project.store
+    batched = [
+        row.fingerprint
+        for row in store.find(VERSIONS)
+        if JudgeVersion.model_validate_json(row.body).is_batched
+    ]
+    if batched and store.copy_to(
+        to,
+        f"SELECT DISTINCT md5(raw) AS reply FROM {{stored.verdicts}} WHERE {_is_chosen(chosen)} "
+        "AND raw IS NOT NULL AND list_contains($batched, fingerprint)",
+        batched=batched,
+    ):
+        shared = f"md5(raw) IN (SELECT reply FROM {parquet_files([to])})"
+        store.rewrite(VERDICTS, f"* REPLACE (if({shared}, NULL, raw) AS raw)", shared)
+
+
+def _erase_rows(project: Project, chosen: str) -> None:
+    gone = _is_chosen(chosen)
+    for table in TABLES.values():
+        columns = [name for name in TEXT_COLUMNS if name in table.columns]
+        if columns and {"trace_id", "content_hash"} <= table.columns.keys():
+            changes = [f"if({gone}, NULL, {name}) AS {name}" for name in columns]
+            changes += [f"forgotten OR {gone} AS forgotten"] if table is TRACES else []
+            has_text = " OR ".join(f"{name} IS NOT NULL" for name in columns)
+            project.store.rewrite(
+                table, f"* REPLACE ({', '.join(changes)})", f"{gone} AND ({has_text})"
+            )

@@ -1,0 +1,142 @@
+"""A sheet of traces for one reviewer to label, with no verdict in it."""
+
+import secrets
+import uuid
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from truerate.errors import BadInput
+from truerate.exchange.sheet_files import CELL_CHARACTERS, write_csv, write_xlsx
+from truerate.files import move_into_place
+from truerate.project import Project
+from truerate.protocol.members import definition_hash
+from truerate.protocol.queues import Queue, queued_traces
+from truerate.protocol.stored_traces import load_traces
+from truerate.protocol.versions import fields_to_show
+from truerate.store.tables.sheets import SHEET_ROWS, SheetRow
+from truerate.traces.messages import as_text
+from truerate.traces.model import Trace
+from truerate.values import now
+from truerate.wording import command
+
+# It starts with letters, so no spreadsheet takes it for a number or a date.
+REF_PREFIX = "tr-row-"
+_WRITERS = {".csv": write_csv, ".xlsx": write_xlsx}
+
+
+@dataclass(frozen=True)
+class Sheet:
+    path: Path
+    mode: str
+    reviewer: str
+    traces: int
+
+
+def write_sheet(
+    project: Project,
+    path: Path,
+    *,
+    mode: str,
+    reviewer: str,
+    queue: Queue = Queue.NEW,
+    size: int = 50,
+    for_tuning: bool = False,
+    overlap: bool = False,
+) -> Sheet:
+    """Unless `overlap` is set, it leaves out what is on another reviewer's sheet."""
+    _check(path, reviewer, size)
+    store, reviewer = project.store, reviewer.strip()
+    with store.lock():
+        elsewhere = set() if overlap else _out_with_others(project, mode, reviewer)
+        queued = queued_traces(project, mode, queue, size, skip=elsewhere)
+        traces = load_traces(project, [one.trace_id for one in queued])
+        if not traces:
+            hint = " Other reviewers' sheets hold some: add --overlap." if elsewhere else ""
+            raise BadInput(
+                f"No trace of {mode} waits in the {queue} queue.{hint} To see what is next, "
+                f"run: {command('status')}"
+            )
+        rows = [
+            SheetRow(
+                ref=REF_PREFIX + secrets.token_hex(6),
+                mode=mode,
+                trace_id=one.trace_id,
+                reviewer=reviewer,
+                picked=one.picked,
+                audit_id=one.audit_id,
+                for_tuning=for_tuning,
+                definition_hash=definition_hash(project, mode),
+                written_at=now(),
+            )
+            for one in queued
+            if one.trace_id in traces
+        ]
+        header, cells = _cells(project, rows, [traces[row.trace_id] for row in rows])
+        draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+        try:
+            _WRITERS[path.suffix.lower()](draft, header, cells)
+            store.append(SHEET_ROWS, rows)
+            move_into_place(draft, path)
+        finally:
+            draft.unlink(missing_ok=True)
+    return Sheet(path, mode, reviewer, len(rows))
+
+
+def _check(path: Path, reviewer: str, size: int) -> None:
+    if path.suffix.lower() not in _WRITERS:
+        raise BadInput(f"{path}: a sheet's name ends in .xlsx or .csv.")
+    if path.exists():
+        raise BadInput(f"{path} is already there, and may hold labels. Choose another name.")
+    if not path.parent.is_dir():
+        raise BadInput(f"There is no folder {path.parent}.")
+    if not reviewer.strip():
+        raise BadInput("Say who will label the sheet: --reviewer NAME")
+    if size < 1:
+        raise BadInput(f"--size takes 1 trace or more, not {size}.")
+
+
+def _out_with_others(project: Project, mode: str, reviewer: str) -> set[str]:
+    rows = project.store.tuples(
+        """SELECT trace_id FROM {stored.sheet_rows} sheet
+           WHERE mode = $mode AND reviewer <> $reviewer AND NOT EXISTS (
+               FROM {stored.labels} given WHERE given.mode = $mode
+               AND given.trace_id = sheet.trace_id AND given.labelled_at >= sheet.written_at)""",
+        mode=mode,
+        reviewer=reviewer,
+    )
+    return {trace_id for (trace_id,) in rows}
+
+
+def _cells(
+    project: Project, rows: Sequence[SheetRow], traces: Sequence[Trace]
+) -> tuple[list[str], list[list[str]]]:
+    mode, user_word = rows[0].mode, project.settings.project.user_word
+    fields = fields_to_show(project, mode)
+    texts = ["\n\n".join(_paragraphs(trace, user_word, fields)) for trace in traces]
+    # A long trace runs on in further columns, so the reviewer sees all that the judge does.
+    starts = range(0, max(1, *map(len, texts)), CELL_CHARACTERS)
+    names = ["trace", *(f"trace, part {number}" for number in range(2, len(starts) + 1))]
+    question = f"Label it fail if this is true, and otherwise pass: {project.definition(mode)}"
+    return ["id", "label", "why", "close_call", *names, "definition", "reviewer", "ref"], [
+        [
+            *(row.trace_id, "", "", ""),
+            *(text[start : start + CELL_CHARACTERS] for start in starts),
+            *(question, row.reviewer, row.ref),
+        ]
+        for row, text in zip(rows, texts, strict=True)
+    ]
+
+
+def _paragraphs(trace: Trace, user_word: str, fields: Sequence[str]) -> Iterator[str]:
+    yield from (f"CONTEXT: {text}" for text in trace.context)
+    for message in trace.messages:
+        if message.role == "tool":
+            yield f"RESULT OF {message.name or 'THE TOOL'}: {message.text}"
+        elif message.text or not message.tool_calls:
+            speaker = user_word if message.role == "user" else message.role
+            yield f"{speaker.upper()}: {message.text}"
+        yield from (f"TOOL CALL: {call.name} {call.arguments}" for call in message.tool_calls)
+    for name in fields:
+        if (value := trace.field_value(name)) is not None:
+            yield f"{name.upper()}: {as_text(value)}"
