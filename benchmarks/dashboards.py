@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import duckdb
@@ -38,13 +39,13 @@ QUERIES = {
     "one run's critiques": "SELECT trace_id, critique FROM verdicts WHERE run_id = $run_id",
     "the last window's flagged traces": """
         SELECT trace_id, critique, content
-        FROM (FROM windows ORDER BY window_end DESC LIMIT 1) AS newest
+        FROM (FROM windows WHERE sampled > 0 ORDER BY window_end DESC LIMIT 1) AS newest
         JOIN verdicts USING (run_id) JOIN sampled_traces USING (sample_id, trace_id)
         WHERE verdict = 'fail'""",
 }
 COMMANDS = (
     ["status"],
-    ["monitor"],
+    ["monitor"],  # Its window is empty, so this is the cost of the history alone.
     ["difference"],
     ["difference", "--field", "release", "--before", "1", "--after", "2"],
     ["report", "--html"],
@@ -100,19 +101,22 @@ def build(bench, hours):
     fill(store, ("labels",), {"labels": one}, 10_000, singles=300, chunk=100)
 
 
-def measure(root):
-    print("| query | rows | median ms | CPU ms |\n|---|---|---|---|")
+def time_queries(root):
+    print("\n| query | rows | median ms | CPU ms |\n|---|---|---|---|")
     with duckdb.connect(root / "data/truerate.duckdb", read_only=True) as views:
-        (run_id,) = views.execute("SELECT max(run_id) FROM windows").fetchone()
+        ((run_id,),) = views.sql("SELECT max(run_id) FROM windows").fetchall()
         for name, query in QUERIES.items():
             walls, before = [], time.process_time()
             for _ in range(5):
                 started = time.perf_counter()
-                rows = views.execute(query.replace("$run_id", f"'{run_id}'")).to_arrow_table()
+                rows = views.sql(query.replace("$run_id", f"'{run_id}'")).to_arrow_table()
                 walls.append(time.perf_counter() - started)
             wall, cpu = statistics.median(walls), (time.process_time() - before) / 5
             print(f"| {name} | {len(rows):,} | {wall * 1e3:.0f} | {cpu * 1e3:.0f} |")
-    print("\n| command | seconds | CPU seconds | peak MB |\n|---|---|---|---|")
+
+
+def time_commands(root):
+    print("| command | seconds | CPU seconds | peak MB |\n|---|---|---|---|")
     for words in COMMANDS:
         started = time.perf_counter()
         with subprocess.Popen(
@@ -124,13 +128,21 @@ def measure(root):
         print(f"| {' '.join(words)} | {took} | {cpu:.1f} | {used.ru_maxrss / 1024:.0f} |")
 
 
+def build_project(root, hours):
+    with ModelServer(str) as server:
+        build(Bench(root, server), hours)
+
+
 def main(hours=8760, keep=None):
     os.environ["OPENAI_API_KEY"] = "not-a-real-key"
-    with tempfile.TemporaryDirectory() as folder, ModelServer(str) as server:
+    with tempfile.TemporaryDirectory() as folder:
         root = Path(keep or folder) / "project"
         if not root.exists():
-            build(Bench(root, server), int(hours))
-        measure(root)
+            # A command's peak memory would otherwise start from this process's.
+            with ProcessPoolExecutor(1) as builder:
+                builder.submit(build_project, root, int(hours)).result()
+        time_commands(root)
+        time_queries(root)
 
 
 if __name__ == "__main__":

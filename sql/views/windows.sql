@@ -3,9 +3,9 @@ SELECT
     record.monitor, record.judge, record.window_start, record.window_end, record.state,
     -- A sample that contradicts the final test would be drawn as a confident 0% or 100%.
     CASE WHEN estimate.contradiction IS NULL THEN estimate.rate END AS rate,
-    estimate.low, estimate.high, estimate.raw_rate, estimate.contradiction,
+    estimate.low, estimate.high, estimate.raw_rate, estimate.contradiction, estimate.basis,
     record.* EXCLUDE (monitor, judge, window_start, window_end, state),
     run.cost
 FROM {_current_windows} AS record
-LEFT JOIN {stored.estimates} AS estimate ON estimate.estimate_id = record.estimate_id
+LEFT JOIN {estimates} AS estimate ON estimate.estimate_id = record.estimate_id
 LEFT JOIN {stored.runs} AS run ON run.run_id = record.run_id

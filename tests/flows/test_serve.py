@@ -99,6 +99,7 @@ def test_serve_samples_on_a_schedule_alerts_tunes_on_a_save_and_restarts(bench, 
             assert len(serve.api("deployments/filter")) == 2
             logs = serve.api("logs/filter")
             assert any("keeps to the version validated" in log["message"] for log in logs)
+            assert any("0 fixed, 0 broken" in log["message"] for log in logs)
             assert "parcel" not in str(logs)
             serve.stop(signal.SIGINT)
 

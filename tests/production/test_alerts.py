@@ -56,3 +56,20 @@ def test_drift_since_tuning_shows_on_the_first_day(daily, bench):
     daily.set(drift_traces=24)
     bench.wrong = set(bench.within("tuning", "fail"))
     assert [alert.kind for alert in daily.run(0).alerts] == ["judge_drifted"]
+
+
+def test_after_an_audit_shows_drift_the_limit_is_judged_by_the_audit(daily, bench):
+    # The judge now flags half of all good traces, which its final test would read as failures.
+    bench.wrong = {f"day{d}-pass-{n}" for d in range(3) for n in range(70)}
+    daily.live(0, 20, 140)
+    bench.ok("audit", "--labels", 120)
+    bench.label([row[0] for row in bench.sql("SELECT trace_id FROM audit_draws")], picked="audit")
+    assert bench.ok("audit")["drift"] == "drifted"
+    daily.set(limit=0.25)
+    assert daily.live(1, 20, 140) == []
+    assert bench.sql("SELECT basis, rate < 0.2 FROM windows ORDER BY window_end") == [
+        ("own_audit", True),
+        ("recent_audits", True),
+    ]
+    bench.refused("drifted", "difference")
+    assert "over_limit" in daily.live(2, 60, 0)

@@ -1,5 +1,6 @@
 """Looking at a monitor's windows for a rate over its limit, or a rise."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
@@ -8,9 +9,17 @@ from truerate.production.history import WindowResult, windows_of, without_overla
 from truerate.production.pinning import Watched
 from truerate.production.schedule import runs_a_year
 from truerate.project import Project
-from truerate.protocol.error_rates import effective_counts
+from truerate.protocol.audit_results import drift_since
+from truerate.protocol.error_rates import (
+    Flags,
+    corrected_by_audits,
+    effective_counts,
+    recent_audits,
+    to_pool,
+)
 from truerate.stats import sequential
 from truerate.stats.sequential import Change, Runs, Tally, Watch, flagged_share_at_limit
+from truerate.store.tables.measurements import FinalTest
 from truerate.store.tables.production import AlertKind, WindowState
 from truerate.wording import command, counted, percent, rate_with_range
 
@@ -113,7 +122,7 @@ def _check_limit(
         if is_open:
             subject.end("The limit was removed.", as_of)
         return
-    line = flagged_share_at_limit(**effective_counts(watched.test), limit=limit)
+    line = _line(subject.project, watched.test, limit)
     runs = Runs(_flags(w) for w in windows if last is None or w.window_end > last.as_of)
     # Ending takes as much evidence as starting, so a share near the line does not flap.
     change = Watch(sequential.LIMIT_SAMPLING_BUDGET, a_year).beyond(runs, line)
@@ -126,6 +135,20 @@ def _check_limit(
         )
     elif change and not change.is_up and is_open:
         subject.end("The rate is no longer clearly over the limit.", as_of)
+
+
+def _line(project: Project, test: FinalTest, limit: float) -> float:
+    """The flagged share above which the true rate is over the limit."""
+    if not drift_since(project, test):
+        return flagged_share_at_limit(**effective_counts(test), limit=limit)
+    # The test is known to be wrong. In a sample this large, only the audits' error is left.
+    audits, size = to_pool(recent_audits(project, test)), 10**7
+
+    def is_over(flagged: int) -> bool:
+        found = corrected_by_audits(audits, Flags(flagged, 0, size, design_effect=1))
+        return found.low > limit or found.contradiction == "too_many"
+
+    return bisect_left(range(size), True, key=is_over) / size
 
 
 def _flags(window: WindowResult) -> Tally:

@@ -9,6 +9,7 @@ from truerate import sql
 from truerate.errors import BadInput, Refused
 from truerate.production.periods import JudgedSample
 from truerate.project import Project
+from truerate.protocol.audit_results import drift_since
 from truerate.protocol.error_rates import effective_counts
 from truerate.protocol.estimates import (
     MOST_NO_VERDICTS,
@@ -20,7 +21,7 @@ from truerate.stats.difference import rate_difference
 from truerate.stats.shares import Share, design_effect, share
 from truerate.store.tables.measurements import FinalTest
 from truerate.values import Frozen
-from truerate.wording import percent
+from truerate.wording import command, percent
 
 ASSUMPTION = (
     "This assumes that the judge errs alike on both. If one side's traces are harder to judge, "
@@ -131,6 +132,13 @@ def _compare(
     project: Project, judge: str, newest: JudgedSample, groups: Sequence[_Groups], *names: str
 ) -> Comparison:
     test = final_test_for_estimate(project, judge, stored_version(project, newest.fingerprint))
+    if drift_since(project, test):
+        raise Refused(
+            "drifted",
+            f"An audit showed that {judge} no longer errs as it did in its final test, which is "
+            "what turns a difference in flags into one in failures. Audit both sides, or give it "
+            f"a fresh test. For the next step, run: {command('status')}",
+        )
     before, after = (_side(name, groups) for name in names)
     for which, side in (("before", before), ("after", after)):
         _refuse_unfit(which, side, test)

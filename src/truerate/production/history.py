@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from truerate.production.plots import RatePoint, rate_over_time
 from truerate.project import Project
+from truerate.store.tables.estimates import Basis
 from truerate.store.tables.production import AlertKind, WindowRecord
 from truerate.values import Frozen
 
@@ -20,6 +21,7 @@ class WindowResult(WindowRecord):
     high: float | None
     raw_rate: float | None
     contradiction: str | None
+    basis: Basis | None
     cost: float | None
 
 

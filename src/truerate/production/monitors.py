@@ -16,7 +16,7 @@ from truerate.project import Project
 from truerate.protocol.lockfile import known_final_tests
 from truerate.stats.shares import design_effect
 from truerate.store.store import store_exists
-from truerate.store.tables.estimates import Estimate
+from truerate.store.tables.estimates import Basis, Estimate
 from truerate.store.tables.production import WINDOWS, WindowRecord, WindowState
 from truerate.store.tables.traces import Sample
 from truerate.store.tables.verdicts import Run
@@ -186,4 +186,6 @@ def describe_window(result: WindowResult) -> str:
     if result.rate is None or result.low is None or result.high is None:
         return f"{heading}: no rate, because {result.no_verdict:,} of {sampled} got no verdict."
     rate = rate_with_range(result.rate, result.low, result.high)
+    if result.basis != Basis.FINAL_TEST:
+        rate += ", from its audit" if result.basis == Basis.OWN_AUDIT else ", using recent audits"
     return f"{heading}: true failure rate {rate}. Flagged {result.flagged:,} of {sampled}."

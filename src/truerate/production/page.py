@@ -5,17 +5,17 @@ from importlib.resources import files
 
 from truerate.production.history import Alert, alerts_of, monitors_of, plot_windows, windows_of
 from truerate.production.monitors import describe_window
-from truerate.production.plots import agreement_by_round
+from truerate.production.plots import RatePoint, agreement_by_round
 from truerate.project import Project
 from truerate.protocol.descriptions import (
     describe_change,
     describe_estimate,
-    describe_final_test,
     describe_model,
 )
 from truerate.protocol.report import summary
 from truerate.protocol.status import JudgeStatus
 from truerate.protocol.validation import State
+from truerate.store.tables.estimates import Basis
 from truerate.store.tables.measurements import Agreement
 from truerate.traces.model import Trace
 from truerate.values import now
@@ -53,7 +53,7 @@ def report_page(project: Project, statuses: list[JudgeStatus], *, with_text: boo
     from jinja2 import Environment, StrictUndefined
 
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    wording = (describe_change, describe_estimate, describe_final_test, describe_model)
+    wording = (describe_change, describe_estimate, describe_model)
     for function in (*wording, describe_share, percent, span, summary):
         environment.globals[function.__name__] = function
     template = (files(__package__) / "page.html").read_text(encoding="utf-8")
@@ -77,7 +77,13 @@ def _section(project: Project, status: JudgeStatus, with_text: bool) -> Section:
     for name in monitors_of(project, status.judge):
         windows = windows_of(project, name, status.judge, last=MOST_WINDOWS)
         settings = project.settings.monitors.get(name)
-        plot = plot_windows(windows, alerts, settings.limit_for(status.judge) if settings else None)
+        limit = settings.limit_for(status.judge) if settings else None
+        audits = [
+            RatePoint(w.window_end, w.rate or 0, w.low or 0, w.high or 0)
+            for w in windows
+            if w.basis == Basis.OWN_AUDIT
+        ]
+        plot = plot_windows(windows, alerts, limit, audits)
         trends.append(Trend(name, plot, len(windows), describe_window(windows[-1])))
     return Section(
         status,

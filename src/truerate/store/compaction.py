@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from truerate.files import read_text, write_text
 from truerate.store.table import Table
-from truerate.store.views import distinct_rows, parquet_files
+from truerate.store.views import distinct_rows
 
 if TYPE_CHECKING:
     from truerate.store.store import Store
@@ -30,7 +30,7 @@ def compact(store: "Store", table: Table[Any]) -> None:
     if not inputs:
         return
     with store.scratch() as scratch:
-        store.copy_to(scratch / "merged", distinct_rows(table.name, parquet_files(inputs)))
+        store.copy_to(scratch / "merged", distinct_rows(table.name, inputs))
         for name in merged:
             (folder / name).unlink(missing_ok=True)
         store.place(table, scratch / "merged")

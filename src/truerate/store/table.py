@@ -34,6 +34,8 @@ class Table(Generic[Row]):
     name: str
     row: type[Row]
     key: tuple[str, ...]
+    # Rows that share the key's first column are only ever written together, in one file.
+    whole_batches: bool = False
 
     @cached_property
     def columns(self) -> dict[str, str]:

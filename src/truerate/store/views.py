@@ -2,7 +2,7 @@
 
 import glob
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import duckdb
@@ -26,12 +26,33 @@ def literal(text: str | Path) -> str:
 
 def parquet_files(paths: Iterable[Path]) -> str:
     """SQL that reads exactly these files, whatever characters their folders hold."""
-    return _read_parquet(glob.escape(str(path)) for path in paths)
+    return _read_parquet(_patterns(paths))
 
 
-def distinct_rows(table: str, source: str) -> str:
-    key = ", ".join(TABLES[table].key)
-    return f"SELECT DISTINCT ON ({key}) * FROM {source}" if key else f"SELECT * FROM {source}"
+def distinct_rows(table: str, paths: Iterable[Path]) -> str:
+    return _distinct_rows(table, _patterns(paths))
+
+
+def _patterns(paths: Iterable[Path]) -> list[str]:
+    return [glob.escape(str(path)) for path in paths]
+
+
+def _distinct_rows(table: str, patterns: Sequence[str]) -> str:
+    key = TABLES[table].key
+    if not TABLES[table].whole_batches:
+        distinct = f"DISTINCT ON ({', '.join(key)})" if key else ""
+        return f"SELECT {distinct} * FROM {_read_parquet(patterns)}"
+    # DISTINCT ON would hold every row's text in memory, even to show ten. Taking each batch from
+    # its newest file streams. The files are listed twice, and `newest` has to come first: a merged
+    # file that appears between the listings is then ignored, and not chosen and found missing.
+    files = _read_parquet(patterns, ", filename = true")
+    # Passing through one list tells the planner that `newest` is the small side of the join.
+    return f"""SELECT batches.* EXCLUDE (filename) FROM (
+            SELECT unnest(list(batch)) AS {key[0]}, unnest(list(file)) AS filename FROM (
+                SELECT {key[0]} AS batch, max(filename) AS file
+                FROM (SELECT DISTINCT {key[0]}, filename FROM {files}) GROUP BY 1
+            )
+        ) AS newest JOIN {files} AS batches USING ({key[0]}, filename)"""
 
 
 def expand(text: str, data_dir: Path) -> str:
@@ -42,7 +63,7 @@ def expand(text: str, data_dir: Path) -> str:
         if not stored:
             return f"({expand(sql.views()[name], data_dir)}\n)"
         folder = glob.escape(str(data_dir / "tables" / name))
-        return f"({distinct_rows(name, _read_parquet([f'{folder}/*.parquet']))})"
+        return f"({_distinct_rows(name, [f'{folder}/*.parquet'])})"
 
     return _PLACEHOLDER.sub(subquery, text)
 
@@ -68,6 +89,7 @@ def write_views_file(path: Path, data_dir: Path) -> None:
         connection.execute("COMMIT")
 
 
-def _read_parquet(patterns: Iterable[str]) -> str:
+def _read_parquet(patterns: Iterable[str], options: str = "") -> str:
     # A folder named a=b on the way to the project must not turn into a column.
-    return f"read_parquet([{', '.join(map(literal, patterns))}], hive_partitioning = false)"
+    files = ", ".join(map(literal, patterns))
+    return f"read_parquet([{files}], hive_partitioning = false{options})"

@@ -48,4 +48,6 @@ class Sample(Frozen):
 # No key: de-duplicating would make every query hold all the text at once.
 TRACES = Table("traces", StoredTrace, key=())
 SAMPLES = Table("samples", Sample, key=("sample_id",))
-SAMPLED_TRACES = Table("sampled_traces", SampledTrace, key=("sample_id", "trace_id"))
+SAMPLED_TRACES = Table(
+    "sampled_traces", SampledTrace, key=("sample_id", "trace_id"), whole_batches=True
+)

@@ -64,4 +64,4 @@ class StoredVerdict(Frozen):
 
 VERSIONS = Table("versions", StoredVersion, key=("fingerprint",))
 RUNS = Table("runs", Run, key=("run_id",))
-VERDICTS = Table("verdicts", StoredVerdict, key=("run_id", "trace_id"))
+VERDICTS = Table("verdicts", StoredVerdict, key=("run_id", "trace_id"), whole_batches=True)
