@@ -1,6 +1,6 @@
 """A monitor's run: which judges and windows are due, and the record of each result."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from itertools import islice, takewhile
@@ -166,11 +166,11 @@ def _no_verdict_effect(
 ) -> float:
     if run is None:
         return 1.0
-    groups: Sequence[tuple[int, int]] = project.store.tuples(
-        sql.query("no_verdicts_by_group"), run_id=run.run_id, sample_id=sample.sample_id
+    groups = project.store.tuples(
+        sql.query("flags_by_group"), run_id=run.run_id, sample_id=sample.sample_id
     )
     # One unreadable reply takes its whole batch with it.
-    return max(design_effect(groups), watched.version.batch)
+    return max(design_effect((size, lost) for size, _, lost in groups), watched.version.batch)
 
 
 def describe_window(result: WindowResult) -> str:

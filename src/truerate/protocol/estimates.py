@@ -138,7 +138,7 @@ def sample_design_effect(project: Project, sample: Sample, run: Run) -> float:
     groups = project.store.tuples(
         sql.query("flags_by_group"), run_id=run.run_id, sample_id=sample.sample_id
     )
-    return design_effect((size, flagged) for size, flagged in groups)
+    return design_effect((size, flagged) for size, flagged, _ in groups)
 
 
 def _corrected(
