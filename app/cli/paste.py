@@ -36,7 +36,7 @@ def paste(
     at_terminal = sys.stdin.isatty()
     if at_terminal and sys.stdout.isatty() and not (answer_file or invocation.get().as_json):
         _converse(project.cache_dir, version)
-    piped = "" if at_terminal or answer_file else sys.stdin.read()
+    piped = "" if at_terminal or answer_file else _piped()
     reply = read_text(answer_file) if answer_file else piped
     pasted = _accept(project.cache_dir, version, reply) if answer_file or reply.strip() else None
     prompt = next_prompt(project.cache_dir, version)
@@ -62,6 +62,13 @@ def _converse(cache_dir: Path, version: JudgeVersion) -> None:
                 break
             except BadInput as error:
                 say(error.full_message)
+
+
+def _piped() -> str:
+    try:
+        return sys.stdin.read()
+    except UnicodeDecodeError:
+        raise BadInput("The reply on stdin is not UTF-8 text, so nothing was stored.") from None
 
 
 def _typed() -> str:

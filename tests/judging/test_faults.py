@@ -17,17 +17,11 @@ from support.judging import (
     sound_judge,
     truth,
 )
-from support.model_server import ModelServer, Response, server_error, verdict_reply
+from support.model_server import Response, server_error, verdict_reply
 
 VERSION = make_version()
 TRACES = make_traces(30)
 LIMITED = Response("Slow down.", 429, {"Retry-After": "0"})
-
-
-@pytest.fixture
-def server():
-    with ModelServer(sound_judge) as server:
-        yield server
 
 
 def unless(marker, response):

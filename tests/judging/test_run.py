@@ -34,12 +34,6 @@ TRACES = make_traces(20)
 LONG_AGO = datetime(2020, 1, 1)
 
 
-@pytest.fixture
-def server():
-    with ModelServer(sound_judge) as server:
-        yield server
-
-
 def in_a_process(folder, server, count, then=""):
     script = (
         "import sys, types, pathlib; from support.judging import *\n"
@@ -103,6 +97,14 @@ def test_any_change_to_the_request_or_its_endpoint_asks_again(tmp_path, server):
     with ModelServer(sound_judge) as other:
         judge_all(VERSION, TRACES[:1], tmp_path, other)
     assert (len(server.requests), len(other.requests)) == (7, 1)
+
+
+def test_an_endpoint_from_the_environment_is_part_of_the_key(tmp_path, server, monkeypatch):
+    with ModelServer(sound_judge) as other:
+        for endpoint in (server, other, server):
+            monkeypatch.setenv("OPENAI_BASE_URL", endpoint.url)
+            judge_all(VERSION, TRACES[:1], tmp_path)
+    assert (len(server.requests), len(other.requests)) == (1, 1)
 
 
 def test_exact_duplicates_share_a_call(tmp_path, server):

@@ -8,7 +8,16 @@ import sys
 from dataclasses import replace
 from typing import Any
 
-from truerate.judging.calls import Endpoint, Fault, FaultKind, Outcome, Reply, Request, Token
+from truerate.judging.calls import (
+    Endpoint,
+    Fault,
+    FaultKind,
+    Outcome,
+    Reply,
+    Request,
+    Token,
+    storable,
+)
 from truerate.judging.faults import from_error, timed_out
 from truerate.judging.verdict import NoVerdict
 
@@ -117,7 +126,7 @@ def _outcome(response: Any) -> Outcome:
     if thinking := getattr(choice.message, "reasoning_content", None):
         text = f"<think>{thinking}</think>{text}"
     return Reply(
-        text=text.encode(errors="replace").decode(),
+        text=storable(text),
         stop=NoVerdict.REFUSED if refusal else _STOPS.get(choice.finish_reason),
         model=None if hidden.get("custom_llm_provider") in _UNCONFIRMED else response.model or None,
         input_tokens=counted and counted.prompt_tokens,

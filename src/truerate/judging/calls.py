@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from truerate.judging.verdict import NoVerdict
+from truerate.judging.version import JudgeVersion
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,6 +111,18 @@ class CallOptions:
     # The judge's id, for the commands that messages name.
     judge: str = "JUDGE"
 
+    def address(self, version: JudgeVersion) -> str | None:
+        """Where calls go, if not to the provider. LiteLLM also takes this from the environment."""
+        if version.command or version.paste:
+            return None
+        model = version.model
+        provider, prefixed, _ = model.partition("/")
+        if not prefixed:
+            provider = "anthropic" if "claude" in model else "openai"
+        stem = provider.removesuffix("_chat").upper()
+        from_environment = os.environ.get(f"{stem}_BASE_URL") or os.environ.get(f"{stem}_API_BASE")
+        return self.api_base or from_environment or None
+
 
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL", re.IGNORECASE)
 _SECRET_SHAPE = re.compile(
@@ -117,9 +130,14 @@ _SECRET_SHAPE = re.compile(
 )
 
 
+def storable(text: str) -> str:
+    """JSON can spell half an emoji, which no UTF-8 file can hold."""
+    return text.encode(errors="replace").decode()
+
+
 def without_secrets(text: str) -> str:
     """An error's text, fit to show and store. Providers echo keys, and programs print them."""
     for name, value in os.environ.items():
         if len(value) >= 8 and _SECRET_NAME.search(name):
             text = text.replace(value, "[hidden]")
-    return _SECRET_SHAPE.sub("[hidden]", text)[:2000]
+    return storable(_SECRET_SHAPE.sub("[hidden]", text)[:2000])

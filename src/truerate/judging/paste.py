@@ -6,7 +6,7 @@ from pathlib import Path
 
 from truerate.errors import BadInput
 from truerate.judging.cache import Answer, Cache
-from truerate.judging.calls import CallOptions, Reply
+from truerate.judging.calls import CallOptions, Reply, storable
 from truerate.judging.dispatch import FAILED_RUNS
 from truerate.judging.prompt import batch_id
 from truerate.judging.questions import Questioner
@@ -56,7 +56,7 @@ def accept_answer(cache_dir: Path, version: JudgeVersion, answer: str) -> Pasted
         # An assistant that will not judge a trace must not hold the run up for ever.
         left_out = [question for question in asked if question not in answered]
         answered += [q for q in left_out if cache.count_failure(q.key) >= FAILED_RUNS]
-        cache.keep(Answer(Reply(answer), len(asked)), answered, sent=False)
+        cache.keep(Answer(Reply(storable(answer)), len(asked)), answered, sent=False)
     return Pasted(len(answered), len(asked) - len(answered), waiting - len(answered))
 
 

@@ -30,7 +30,7 @@ class Questioner:
         # All of a request but its traces. A trace's key leaves out its neighbours in a batch:
         # otherwise one new trace would shift every batch, and all would be paid for again.
         self._stem = digest(
-            [version.model, version.model_version, options.api_base, version.command],
+            [version.model, version.model_version, options.address(version), version.command],
             [version.params, self.prompt.schema, version.batch, version.paste],
             [self.prompt.prefix, options.cache_salt],
         )

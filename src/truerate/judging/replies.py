@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from truerate.judging.calls import storable
 from truerate.judging.scanning import Pairs, scan, visible
 from truerate.values import PassFail
 
@@ -88,7 +89,7 @@ class ReplyParser:
         readings = list(self._from_object(entries[0]))
         agreed = len({reading.verdict for reading in readings}) == 1
         text = json.dumps(_plain(entries[0]), ensure_ascii=False)
-        return readings[0] if agreed else Reading(critique=_critique(entries[0])), _storable(text)
+        return readings[0] if agreed else Reading(critique=_critique(entries[0])), storable(text)
 
     def is_declared_word(self, reply: str) -> bool:
         return reply.strip().lower() in self._declared
@@ -155,12 +156,7 @@ def _plain(entry: Pairs) -> dict[str, Any]:
 
 def _critique(value: Pairs) -> str | None:
     texts = (text for text in value.values_of(*_CRITIQUE_KEYS) if isinstance(text, str))
-    return next(map(_storable, texts), None)
-
-
-def _storable(text: str) -> str:
-    """JSON can spell half an emoji, which no UTF-8 file can hold."""
-    return text.encode(errors="replace").decode()
+    return next(map(storable, texts), None)
 
 
 def _chance_of_fail(verdict: PassFail | None, stated: object) -> float | None:

@@ -1,6 +1,7 @@
 """Judging traces: from the cache where it can, and from the model where it must."""
 
-from collections.abc import Callable, Iterable, Iterator
+import sys
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import replace
 
 from truerate.errors import BadInput, Incomplete
@@ -36,7 +37,7 @@ def judge_traces(
     options: CallOptions,
     *,
     title: str,
-) -> Iterator[Verdict]:
+) -> Generator[Verdict, None, None]:
     """One verdict for each trace, in any order. `traces` is called twice: to plan, then to run.
 
     If any trace is left without one, this raises after yielding the rest.
@@ -124,7 +125,8 @@ class _Run:
         return self._dispatcher
 
     def close(self) -> None:
-        if self._dispatcher:
+        # At exit the loop's thread has already stopped, and would never answer.
+        if self._dispatcher and not sys.is_finalizing():
             in_background(self._dispatcher.close()).result()
 
     def pasted(self, traces: Iterable[Trace]) -> Iterator[Verdict]:

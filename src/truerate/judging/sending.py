@@ -1,6 +1,7 @@
 """Where attempts run: on one event loop for the whole process."""
 
 import asyncio
+import os
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
@@ -33,6 +34,10 @@ def _start_loop() -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="truerate-calls", daemon=True).start()
     return loop
+
+
+# A forked process inherits the loop, but not the thread that runs it.
+os.register_at_fork(after_in_child=_start_loop.cache_clear)
 
 
 class Local:

@@ -1,6 +1,7 @@
 """Having one judge version judge a set of traces, and storing what it said."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
 
@@ -48,7 +49,7 @@ def call_options(project: Project, judge: str, limits: Limits | None = None) -> 
 
 def run_id_for(version: JudgeVersion, options: CallOptions, *what: object) -> str:
     """The same work has the same id, so that doing it again stores nothing twice."""
-    return digest(version.fingerprint, options.api_base, options.cache_salt, *what)
+    return digest(version.fingerprint, options.address(version), options.cache_salt, *what)
 
 
 def in_blind_order(project: Project, trace_ids: Sequence[str]) -> list[Trace]:
@@ -73,15 +74,17 @@ def run_judge(
         return finished
     store = project.store
     fingerprint = version.fingerprint
+    verdicts = judge_traces(version, traces, options, title=title)
     rows = (
         StoredVerdict(
             run_id=run_id,
             fingerprint=fingerprint,
             **{name: getattr(verdict, name) for name in _FROM_VERDICT},
         )
-        for verdict in judge_traces(version, traces, options, title=title)
+        for verdict in verdicts
     )
-    with store.scratch() as scratch:
+    # Closing ends the calls at once if storing fails.
+    with closing(verdicts), store.scratch() as scratch:
         staged = scratch / "verdicts"
         store.stage(VERDICTS, rows, staged)
         (totals,) = store.stream(f"{sql.query('run_totals')} FROM {parquet_files([staged])}")
