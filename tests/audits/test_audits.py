@@ -130,7 +130,8 @@ def test_drift_fails_the_gate_until_a_fresh_final_test(bench):
     assert bench.cli("gate").code == 1
 
     estimate = ("estimate", "--traces", bench.production(9, 40, "new"))
-    assert bench.ok(*estimate)["basis"] == "recent_audits"
+    found = bench.ok(*estimate)
+    assert (found["basis"], found["drifted"]) == ("recent_audits", True)
     for table, column in ((AUDITS, "drawn_at"), (FINAL_TESTS, "finished_at")):
         aged = f"* REPLACE ({column} - INTERVAL 100 DAY AS {column})"
         bench.project.store.rewrite(table, aged, "true")

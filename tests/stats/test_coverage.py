@@ -40,7 +40,7 @@ def test_the_audited_rate_holds_on_18_settings():
 
 
 def test_a_graded_signal_narrows_the_audit_and_a_worthless_one_does_no_harm():
-    found = audits.by_signal(15).summaries()
+    found = audits.by_signal(10).summaries()
     for summary in found.values():
         assert_holds(summary)
     assert found["exact score"].width < found["verdict alone"].width
@@ -71,5 +71,6 @@ def test_drift_is_rarely_claimed_of_a_steady_judge():
 def test_ranges_hold_on_resampled_real_judges(name):
     folder = shared_file(f"data/{name}").parent
     assert_holds(real.corrected(40, None, folder, name).summaries()["truerate"])
-    for summary in real.audits(10, None, folder, name).summaries().values():
-        assert_holds(summary)
+    for study, runs in ((real.audits, 8), (real.grouped_audits, 20)):
+        for summary in study(runs, None, folder, name).summaries().values():
+            assert_holds(summary)

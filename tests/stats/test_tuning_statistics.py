@@ -18,8 +18,8 @@ def test_ten_fixes_in_one_group_are_one_piece_of_evidence():
 
 
 def test_kappa_of_a_textbook_table():
-    found = cohens_kappa(both_fail=20, first_only=5, second_only=10, both_pass=15)
-    assert (found.value, found.low, found.high) == pytest.approx((0.4, 0.15, 0.64), abs=0.02)
+    found = cohens_kappa(both_fail=200, first_only=50, second_only=100, both_pass=150)
+    assert (found.value, found.low, found.high) == pytest.approx((0.4, 0.321, 0.479), abs=0.005)
 
 
 def test_perfect_agreement_on_a_few_traces_is_not_certain():

@@ -11,6 +11,7 @@ from truerate.store.tables.traces import Population
 from truerate.wording import (
     AGREES,
     CATCHES,
+    command,
     counted,
     describe_share,
     listed,
@@ -113,7 +114,7 @@ def describe_estimate(estimate: Estimate) -> Iterator[str]:
         yield (
             f"Likely true failure rate: unknown. The sample contradicts {source}: it has "
             f"{_CONTRADICTIONS[estimate.contradiction]}. The judge errs differently on these "
-            "traces, so test it on labels drawn from them."
+            f"traces, so label some of them: {command('audit', estimate.judge, '--labels', '100')}"
         )
     else:
         rate = rate_with_range(estimate.rate, estimate.low, estimate.high)
@@ -126,7 +127,8 @@ def describe_estimate(estimate: Estimate) -> Iterator[str]:
     if estimate.no_verdict:
         yield f"No verdict: {counted(estimate.no_verdict, 'trace')}; the range covers both ways"
     warning = "" if estimate.outcome == Outcome.VALIDATED else f". {MEANINGS[estimate.outcome]}"
+    since = ", and drifted since" if estimate.drifted else ""
     role = "behind it" if estimate.basis == Basis.FINAL_TEST else "(its numbers were not used)"
-    yield f"Final test {role}: {estimate.outcome}{warning}"
+    yield f"Final test {role}: {estimate.outcome}{since}{warning}"
     if not estimate.model_confirmed:
         yield UNCONFIRMED_MODEL

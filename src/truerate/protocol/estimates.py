@@ -94,7 +94,8 @@ def record_estimate(
     )
     effect = sample_design_effect(project, sample, run)
     flags = Flags(run.flagged, run.no_verdict, run.traces, effect)
-    found, audits = _corrected(project, test, sample, flags)
+    drifted = bool(drift_since(project, test))
+    found, audits = _corrected(recent_audits(project, test), test, sample, flags, drifted)
     estimate = Estimate(
         estimate_id=digest(run.run_id, test.final_test_id, *(_state(one) for one in audits)),
         judge=judge,
@@ -109,6 +110,7 @@ def record_estimate(
         design_effect=effect,
         final_test_id=test.final_test_id,
         outcome=test.outcome,
+        drifted=drifted,
         model_confirmed=bool(test.reported_models and run.reported_models),
         run_id=run.run_id,
         cost=run.cost,
@@ -142,12 +144,11 @@ def sample_design_effect(project: Project, sample: Sample, run: Run) -> float:
 
 
 def _corrected(
-    project: Project, test: FinalTest, sample: Sample, flags: Flags
+    recent: Sequence[AuditResult], test: FinalTest, sample: Sample, flags: Flags, drifted: bool
 ) -> tuple[Corrected, list[AuditResult]]:
     """The rate, and the audits whose error rates gave it: none if the final test's did."""
-    recent = recent_audits(project, test)
     audits = to_pool([one for one in recent if one.audit.population == sample.population])
-    if drift_since(project, test) and (audits := audits or to_pool(recent)):
+    if drifted and (audits := audits or to_pool(recent)):
         return corrected_by_audits(audits, flags), audits
     if sum(one.labelled for one in audits) >= LABELS_TO_REPLACE_TEST:
         found = corrected_by_audits(audits, flags)

@@ -2,7 +2,7 @@
 
 import difflib
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from truerate.errors import BadInput, Refused
@@ -102,9 +102,7 @@ def compare_rounds(project: Project, first: Round, second: Round) -> Comparison:
     return compare(project, round_entrant(project, first), round_entrant(project, second))
 
 
-def compare(
-    project: Project, first: Entrant, second: Entrant, only: Collection[str] | None = None
-) -> Comparison:
+def compare(project: Project, first: Entrant, second: Entrant) -> Comparison:
     """Against today's labels. It names traces that a judge got wrong, and records that it did."""
     if first.run.mode != second.run.mode:
         raise BadInput(
@@ -113,7 +111,7 @@ def compare(
         )
     members = load_members(project, first.run.mode)
     before, after = (run_verdicts(project, one.run.run_id) for one in (first, second))
-    both = before.keys() & after.keys() & set(before if only is None else only)
+    both = before.keys() & after.keys()
     shared = [one for one in members.within(Split.TUNING) if one.counts and one.trace_id in both]
     if len({one.label for one in shared}) < len(PassFail):
         raise Refused(

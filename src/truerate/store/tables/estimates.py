@@ -40,6 +40,8 @@ class Estimate(Frozen):
     audit_labels: int = 0
     final_test_id: str
     outcome: Outcome
+    # An audit has shown that the final test no longer describes the judge.
+    drifted: bool = False
     model_confirmed: bool
     sample_id: str
     run_id: str
