@@ -21,6 +21,7 @@ COMMANDS = {
         "demo": "demo:demo",
         "init": "setup:init",
         "status": "status:status",
+        "studio": "studio:studio",
         "run": "estimating:run",
         "check": "checking:check",
     },

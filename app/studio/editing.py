@@ -1,0 +1,78 @@
+"""A judge's prompt and settings as a form, saved to the files that people also edit by hand."""
+
+from typing import Any, Self
+
+from pydantic import BaseModel
+
+from truerate.errors import BadInput
+from truerate.files import write_text
+from truerate.judging.version import build_version
+from truerate.project import Project
+from truerate.protocol.versions import read_prompt
+from truerate.settings.file import edit_settings, edited_settings, parse_settings
+from truerate.settings.judge import BUILT_IN_INPUTS
+from truerate.values import digest
+
+
+class JudgeForm(BaseModel):
+    prompt: str = ""
+    definition: str = ""
+    model: str = ""
+    model_version: str = ""
+    built_in: list[str] = []
+    # Field names, with commas between them.
+    named: str = ""
+    # What the files held when the form was filled, so that a save never undoes another edit.
+    based_on: str = ""
+    run: bool = False
+
+    @classmethod
+    def of(cls, project: Project, judge: str) -> Self:
+        settings = project.judge(judge)
+        path = project.root / settings.prompt
+        form = cls(
+            prompt=read_prompt(project, judge) if path.exists() else "",
+            definition=project.definition(settings.mode),
+            model=settings.model,
+            model_version=settings.model_version or "",
+            built_in=[name for name in settings.inputs if name in BUILT_IN_INPUTS],
+            named=", ".join(name for name in settings.inputs if name not in BUILT_IN_INPUTS),
+        )
+        return form.model_copy(update={"based_on": digest(form.model_dump())})
+
+    def save(self, project: Project, judge: str) -> None:
+        """Writes only what differs, and nothing unless the judge would work."""
+        before, settings = self.of(project, judge), project.judge(judge)
+        if self.based_on != before.based_on:
+            raise BadInput(
+                "This judge's files changed since the page was opened, so nothing was saved. "
+                "Copy your edits, then reload the page."
+            )
+        # Browsers send every line break as CRLF.
+        prompt, definition = (text.replace("\r\n", "\n") for text in (self.prompt, self.definition))
+        keys: dict[str, Any] = {}
+        if self.model.strip() != before.model:
+            keys["model"] = self.model.strip()
+        if self.model_version.strip() != before.model_version:
+            keys["model_version"] = self.model_version.strip() or None
+        # Their order is part of the version, so it stays unless they really changed.
+        if (set(self.built_in), self.named.strip()) != (set(before.built_in), before.named):
+            named = [name.strip() for name in self.named.split(",") if name.strip()]
+            wanted = [*self.built_in, *named]
+            kept = [name for name in settings.inputs if name in wanted]
+            keys["inputs"] = list(dict.fromkeys([*kept, *wanted]))
+        tables: dict[tuple[str, ...], dict[str, Any]] = {("judges", judge): keys}
+        if definition.strip() != before.definition:
+            tables["modes", settings.mode] = {"definition": definition.strip()}
+        path = project.settings_path
+        after = parse_settings(edited_settings(path, tables), path)
+        build_version(
+            after.judges[judge],
+            definition=definition,
+            user_word=after.project.user_word,
+            prompt=prompt,
+            examples=(),
+        )
+        if prompt != before.prompt:
+            write_text(project.root / settings.prompt, prompt)
+        edit_settings(path, tables)

@@ -1,0 +1,109 @@
+"""Flows that run in the background while a page watches."""
+
+import traceback
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from enum import StrEnum
+from threading import Lock, Thread
+
+from truerate.errors import Incomplete, Refused, TruerateError
+from truerate.flows.dag import on_prefect_if_configured
+from truerate.project import Project
+from truerate.watching import Watcher, watched_by
+
+STOP_SECONDS = 10
+
+
+class Phase(StrEnum):
+    RUNNING = "running"
+    DONE = "done"
+    STOPPED = "stopped"
+
+
+@dataclass
+class Job(Watcher):
+    title: str
+    judge: str
+    work: Callable[[], object]
+    # The page that shows its result.
+    destination: str
+    # An uploaded file, kept while running the job again may need it.
+    holds: ExitStack = field(default_factory=ExitStack)
+    phase: Phase = Phase.RUNNING
+    notes: list[str] = field(default_factory=list)
+    done: int = 0
+    total: int = 0
+    stop: TruerateError | None = None
+    stopping: bool = False
+
+    def note(self, text: str) -> None:
+        self.notes.append(text)
+
+    def begin(self, title: str, total: int) -> None:
+        self.done, self.total = 0, total
+        self.advance(0)
+
+    def advance(self, done: int) -> None:
+        self.done += done
+        if self.stopping:
+            raise Incomplete("Stopped. The replies so far are kept, and are not paid for again.")
+
+    def run(self, project: Project) -> None:
+        try:
+            with watched_by(self), on_prefect_if_configured(project):
+                self.work()
+        except TruerateError as stop:
+            self.stop = stop
+        except Exception as error:
+            traceback.print_exc()
+            self.stop = Incomplete(
+                f"It stopped on an unexpected {type(error).__name__}. What was stored is safe. "
+                "The terminal that runs the studio has the details."
+            )
+        else:
+            self.holds.close()
+        self.phase = Phase.STOPPED if self.stop else Phase.DONE
+
+
+class Jobs:
+    """One at a time, so that a second click cannot pay for the same calls twice."""
+
+    def __init__(self) -> None:
+        self.latest: Job | None = None
+        self._thread: Thread | None = None
+        self._lock = Lock()
+
+    @property
+    def running(self) -> Job | None:
+        return self.latest if self.latest and self.latest.phase == Phase.RUNNING else None
+
+    def refuse_if_busy(self) -> None:
+        if busy := self.running:
+            raise Refused(
+                "busy", f"{busy.title} of {busy.judge} is still running. Wait for it, or stop it."
+            )
+
+    def start(self, project: Project, job: Job) -> None:
+        with self._lock:
+            self.refuse_if_busy()
+            if self.latest and self.latest.holds is not job.holds:
+                self.latest.holds.close()
+            self.latest = job
+            self._thread = Thread(target=job.run, args=(project,), daemon=True)
+            self._thread.start()
+
+    def again(self, project: Project, job: Job) -> None:
+        self.start(project, Job(job.title, job.judge, job.work, job.destination, job.holds))
+
+    def forget_stopped(self) -> None:
+        with self._lock:
+            if self.latest and not self.running:
+                self.latest.holds.close()
+                self.latest = None
+
+    def close(self) -> None:
+        if self.latest and self._thread:
+            self.latest.stopping = True
+            self._thread.join(STOP_SECONDS)
+            self.latest.holds.close()

@@ -1,0 +1,24 @@
+"""Two rounds side by side."""
+
+from fastapi import APIRouter, Response
+
+from truerate.app.studio.rendering import page
+from truerate.app.studio.workspace import Visiting
+from truerate.protocol.rounds import chosen_round, rounds_of
+from truerate.tuning.comparing import compare_rounds
+
+router = APIRouter(prefix="/judges/{judge}")
+
+
+@router.get("/compare")
+def compare_page(visit: Visiting, judge: str, first: int, second: int) -> Response:
+    read = visit.snapshot.read
+    before, after = (read(chosen_round, judge, number) for number in (first, second))
+    return page(
+        visit,
+        "compare.html",
+        found=read(compare_rounds, before, after),
+        first=first,
+        second=second,
+        rounds=read(rounds_of, judge),
+    )

@@ -1,0 +1,129 @@
+"""Reading where the judge and the reviewers differ, and acting on each."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Form, Query, Response
+
+from truerate.app.studio.rendering import go_to, judge_page, page
+from truerate.app.studio.workspace import Visiting
+from truerate.errors import Refused
+from truerate.protocol.disagreements import show_disagreements
+from truerate.protocol.labels import record_labels, standing_labels
+from truerate.protocol.members import load_members
+from truerate.protocol.rounds import chosen_round, rounds_of
+from truerate.protocol.validation import validation_of
+from truerate.protocol.versions import current_version, fields_to_show
+from truerate.store.tables.labels import NewLabel, Picked
+from truerate.store.tables.measurements import FinalTest, Round
+from truerate.store.tables.tuning import Cause
+from truerate.tuning.causes import MEANINGS, causes_of, record_cause, remedy
+from truerate.values import PassFail
+from truerate.wording import command
+
+router = APIRouter(prefix="/judges/{judge}/disagreements")
+
+
+@dataclass(frozen=True)
+class Source:
+    """The round, or the finished final test, that an address names."""
+
+    judge: str
+    rounds: list[Round]
+    test: FinalTest | None
+    measured: Round | FinalTest | None
+
+    def link(self, action: str = "", **query: object) -> str:
+        which = {"round": self.measured.number} if isinstance(self.measured, Round) else {"test": 1}
+        return judge_page(self.judge, f"disagreements{action}", **which, **query)
+
+
+def _source(
+    visit: Visiting,
+    judge: str,
+    number: Annotated[int | None, Query(alias="round")] = None,
+    test: bool = False,
+) -> Source:
+    read = visit.snapshot.read
+    finished = validation_of(visit.project, judge, read(current_version, judge)).final_test
+    rounds = read(rounds_of, judge)
+    if test and finished is None:
+        raise Refused(
+            "no_final_test",
+            f"The test set is sealed until the final test. Run: {command('disagreements', judge)}",
+        )
+    measured = finished if test else read(chosen_round, judge, number) if rounds else None
+    return Source(judge, rounds, finished, measured)
+
+
+From = Annotated[Source, Depends(_source)]
+
+
+@router.get("")
+def disagreements_page(
+    visit: Visiting, source: From, at: int = 0, trace: str | None = None
+) -> Response:
+    project, measured = visit.project, source.measured
+    mode = project.judge(source.judge).mode
+    found = visit.snapshot.read(show_disagreements, measured) if measured else []
+    at = next((place for place, one in enumerate(found) if one.trace.id == trace), at)
+    at = max(min(at, len(found) - 1), 0)
+    shown = found[at] if found else None
+    causes = visit.snapshot.read(causes_of, source.judge)
+    cause = causes.get(shown.trace.id) if shown else None
+    said = visit.snapshot.read(standing_labels, mode, shown.trace.id) if shown else []
+    return page(
+        visit,
+        "disagreements.html",
+        source=source,
+        found=found,
+        at=at,
+        shown=shown,
+        causes=causes,
+        meanings=MEANINGS,
+        remedy=remedy(project, source.judge, cause) if cause else None,
+        reviewers=[one.reviewer for one in said],
+        fields=fields_to_show(project, mode),
+    )
+
+
+@router.post("/cause")
+def give_cause(
+    visit: Visiting, source: From, trace: str, cause: Annotated[Cause, Form()]
+) -> Response:
+    project, judge = visit.project, source.judge
+    measured = source.measured or chosen_round(project, judge)
+    record_cause(project, judge, measured, trace, cause, visit.workspace.reviewer)
+    return go_to(source.link(trace=trace))
+
+
+@router.post("/relabel")
+def relabel(
+    visit: Visiting,
+    source: From,
+    trace: str,
+    at: int,
+    label: Annotated[PassFail, Form()],
+    why: Annotated[str, Form()] = "",
+    overrule: Annotated[bool, Form()] = False,
+) -> Response:
+    project, mode = visit.project, visit.project.judge(source.judge).mode
+    new = NewLabel(
+        mode=mode,
+        trace_id=trace,
+        label=label,
+        reviewer=visit.workspace.reviewer,
+        reason=why.strip() or None,
+        picked=Picked.BY_HAND,
+        verdict_seen=True,
+        resolves=overrule,
+    )
+    record_labels(project, [new])
+    visit.workspace.settle_soon()
+    visit.workspace.notice = f"{trace} is now labelled {label}."
+    if load_members(project, mode).by_id[trace].conflict:
+        visit.workspace.notice = (
+            f"Reviewers now differ on {trace}, so it is held out until someone settles it "
+            "under Label, Conflicts."
+        )
+    return go_to(source.link(at=at))

@@ -1,0 +1,39 @@
+"""Where each judge stands."""
+
+from fastapi import APIRouter, Response
+
+from truerate.app.studio.rendering import page
+from truerate.app.studio.workspace import Visiting
+from truerate.errors import TruerateError
+from truerate.production.history import alerts_of
+from truerate.project import Project
+from truerate.protocol.readiness import LABELS_TO_TUNE, label_counts
+from truerate.protocol.status import JudgeStatus, judge_status
+
+router = APIRouter()
+
+
+@router.get("/")
+def overview(visit: Visiting) -> Response:
+    read, judges = visit.snapshot.read, visit.project.settings.judges
+    statuses: dict[str, JudgeStatus] = {}
+    broken: dict[str, TruerateError] = {}
+    for judge in judges:
+        try:
+            statuses[judge] = read(judge_status, judge)
+        except TruerateError as stop:
+            broken[judge] = stop
+    return page(
+        visit,
+        "overview.html",
+        statuses=statuses,
+        broken=broken,
+        alerts={j: [one for one in read(alerts_of, j) if not one.ended_at] for j in statuses},
+        labels={judge: label_counts(status.members) for judge, status in statuses.items()},
+        to_tune=LABELS_TO_TUNE,
+        traces=read(count_traces),
+    )
+
+
+def count_traces(project: Project) -> int:
+    return int(project.store.value("SELECT count(*) FROM {stored.traces}"))

@@ -1,0 +1,81 @@
+"""Watching the job that runs now, and feeding it answers by copy and paste."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response
+
+from truerate.app.studio.jobs import Job, Phase
+from truerate.app.studio.rendering import go_to, page
+from truerate.app.studio.workspace import Visit, Visiting
+from truerate.errors import BadInput, Incomplete
+from truerate.judging.paste import accept_answer, next_prompt
+from truerate.protocol.versions import current_version
+from truerate.wording import counted
+
+router = APIRouter(prefix="/run")
+
+
+@router.get("")
+def run_page(visit: Visiting) -> Response:
+    project, job = visit.project, visit.workspace.jobs.latest
+    if job is None:
+        return go_to("/")
+    # Read once: the job's thread can change it while the page is drawn.
+    phase = job.phase
+    if phase == Phase.DONE:
+        visit.workspace.notice = " ".join([f"{job.title} is finished.", *job.notes])
+        return go_to(job.destination)
+    can_resume = phase == Phase.STOPPED and isinstance(job.stop, Incomplete)
+    prompt = None
+    if can_resume and project.judge(job.judge).paste:
+        prompt = next_prompt(project.cache_dir, current_version(project, job.judge))
+    return page(
+        visit,
+        "run.html",
+        job=job,
+        judge=job.judge,
+        running=phase == Phase.RUNNING,
+        can_resume=can_resume,
+        prompt=prompt,
+    )
+
+
+@router.post("/stop")
+def stop(visit: Visiting) -> Response:
+    _latest(visit).stopping = True
+    return go_to("/run")
+
+
+@router.post("/again")
+def again(visit: Visiting) -> Response:
+    job = _latest(visit)
+    if job.phase == Phase.STOPPED:
+        visit.workspace.jobs.again(visit.project, job)
+    return go_to("/run")
+
+
+@router.post("/dismiss")
+def dismiss(visit: Visiting) -> Response:
+    destination = _latest(visit).destination
+    visit.workspace.jobs.forget_stopped()
+    return go_to(destination)
+
+
+@router.post("/paste")
+def paste(visit: Visiting, answer: Annotated[str, Form()] = "") -> Response:
+    project, job = visit.project, _latest(visit)
+    if not answer.strip():
+        raise BadInput("Paste the assistant's whole reply into the box first.")
+    pasted = accept_answer(project.cache_dir, current_version(project, job.judge), answer)
+    if not pasted.waiting:
+        visit.workspace.jobs.again(project, job)
+        return go_to("/run")
+    left_out = f" It left out {pasted.missing}, which come again." if pasted.missing else ""
+    visit.workspace.notice = f"Kept the answers for {counted(pasted.answered, 'trace')}.{left_out}"
+    return go_to("/run")
+
+
+def _latest(visit: Visit) -> Job:
+    if visit.workspace.jobs.latest is None:
+        raise BadInput("Nothing has been started in this studio yet.")
+    return visit.workspace.jobs.latest

@@ -1,0 +1,133 @@
+"""Templates, and the library's own wording made available to them."""
+
+import json
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+from urllib.parse import urlencode
+
+import orjson
+from fastapi import Request
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from truerate import wording
+from truerate.app.studio.advice import advice
+from truerate.app.studio.workspace import Visit, Workspace
+from truerate.errors import TruerateError
+from truerate.production.plots import agreement_by_round
+from truerate.protocol import descriptions
+from truerate.protocol.agreement import MINIMUM, TARGET
+from truerate.protocol.audit_descriptions import describe_audit
+from truerate.stats.shares import Share, share
+
+# Past this, a tool's JSON is shown as it came.
+MOST_MEMBERS = 40
+
+
+def page(visit: Visit, template: str, /, **context: Any) -> HTMLResponse:
+    workspace = visit.workspace
+    notice, workspace.notice = workspace.notice, None
+    return _render(visit.request, template, {"project": visit.project, "notice": notice} | context)
+
+
+def fragment(template: str, /, **context: Any) -> HTMLResponse:
+    return HTMLResponse(_templates.get_template(template).render(context))
+
+
+def problem_page(request: Request, error: TruerateError, status: int) -> HTMLResponse:
+    workspace: Workspace = request.app.state.workspace
+    try:
+        project = workspace.snapshots.current().project
+    except (TruerateError, OSError):
+        project = None
+    context = {"project": project, "notice": None, "error": error}
+    return _render(request, "problem.html", context, status)
+
+
+def go_to(path: str, /, **query: object) -> RedirectResponse:
+    return RedirectResponse(link(path, **query), 303)
+
+
+def link(path: str, /, **query: object) -> str:
+    given = {name: value for name, value in query.items() if value is not None}
+    return f"{path}?{urlencode(given)}" if given else path
+
+
+def judge_page(judge: str, name: str, /, **query: object) -> str:
+    return link(f"/judges/{judge}/{name}", **query)
+
+
+@lru_cache(maxsize=32)
+def rounds_plot(rounds: tuple[tuple[str, Share, Share], ...]) -> Markup:
+    return Markup(agreement_by_round(rounds))
+
+
+def warm_up() -> None:
+    """Compiles and imports now what the first pages would otherwise wait for."""
+    for name in _templates.list_templates():
+        _templates.get_template(name)
+    import pyarrow.parquet  # noqa: F401
+
+    rounds_plot((("", share(1, 2), share(1, 2)),))
+
+
+def members_of(value: object) -> list[tuple[str, str]] | None:
+    """A flat JSON object as names and values, which reads better than its source."""
+    try:
+        # Numbers stay as they were typed, and a repeated name stays visible.
+        pairs = _decode(value) if isinstance(value, str) else None
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(pairs, tuple) or not 0 < len(pairs) <= MOST_MEMBERS:
+        return None
+    if any(isinstance(item, tuple | list) for _, item in pairs):
+        return None
+    return [(name, as_text(item)) for name, item in pairs]
+
+
+def _decode(text: str) -> object:
+    return json.loads(text, object_pairs_hook=tuple, parse_float=str, parse_int=str)
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    return orjson.dumps(value, option=orjson.OPT_INDENT_2).decode()
+
+
+def _render(
+    request: Request, template: str, context: dict[str, Any], status: int = 200
+) -> HTMLResponse:
+    shared = {
+        "workspace": request.app.state.workspace,
+        "path": request.url.path,
+        "judge": request.path_params.get("judge"),
+    }
+    html = _templates.get_template(template).render(shared | context)
+    # JSON inside a trace can spell half a character, which UTF-8 cannot hold.
+    return HTMLResponse(html.encode(errors="replace"), status)
+
+
+_templates = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_functions: tuple[Callable[..., object], ...] = (
+    advice,
+    as_text,
+    describe_audit,
+    judge_page,
+    link,
+    members_of,
+)
+_templates.globals |= {function.__name__: function for function in _functions} | {
+    "wording": wording,
+    "descriptions": descriptions,
+    "MINIMUM": float(MINIMUM),
+    "TARGET": float(TARGET),
+}

@@ -1,0 +1,118 @@
+"""How long the studio's pages and labels take, on the demo project with more generated traces.
+
+    python benchmarks/studio.py [--traces 1000 100000] [--modes 1]
+
+Each page is timed over HTTP straight after a label, so that nothing kept from the request before
+can answer it. CPU is that of this whole process, which is both the server and its client.
+"""
+
+import argparse
+import json
+import re
+import statistics
+import tempfile
+import threading
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import httpx
+
+from truerate.app.studio.server import Studio
+from truerate.demo import demo_project as demo
+from truerate.demo.conversations import generate_conversations
+from truerate.exchange.importing import import_file
+from truerate.flows import auditing, estimation, validation
+from truerate.project import Project
+from truerate.settings.file import edit_settings
+from truerate.values import now
+
+REPEATS = 10
+LABELS = 200
+
+
+def build(root: Path, traces: int, modes: int) -> str:
+    """Two rounds, a final test, two estimates and an audit. Gives the last estimate's id."""
+    project = demo.create_demo(root, None, None)
+    demo.import_generated(project)
+    validation.tune(str(root), demo.MODE)
+    demo.improve_prompt(project)
+    validation.tune(str(root), demo.MODE)
+    validation.final_test(str(root), demo.MODE, True)
+    for size in (500, 2000):
+        found = estimation.estimate(str(root), demo.MODE, str(root / demo.PRODUCTION_FILE), size)
+    auditing.audit(str(root), demo.MODE)
+    with (root / "more.jsonl").open("w") as file:
+        for one in generate_conversations("more", traces, 0.08, now()):
+            file.write(json.dumps(one.record) + "\n")
+    import_file(Project(root), str(root / "more.jsonl"))
+    others = {("modes", f"other-{n}"): {"definition": "Another fault."} for n in range(1, modes)}
+    edit_settings(project.settings_path, others)
+    return found.estimate_id
+
+
+def measure(client: httpx.Client, estimate_id: str, modes: int) -> dict[str, list[tuple]]:
+    times = defaultdict(list)
+
+    def timed(name: str, method: str, address: str, **options) -> httpx.Response:
+        wall, cpu = time.perf_counter(), time.process_time()
+        response = client.request(method, address, **options)
+        times[name].append((time.perf_counter() - wall, time.process_time() - cpu))
+        assert not response.is_error, response.text
+        return response
+
+    def label(page: str) -> None:
+        form = dict(re.findall(r'type="hidden" name="(\w+)" value="(\w+)"', page))
+        answer = {"answer": "pass" if modes == 1 else "good"}
+        timed("label on disk", "POST", "/label", data=form | answer)
+
+    page = client.get("/label").text
+    for _ in range(LABELS):
+        label(page)
+        page = timed("the next trace", "GET", "/label").text
+    judge = f"/judges/{demo.MODE}"
+    pages = {
+        "overview": "/",
+        "audit queue": "/label?tab=audit",
+        "tune": f"{judge}/tune",
+        "request preview": f"{judge}/request",
+        "compare": f"{judge}/compare?first=1&second=2",
+        "disagreements": f"{judge}/disagreements",
+        "final test": f"{judge}/final",
+        "production": f"{judge}/production",
+        "flagged": f"{judge}/flagged?estimate={estimate_id}",
+    }
+    for name, address in pages.items():
+        for _ in range(REPEATS):
+            label(client.get("/label").text)
+            timed(name, "GET", address)
+    return times
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--traces", type=int, nargs="+", default=[1000, 100_000])
+    parser.add_argument("--modes", type=int, default=1)
+    arguments = parser.parse_args()
+    for traces in arguments.traces:
+        with tempfile.TemporaryDirectory() as folder:
+            root = Path(folder) / "project"
+            estimate_id = build(root, traces, arguments.modes)
+            with Studio(root, "benchmark", port=0) as studio:
+                server = threading.Thread(target=studio.run, daemon=True)
+                server.start()
+                origin = studio.address.partition("/?")[0]
+                with httpx.Client(base_url=origin, trust_env=False, timeout=60) as client:
+                    client.get(studio.address)
+                    times = measure(client, estimate_id, arguments.modes)
+                studio.stop()
+                server.join()
+        print(f"\n{traces:,} more traces, in ms   median   worst  median CPU")
+        for name, taken in times.items():
+            wall, cpu = ([1000 * part for part in parts] for parts in zip(*taken, strict=True))
+            middle = statistics.median
+            print(f"{name:<28}{middle(wall):>7.0f}{max(wall):>8.0f}{middle(cpu):>12.0f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,113 @@
+import json
+import re
+from datetime import timedelta
+
+from truerate.settings.file import edit_settings
+from truerate.values import now
+
+from support.projects import JUDGE, ids, record, write_jsonl
+
+PRODUCTION = f"/judges/{JUDGE}/production"
+
+
+def lines(rows):
+    return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+def scratch_files(bench):
+    return list(bench.project.data_dir.glob("scratch/*/files/*"))
+
+
+def test_an_upload_brings_traces_and_labels_and_leaves_no_copy(bench, visitor):
+    upload = ("../my [1].csv", "id,input,output,bad\n1,Hi,Hello,yes\n2,Bye,Later,no\n3,So,Well,\n")
+    form = visitor.open("/import")
+    unclear = visitor.submit(form, "/import", file=upload, label="bad")
+    assert (unclear.status, "--fail-value" in unclear.text) == (400, True)
+    page = visitor.submit(form, "/import", file=upload, label="bad", fail_value="yes")
+    assert "Imported 3 traces and 2 labels" in page.text
+    assert bench.sql("SELECT trace_id, label FROM labels ORDER BY 1") == [
+        ("1", "fail"),
+        ("2", "pass"),
+    ]
+    assert bench.sql("SELECT DISTINCT source FROM traces") == [("my [1].csv",)]
+    assert not scratch_files(bench)
+
+
+def test_a_broken_upload_is_named_as_the_person_knows_it(bench, visitor):
+    form = visitor.open("/import")
+    broken = lines([record("a-pass-0")]) + "{oops\n" + lines([record("a-pass-1")])
+    page = visitor.submit(form, "/import", file=("log.jsonl", broken))
+    assert (page.status, "log.jsonl, line 2" in page.text) == (400, True)
+    assert "scratch" not in page.text
+    assert "Choose a file" in visitor.submit(form, "/import").text
+    assert bench.sql("SELECT * FROM traces") == []
+
+
+def test_a_wrong_address_or_value_gets_a_page_that_says_so(visitor):
+    for address, cause in {
+        "/nowhere": "no page at this address",
+        "/judges/other/tune": "no judge named 'other'",
+        "/label?tab=other": "tab:",
+        "/label?at=-1": "has not shown that trace",
+        f"/judges/{JUDGE}/compare?first=1&second=2": "no round 1",
+        f"/judges/{JUDGE}/flagged?estimate=x": "no such estimate",
+        f"{PRODUCTION}?page=0": "page:",
+    }.items():
+        page = visitor.open(address)
+        assert (page.status // 100, cause in page.text) == (4, True), address
+
+
+def test_an_estimate_from_a_file_leads_to_its_flagged_traces(bench, visitor):
+    assert "has had no final test" in visitor.open(PRODUCTION).text
+    bench.validate()
+    upload = ("live.jsonl", lines(map(record, ids("live", 15, 45))))
+    page = visitor.wait(visitor.submit(visitor.open(PRODUCTION), PRODUCTION, file=upload))
+    ((rate, low, high),) = bench.sql("SELECT rate, low, high FROM estimates")
+    assert f"{rate:.1%} raw rate 25.0% 95% range {low:.1%} to {high:.1%}" in page.text
+    assert "all 60 traces in live.jsonl" in page.text
+    assert not scratch_files(bench)
+
+    first = visitor.open(page.link("/flagged"))
+    assert "The judge fail Checked." in first.text
+    listed = set(re.findall(r"parcel \[(.*?)\]", first.text))
+    (unseen, *_) = set(ids("live", 15, 0)) - listed
+    bench.add_traces([min(listed), unseen])
+    given = bench.label([min(listed), unseen])
+    assert [label.verdict_seen for label in given] == [True, False]
+    rest = set(re.findall(r"parcel \[(.*?)\]", visitor.open(first.link("page=2")).text))
+    assert listed | rest <= set(ids("live", 15, 0))
+    assert unseen not in rest, "its label waits for a test, which seals its verdict"
+
+
+def test_unlabelled_traces_are_never_called_production(bench, visitor):
+    bench.validate()
+    bench.add_traces(ids("b", 5, 25))
+    form = visitor.open(PRODUCTION)
+    page = visitor.wait(visitor.submit(form, PRODUCTION, population="unlabelled", size="20"))
+    assert "a random sample of 20 of the 30 traces" in page.text
+    assert "this is not the production rate" in visitor.open("/").text
+
+
+def test_a_sample_that_contradicts_the_test_shows_no_rate(bench, visitor):
+    bench.wrong = set(bench.add(fails=100, passes=300)[100::7])
+    bench.ok("tune")
+    bench.ok("final", "--yes")
+    assert bench.ok("estimate", "--traces", bench.production(0, 200))["contradiction"]
+    for address in ("/", PRODUCTION):
+        assert "Likely true failure rate Unknown" in visitor.open(address).text
+
+
+def test_a_monitor_is_plotted_with_its_alert(bench, visitor):
+    bench.validate()
+    days = [(now() - timedelta(days=back)).isoformat() for back in (1, 2)]
+    rows = [record(one, time=days[n % 2]) for n, one in enumerate(ids("live", 60, 40))]
+    write_jsonl(bench.root / "live.jsonl", rows)
+    monitor = {"source": "live.jsonl", "limit": 0.05, "drift_traces": 0}
+    edit_settings(bench.root / "truerate.toml", {("monitors", "daily"): monitor})
+    bench.ok("backfill", "--since", "3d")
+    bench.ok("monitor")
+    ((message,),) = bench.sql("SELECT message FROM alerts")
+    page = visitor.open(PRODUCTION)
+    assert "True failure rate 95% range Flagged by the judge Limit Alert" in page.text
+    assert message[:40] in page.text
+    assert message[:40] in visitor.open("/").text
