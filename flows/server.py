@@ -45,9 +45,11 @@ def prefect_server(home: Path, listening: Listening | None = None) -> Iterator[N
     """
     with ExitStack() as stack:
         stack.enter_context(_environment(NO_TELEMETRY))
-        if not server_is_configured():
+        if not (configured := server_is_configured()):
             stack.enter_context(_own_server(home.resolve(), listening))
         stack.enter_context(_quiet_client())
+        if configured:
+            stack.enter_context(_reachable())
         yield
 
 
@@ -159,6 +161,31 @@ def _stop(process: subprocess.Popen[bytes]) -> None:
     finally:
         process.kill()
         process.wait()
+
+
+@contextmanager
+def _reachable() -> Iterator[None]:
+    """A configured server that is down, or turns us away, is a stop to explain and not a crash."""
+    from httpx import HTTPError, HTTPStatusError, InvalidURL
+    from prefect import get_client
+
+    try:
+        with get_client(sync_client=True) as client:
+            client.read_flows(limit=1)
+        yield
+    except Exception as error:
+        # Prefect wraps some of these in a RuntimeError.
+        cause = error.__cause__ if isinstance(error, RuntimeError) else error
+        if not isinstance(cause, HTTPError | InvalidURL):
+            raise
+        what = "cannot be reached"
+        if isinstance(cause, HTTPStatusError):
+            what = f"answered {cause.response.status_code}"
+        raise Incomplete(
+            f"The Prefect server in PREFECT_API_URL or your Prefect profile {what}. Check that it "
+            "is running, and its PREFECT_API_AUTH_STRING or PREFECT_API_KEY; or unset the address "
+            "to work without it. Then run the command again."
+        ) from None
 
 
 @contextmanager

@@ -11,6 +11,8 @@ import pytest
 
 from truerate.flows.server import server_is_configured
 
+from support.projects import TRUERATE
+
 PROGRAM = """
 import os, sys, time
 from pathlib import Path
@@ -97,3 +99,13 @@ def test_two_processes_record_every_run_quietly_and_leave_nothing_behind(tmp_pat
     assert states(home, "flow_run") == {"COMPLETED": 1, "FAILED": 1, "CRASHED": 1}
     assert states(home, "task_run") == {"COMPLETED": 100, "FAILED": 1, "CRASHED": 1}
     assert list(user_home.iterdir()) == []
+
+
+def test_a_configured_server_that_is_down_is_a_broken_run_with_no_traceback(bench, monkeypatch):
+    with socket.socket() as nobody_listens:
+        nobody_listens.bind(("127.0.0.1", 0))
+        port = nobody_listens.getsockname()[1]
+        monkeypatch.setenv("PREFECT_API_URL", f"http://127.0.0.1:{port}/api")
+        ran = subprocess.run([*TRUERATE, "tune"], cwd=bench.root, capture_output=True, text=True)
+    assert ran.returncode == 4
+    assert ran.stderr.startswith("The Prefect server in PREFECT_API_URL")

@@ -22,10 +22,11 @@ while not last_look:
 print(json.dumps([seen, failed]))
 """
 # Enough for two merges, the second of which deletes the first one's inputs.
-RUNS = 34
+FILES_TO_MERGE, RUNS = 6, 14
 
 
-def test_a_dashboard_sees_new_rows_blocks_nothing_and_never_miscounts(daily, bench):
+def test_a_dashboard_sees_new_rows_blocks_nothing_and_never_miscounts(daily, bench, monkeypatch):
+    monkeypatch.setattr("truerate.store.compaction.FILES_TO_MERGE", FILES_TO_MERGE)
     python = os.environ.get("TRUERATE_DASHBOARD_PYTHON", sys.executable)
     for number in range(RUNS):
         daily.log(number, 1, 4)
@@ -35,7 +36,7 @@ def test_a_dashboard_sees_new_rows_blocks_nothing_and_never_miscounts(daily, ben
         stdout=subprocess.PIPE,
     ) as dashboard:
         assert dashboard.stdout.readline() == b"open\n"
-        bench.ok("backfill", "--since", "2026-03-01", "--until", "2026-04-04")
+        bench.ok("backfill", "--since", "2026-03-01", "--until", "2026-03-15")
         seen, failed = json.loads(dashboard.communicate(b"stop\n")[0])
     assert failed < len(seen)
     for counts in zip(*seen, strict=True):
