@@ -1,6 +1,7 @@
 import gzip
 import json
 import random
+import zlib
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 
@@ -8,9 +9,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from truerate.errors import BadInput
+from truerate.errors import BadInput, TruerateError
 from truerate.traces.reading import ReadOptions, staged_traces
 from truerate.traces.sampling import draw_sample
+
+from support.s3_server import s3_bucket
 
 START = datetime(2026, 3, 1)
 
@@ -141,3 +144,38 @@ def test_only_a_last_line_may_be_half_written(tmp_path, draw, size):
     path.write_text(path.read_text() + "\n")
     with pytest.raises(BadInput, match=r"log\.jsonl, line 21"):
         draw(path, size)
+
+
+@pytest.mark.parametrize("last", ["c,q", 'c,q,"two\nlin'])
+def test_a_csv_logs_half_written_last_row_is_passed_over(tmp_path, draw, last):
+    (tmp_path / "log.csv").write_text(f"id,input,output\na,q,a\nb,q,a\n{last}")
+    drawn, traces = draw(tmp_path / "log.csv", 10)
+    assert (sorted(traces), len(drawn.notes)) == (["a", "b"], 1)
+
+
+def test_a_gzip_log_that_is_still_open_gives_its_whole_lines(tmp_path, draw):
+    packer = zlib.compressobj(wbits=31)
+    text = write(tmp_path / "log.jsonl", rows(20)).read_bytes()[:-5]
+    (tmp_path / "log.gz").write_bytes(packer.compress(text) + packer.flush(zlib.Z_SYNC_FLUSH))
+    assert draw(tmp_path / "log.gz", None)[0].size == 19
+
+
+def test_a_log_with_no_content_is_an_error_not_an_empty_window(tmp_path, draw):
+    blank = [row | {"input": None, "output": None} for row in rows(50)]
+    with pytest.raises(BadInput, match="has any content"):
+        draw(write(tmp_path / "log.jsonl", blank), 5)
+
+
+def test_a_bucket_gives_the_sample_that_the_same_files_give_on_disk(tmp_path, draw):
+    local = write(tmp_path / "log.jsonl", rows(60))
+    lines = local.read_bytes().splitlines(keepends=True)
+    with s3_bucket("logs") as put:
+        put("app/1/a.jsonl", b"".join(lines[:30]))
+        put("app/2/b.jsonl.gz", gzip.compress(b"".join(lines[30:])))
+        put("app/_SUCCESS", b"done")
+        for source in ("s3://logs/app", "s3://logs/app/*/*.jsonl*", "s3://logs/**/?.json*"):
+            assert draw(source, 20)[1] == draw(local, 20)[1]
+        assert draw("s3://logs/app/1/a.jsonl", None)[0].size == 30
+        assert draw("s3://logs/tomorrow/*.jsonl", 20)[0].size == 0
+        with pytest.raises(TruerateError, match="s3://typo"):
+            draw("s3://typo/app/*.jsonl", 20)

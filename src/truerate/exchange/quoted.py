@@ -69,6 +69,7 @@ def plan_scrub(project: Project, chosen: str) -> Scrub:
     gone = {trace_id for (trace_id,) in store.tuples(labelled)}
     stored = {r.fingerprint: JudgeVersion.model_validate_json(r.body) for r in store.find(VERSIONS)}
     paths = {project.root / judge.prompt for judge in project.settings.judges.values()}
+    paths.update((project.root / "prompts").rglob("*.md"))  # Drafts, and former judges' prompts.
     prompts = {path: read_text(path) for path in paths if path.is_file()}
     quotes = _quotes(project, chosen, [*prompts.values(), *(one.prompt for one in stored.values())])
 

@@ -71,7 +71,7 @@ def build_trace(row: Record, layout: Layout, time: datetime | None) -> Built:
     conversation = Conversation()
     if layout.conversation:
         turns = row[layout.conversation[0]]
-        if layout.input and _is_name(turns):
+        if layout.input and _is_name(layout.conversation[0], turns):
             fields[layout.conversation[0]] = turns
             if group is None and plain_name(layout.conversation[0]) in ("conversation", "chat"):
                 group = id_text(turns)
@@ -109,9 +109,9 @@ def _part(row: Record, path: Path, fields: Record) -> Any:
     return parsed_cell(value)
 
 
-def _is_name(value: Any) -> bool:
+def _is_name(key: str, value: Any) -> bool:
     """A field called `conversation` may hold its id, and one called `turns` their number."""
-    if isinstance(value, str):
+    if isinstance(value, str) and plain_name(key) in names.CONVERSATIONS:
         return len(value) < 100 and not re.search(r"[\s\[{]", value) and value.isascii()
     return isinstance(value, int | float)
 
@@ -148,7 +148,7 @@ def scores_in(row: Record, layout: Layout, name: str) -> list[Score]:
     scores = [
         score._replace(reason=reason or score.reason, reviewer=score.reviewer or reviewer)
         for score in row.get(SCORES, ())
-        if plain_name(score.name) == plain_name(name)
+        if plain_name(str(score.name)) == plain_name(name)
     ]
     if not scores and layout.label:
         return [Score(name, value_at(row, layout.label), reason, reviewer)]

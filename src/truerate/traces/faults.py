@@ -33,7 +33,7 @@ class Faults:
     def __init__(self, *, skip_bad: bool = False, live: bool = False) -> None:
         self._skip_bad = skip_bad
         # A log that is still being written may end in the middle of a line.
-        self._live = live
+        self.live = live
         # Keyed by place, because sampling passes over a file more than once.
         self._skipped: dict[str, str] = {}
         self._unfinished: dict[str, None] = {}
@@ -51,7 +51,7 @@ class Faults:
         self._skipped.setdefault(where, str(fault))
 
     def cut_short(self, where: str, fault: BadRow) -> None:
-        if self._live:
+        if self.live:
             self._unfinished[where] = None
         else:
             self.bad(where, fault)

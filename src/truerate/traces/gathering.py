@@ -187,7 +187,7 @@ class Gatherer:
         return earlier is not None
 
     def _labels(self, row: Record, layout: Layout) -> list[tuple[Any, ...]]:
-        self.tally.score_names.update(score.name for score in row.get(SCORES, ()))
+        self.tally.score_names.update(str(score.name) for score in row.get(SCORES, ()))
         if self._options.labels is None:
             return []
         found = []

@@ -41,13 +41,22 @@ class LabelWords:
         word = _word(value)
         if not word:
             return None
-        if word in self._meanings:
+        meaning = self._meanings.get(word)
+        if self._open_fails and meaning is not PassFail.FAIL:
+            self._other_value = self._other_value or word
+            if self._other_value == word:
+                return PassFail.PASS
+            if self._other_value not in self._meanings:
+                meaning = None  # That other value was taken for the pass, and may not be.
+        if meaning:
             self._saw_fail |= word in self._open_fails
-            return self._meanings[word]
-        if self._open_fails and self._other_value in (None, word):
-            self._other_value = word
-            return PassFail.PASS
+            return meaning
         shown = str(value).strip()[:40]
+        if self._open_fails:
+            raise UnclearLabel(
+                f"the label {shown!r} is a third value, after {self._other_value!r}. Say which "
+                "values mean pass with --pass-value, and which mean fail with --fail-value"
+            )
         if not self._meanings.keys() & _NOES and word in _NOES | _YESES:
             raise UnclearLabel(
                 f"the label {shown!r} could mean pass or fail. Say which value means fail, "
@@ -59,7 +68,7 @@ class LabelWords:
         )
 
     def check_complete(self, source: str) -> None:
-        if self._other_value and not self._saw_fail:
+        if self._other_value and not (self._saw_fail or self._other_value in self._meanings):
             raise BadInput(
                 f"{source}: no label has the value given as --fail-value. Check its spelling, or "
                 f"confirm the other value with --pass-value {shlex.quote(self._other_value[:40])}."

@@ -8,6 +8,9 @@ from pathlib import Path
 from truerate.errors import BadInput
 from truerate.traces.reading import Choice, ReadOptions, read_source
 
+# A quiet hour may hold a few blank rows. This many and nothing else is a broken log.
+_TOO_MANY_TO_BE_CHANCE = 10
+
 
 @dataclass(frozen=True)
 class DrawnSample:
@@ -40,4 +43,9 @@ def draw_sample(
         raise BadInput(f"A sample needs at least one trace, not {size}.")
     choice = Choice(size, seed, window, leave_out, leave_out_groups, live=True)
     staged = read_source(source, options, scratch=scratch, choice=choice)
+    if not staged.traces and staged.no_content >= _TOO_MANY_TO_BE_CHANCE:
+        raise BadInput(
+            f"None of the {staged.no_content:,} rows of {source} has any content. Check that the "
+            "log keeps messages, and that [fields] in truerate.toml names their fields."
+        )
     return DrawnSample(staged.path, staged.traces, staged.population, staged.left_out, staged.notes)

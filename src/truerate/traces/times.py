@@ -64,6 +64,8 @@ def _spelled(text: str, order: DateOrder | None) -> datetime | float | None:
         return float(text) if "." in text else int(text)
     if not 6 <= len(text) <= 64:
         return None
+    # The parser reads GMT+2 the POSIX way, as two hours behind.
+    text = re.sub(r"(?:GMT|UTC)(?=[+-]\d)| \([\w ]+\)$", "", text)
     day_first = False
     if match := _DAY_AND_MONTH.match(text):
         shown = order_shown_by(text)

@@ -16,8 +16,6 @@ from truerate.errors import BadInput
 from truerate.traces.faults import BadRow, Faults, json_text
 from truerate.traces.names import Record
 
-BATCH_ROWS = 4096
-
 
 class Skimmed(NamedTuple):
     """A few fields of many rows."""

@@ -12,7 +12,8 @@ from truerate.traces.faults import BadRow, Faults
 from truerate.traces.files.base import RowFile, opened
 from truerate.traces.files.json_files import JsonDocument, JsonLines, wrapped_rows
 from truerate.traces.files.json_values import parse_json
-from truerate.traces.files.tables import Delimited, Parquet, Workbook
+from truerate.traces.files.parquet import Parquet
+from truerate.traces.files.tables import Delimited, Workbook
 
 _DATA_NAME = re.compile(r"\.(jsonl?|ndjson|csv|tsv|parquet|xlsx|log)([.-][\d-]+)?(\.gz)?$", re.I)
 _WILDCARD = re.compile(r"[*?\[]")
@@ -79,12 +80,14 @@ def _from_s3(source: str, scratch: Path) -> dict[str, Path]:
         if not wildcard and bucket.get_file_info(base).is_file:
             names = [base]
         else:
-            selector = fs.FileSelector(base, recursive=True, allow_not_found="/" in base)
+            selector = fs.FileSelector(base, recursive=True, allow_not_found=True)
             listed = [info.path for info in bucket.get_file_info(selector) if info.is_file]
             if wildcard:
                 names = list(filter(_glob_pattern(pattern).fullmatch, listed))
             else:
                 names = [n for n in listed if _holds_data(PurePosixPath(n).relative_to(base).parts)]
+        if not names and bucket.get_file_info(base.partition("/")[0]).type == fs.FileType.NotFound:
+            raise FileNotFoundError("there is no such bucket")
         folder = Path(tempfile.mkdtemp(dir=scratch))
         copies = {name: folder / str(index) for index, name in enumerate(names)}
         for name, copy in copies.items():

@@ -1,27 +1,28 @@
-"""CSV and xlsx as people save them, and Parquet."""
+"""CSV and xlsx as people save them."""
 
 import csv
 import warnings
 import zipfile
+import zlib
 from abc import abstractmethod
-from bisect import bisect_left
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from truerate.errors import BadInput
 from truerate.traces.faults import MAX_ROW_BYTES, BadRow
-from truerate.traces.files.base import BATCH_ROWS, RowFile, Skimmed, as_text, opened
+from truerate.traces.files.base import RowFile, as_text, opened
 from truerate.traces.names import KNOWN, Record, plain_name
 
 Cells = Sequence[Any]
 _ROWS_ABOVE_HEADER = 30
+# openpyxl has no error of its own for this: these come from the zip and XML readers below it.
+_DAMAGED_WORKBOOK = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
+    *(LookupError, SyntaxError, TypeError, ValueError),
+)
 
 
 @dataclass(frozen=True)
@@ -87,20 +88,31 @@ class Delimited(_Sheet):
             lines = iter(lambda: text.readline(MAX_ROW_BYTES + 1), "")
             top = list(islice(lines, _ROWS_ABOVE_HEADER))
             delimiter = max(",;\t|", key=lambda mark: self._fit(top, mark))
-            reader = csv.reader(chain(top, lines), delimiter=delimiter, strict=True)
-            while True:
-                place = reader.line_num + 1
-                try:
-                    yield place, next(reader)
-                except StopIteration:
-                    return
-                except csv.Error as error:
-                    unclosed = "end of data" in str(error)
-                    cause = "a quote is never closed" if unclosed else f"it is not CSV ({error})"
-                    # Only a last line can be half written: an open quote higher up swallows rows.
-                    last = unclosed and reader.line_num == place
-                    report = self.faults.cut_short if last else self.faults.bad
-                    report(self.where(place), BadRow(cause))
+            yield from self._parsed(chain(top, lines), delimiter)
+
+    def _parsed(self, lines: Iterator[str], delimiter: str) -> Iterator[tuple[int, Cells]]:
+        latest, width = "", 0
+        reader = csv.reader(((latest := line) for line in lines), delimiter=delimiter, strict=True)
+        while True:
+            place = reader.line_num + 1
+            try:
+                cells = next(reader)
+            except StopIteration:
+                return
+            except csv.Error as error:
+                unclosed = "end of data" in str(error)
+                cause = "a quote is never closed" if unclosed else f"it is not CSV ({error})"
+                # A quote left open higher up swallows whole rows, line ends and all.
+                last = unclosed and not latest.endswith("\n")
+                (self.faults.cut_short if last else self.faults.bad)(
+                    self.where(place), BadRow(cause)
+                )
+                continue
+            if self.faults.live and len(cells) < width and not latest.endswith("\n"):
+                self.faults.cut_short(self.where(place), BadRow("it stops short"))
+            else:
+                width = len(cells)
+                yield place, cells
 
     def _fit(self, lines: Iterable[str], delimiter: str) -> tuple[int, bool]:
         starts = (line[:20_000] for line in lines)
@@ -120,7 +132,7 @@ class Workbook(_Sheet):
                     book = openpyxl.load_workbook(file, read_only=True, data_only=True)
                 sheet = max(book.worksheets, key=self._fit)
                 yield from enumerate(sheet.iter_rows(values_only=True), 1)
-        except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, OSError) as error:
+        except _DAMAGED_WORKBOOK as error:
             raise BadInput(
                 f"{self.name} is not a readable xlsx workbook. Unzip it if it is an archive, or "
                 "save it again as xlsx or CSV."
@@ -130,64 +142,3 @@ class Workbook(_Sheet):
         sheet.reset_dimensions()  # Some programs record the wrong size.
         rows = list(islice(sheet.iter_rows(values_only=True), _ROWS_ABOVE_HEADER))
         return self._best_header(rows)[0]
-
-
-class Parquet(RowFile):
-    kind = "Parquet"
-    place_word = "row"
-
-    def rows(self) -> Iterator[tuple[int, Record]]:
-        for first, batch in self._batches():
-            yield from enumerate(_records(batch), first)
-
-    def rows_at(self, places: Collection[int]) -> Iterator[tuple[int, Record]]:
-        wanted = sorted(places)
-        for first, batch in self._batches():
-            here = wanted[bisect_left(wanted, first) : bisect_left(wanted, first + len(batch))]
-            if here:
-                taken = batch.take([place - first for place in here])
-                yield from zip(here, _records(taken), strict=True)
-
-    def skim(self, keys: Sequence[str]) -> Iterator[Skimmed]:
-        with self._opened() as file:
-            present = [key for key in dict.fromkeys(keys) if key in file.schema_arrow.names]
-            has_ids = keys[0] in present and not any(
-                batch.column(0).null_count for batch in file.iter_batches(columns=[keys[0]])
-            )
-        if not has_ids:
-            yield from super().skim(keys)
-            return
-        for first, batch in self._batches(present):
-            columns = [
-                _values(batch.column(key)) if key in present else [None] * len(batch)
-                for key in keys
-            ]
-            yield Skimmed(range(first, first + len(batch)), columns, ())
-
-    def _batches(self, columns: list[str] | None = None) -> Iterator[tuple[int, pa.RecordBatch]]:
-        with self._opened() as file:
-            first = 1
-            for batch in file.iter_batches(BATCH_ROWS, columns=columns):
-                yield first, batch
-                first += len(batch)
-
-    @contextmanager
-    def _opened(self) -> Iterator[pq.ParquetFile]:
-        try:
-            with pq.ParquetFile(self.path, buffer_size=1 << 20, pre_buffer=False) as file:
-                yield file
-        except (pa.ArrowException, OSError) as error:
-            raise BadInput(f"{self.name} is not a readable Parquet file: {error}") from None
-
-
-def _records(batch: pa.RecordBatch) -> list[Record]:
-    names = batch.schema.names
-    columns = [_values(column) for column in batch.columns]
-    return [dict(zip(names, cells, strict=True)) for cells in zip(*columns, strict=True)]
-
-
-def _values(column: pa.Array) -> list[Any]:
-    if pa.types.is_timestamp(column.type):  # Python has no nanoseconds, and Arrow's times are UTC.
-        column = column.cast(pa.timestamp("us"), safe=False)
-    values: list[Any] = column.to_pylist(maps_as_pydicts="lossy")
-    return values
