@@ -72,15 +72,15 @@ def import_(
     from truerate.exchange.pmstack_model import find_pmstack
 
     labels = None
-    if label is not None:
+    if label is not None or fail_values or pass_values:
         labels = LabelOptions(
-            field=label,
+            field=label or "label",
             why=why,
             reviewer=reviewer_field,
             fail_values=tuple(fail_values or ()),
             pass_values=tuple(pass_values or ()),
         )
-    elif why or reviewer_field or fail_values or pass_values:
+    elif why or reviewer_field:
         raise BadInput("Name the field that holds the labels too: --label FIELD")
     options = ImportOptions(
         fields=FieldMapping(

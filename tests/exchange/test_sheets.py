@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 
 import openpyxl
 import pytest
@@ -161,3 +162,27 @@ def test_reasons_on_a_sheet_are_redacted(bench):
     )
     bench.ok("import", bench.root / "out.csv")
     assert stored(bench)[0][3] == "Shows [redacted]"
+
+
+def test_an_audit_is_labelled_blind_on_a_sheet_and_its_labels_stay_apart(bench):
+    bench.validate(25, 25)
+    bench.ok("estimate", "--traces", bench.production(10, 50))
+    bench.ok("audit", "--labels", 20)
+    path = sheet(bench, "out.csv", "--queue", "audit")
+    assert not {"flagged", "verdict", "audit", "critique"} & set(
+        re.findall(r"\w+", path.read_text())
+    )
+    assert bench.ok("import", fill(path, truth))["labels"] == 20
+    query = "SELECT picked, count(audit_id) FROM labels WHERE reviewer = 'second' GROUP BY 1"
+    assert bench.sql(query) == [("audit", 20)]
+    assert bench.within("reserve") == []
+
+
+def test_suspects_stay_apart_even_if_their_sheet_loses_its_references(bench):
+    bench.validate(25, 25)
+    bench.add_traces(ids("b", 3, 3))
+    bench.ok("estimate")
+    rows = read_csv(sheet(bench, "out.csv", "--queue", "suspects"))
+    (bench.root / "out.csv").write_text(as_csv([{"id": r["id"], "label": "fail"} for r in rows]))
+    assert bench.ok("import", bench.root / "out.csv", "--label", "label")["labels"] == len(rows)
+    assert all(bench.members.by_id[row["id"]].apart for row in rows)

@@ -108,6 +108,8 @@ def test_images_and_audio_are_marked_as_left_out(read):
     staged, (trace,) = read([{"messages": [user(parts), assistant("No.")]}])
     assert trace.messages[0].text == "This?\n[image left out]\n[audio left out]"
     assert staged.with_media == 1
+    inline = PAIR | {"output": f"Here: ![map](data:image/png;base64,{'A' * 200})"}
+    assert read([inline])[1][0].messages[1].text == "Here: ![map]([image left out])"
 
 
 @pytest.mark.parametrize(
@@ -125,12 +127,12 @@ def test_a_session_or_conversation_id_is_the_group(read, fields):
 
 def test_named_fields_may_be_nested_and_a_label_never_stays_in_a_trace(read):
     row = {"n": 1, "q": {"text": "Open?", "by": "web"}, "out": {"a": "No.", "mark": "Fail"}}
-    row |= {"note": "Wrong.", "Reviewer": "second"}
+    row |= {"note": "Wrong.", "Reviewer": "second", "Close call": "x"}
     fields = FieldMapping(id="n", input="q.text", output="out")
     staged, (trace,) = read([row], fields=fields, labels=LabelOptions(field="out.mark", why="note"))
     assert spoken(trace) == ["user: Open?", 'assistant: {"a":"No."}']
     assert trace.fields == {"q": {"by": "web"}}
-    assert staged.labels == (("1", "fail", "Wrong.", "second", None),)
+    assert staged.labels == (("1", "fail", "Wrong.", "second", None, True),)
 
 
 def test_the_saved_mapping_applies_only_where_a_file_has_those_fields(read):

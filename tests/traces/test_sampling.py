@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from truerate.errors import BadInput, TruerateError
+from truerate.errors import BadInput, Incomplete, TruerateError
 from truerate.traces.reading import ReadOptions, staged_traces
 from truerate.traces.sampling import draw_sample
 
@@ -179,3 +179,15 @@ def test_a_bucket_gives_the_sample_that_the_same_files_give_on_disk(tmp_path, dr
         assert draw("s3://logs/tomorrow/*.jsonl", 20)[0].size == 0
         with pytest.raises(TruerateError, match="s3://typo"):
             draw("s3://typo/app/*.jsonl", 20)
+
+
+def test_a_log_that_is_rotated_while_it_is_read_gives_no_sample(tmp_path, draw):
+    path = write(tmp_path / "log.jsonl", rows(100))
+
+    def rotating():
+        """The sealed hashes are first read once the files are open."""
+        write(path, rows(10))
+        yield "no such hash"
+
+    with pytest.raises(Incomplete, match="was replaced"):
+        draw(path, 5, leave_out=rotating())

@@ -98,7 +98,7 @@ def _mapping_to_save(project: Project, options: ImportOptions, staged: Staged) -
     # A file of labels may call its id something else, which says nothing of files of traces.
     mapping = options.fields.model_dump(exclude_defaults=True) if staged.traces else {}
     saved = project.settings.fields.label_fields
-    used = [staged.fields_used.get(part) for part in ("label", "why", "reviewer")]
+    used = [staged.fields_used.get(part) for part in ("label", "why", "reviewer", "close_call")]
     known = {plain_name(name) for name in saved}
     if new := [name for name in used if name and plain_name(name) not in known]:
         mapping["label_fields"] = (*saved, *new)
@@ -132,6 +132,7 @@ def _labels(
             label=label.value,
             reviewer=reviewer,
             reason=label.reason,
+            close_call=label.close_call,
             labelled_at=label.time,
             picked=Picked.SUSPECT if options.picked_by_verdict else Picked.IMPORTED,
             for_tuning=options.for_tuning,

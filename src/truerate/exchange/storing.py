@@ -9,7 +9,7 @@ from truerate.project import Project
 from truerate.protocol.labels import _not_yet_imported, record_labels
 from truerate.protocol.versions import current_version
 from truerate.settings.judge import DEFAULT_INPUTS
-from truerate.store.tables.labels import NewLabel
+from truerate.store.tables.labels import NewLabel, Picked
 from truerate.traces.reading import staged_traces
 from truerate.traces.render import render_trace
 from truerate.values import PassFail
@@ -37,7 +37,7 @@ def store_import(
     ]
     # An old file must not bring back the reasons that `forget` removed.
     gone = set(project.store.tuples("SELECT trace_id FROM {stored.traces} WHERE forgotten"))
-    wanted = [label for label in matched if (label.trace_id,) not in gone]
+    wanted = _with_suspects_marked(project, [x for x in matched if (x.trace_id,) not in gone])
     notes = list(report.notes)
     if missing:
         some = ", ".join(repr(trace_id) for trace_id in sorted(missing)[:3])
@@ -66,6 +66,18 @@ def store_import(
             "preview": _preview(project, merge, options.mode) if options.dry_run else None,
         }
     )
+
+
+def _with_suspects_marked(project: Project, labels: Sequence[NewLabel]) -> list[NewLabel]:
+    """A sheet of suspects that lost its `ref` column must still stay out of every test."""
+    query = "SELECT mode, trace_id FROM {stored.sheet_rows} WHERE picked = $picked"
+    suspects = set(project.store.tuples(query, picked=Picked.SUSPECT.value))
+    return [
+        label.model_copy(update={"picked": Picked.SUSPECT})
+        if label.picked is Picked.IMPORTED and (label.mode, label.trace_id) in suspects
+        else label
+        for label in labels
+    ]
 
 
 def _preview(project: Project, merge: Merge, mode: str | None) -> str | None:

@@ -1,23 +1,26 @@
 """From one row with the usual field names to a trace and its labels."""
 
 import re
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
 from truerate.errors import BadInput
 from truerate.settings.importing import DateOrder
 from truerate.traces import names
+from truerate.traces.chat_shapes import is_chat
 from truerate.traces.faults import BadRow, json_text
 from truerate.traces.files.json_values import parsed_cell, parsed_if_json
 from truerate.traces.formats.base import Score
 from truerate.traces.layout import SCORES, Layout, Layouts, Path
-from truerate.traces.messages import Conversation, as_text, is_chat
+from truerate.traces.messages import Conversation, as_text
 from truerate.traces.model import Trace
 from truerate.traces.names import Record, id_text, plain_name, value_at, without
 from truerate.traces.opening import TraceFile
 from truerate.traces.options import ReadOptions
 from truerate.traces.times import AmbiguousDate, order_shown_by, read_time
 
+_INLINE_MEDIA = re.compile(r"data:(image|audio|video)/[\w.+-]{1,40};base64,[\w+/=-]{100,}")
 _DOCUMENT_TEXTS = ("page_content", "content", "text")
 
 
@@ -96,8 +99,12 @@ def build_trace(row: Record, layout: Layout, time: datetime | None) -> Built:
     if layout.system:
         conversation.add_system(row[layout.system[0]])
     trace_id = (id_text(value_at(row, layout.id)) if layout.id else None) or ""
-    trace = Trace(trace_id, tuple(conversation.messages), context, fields, group, time)
-    return Built(trace, conversation.left_out)
+    messages, has_media = conversation.messages, conversation.left_out
+    for index, message in enumerate(messages):
+        if ";base64," in message.text:
+            text, count = _INLINE_MEDIA.subn(r"[\1 left out]", message.text)
+            messages[index], has_media = replace(message, text=text), has_media or count > 0
+    return Built(Trace(trace_id, tuple(messages), context, fields, group, time), has_media)
 
 
 def _part(row: Record, path: Path, fields: Record) -> Any:

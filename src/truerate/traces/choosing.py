@@ -85,11 +85,12 @@ class Ranking:
         return ((file, place, row) for _, file, place, row in self._read(self._places))
 
     def _read(self, wanted: NDArray[np.int64]) -> Iterator[tuple[int, TraceFile, int, Record]]:
-        indexes = wanted >> _PLACE_BITS
-        for index in np.unique(indexes).tolist():
+        wanted = np.sort(wanted)
+        indexes, starts = np.unique(wanted >> _PLACE_BITS, return_index=True)
+        for index, here in zip(indexes.tolist(), np.split(wanted, starts)[1:], strict=True):
             file, offset = self._files[index], index << _PLACE_BITS
             passed_over = file.passed_over
-            for place, row in file.rows_at(set((wanted[indexes == index] - offset).tolist())):
+            for place, row in file.rows_at(set((here - offset).tolist())):
                 yield offset + place, file, place, row
             file.passed_over = passed_over
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from truerate.errors import BadInput
 from truerate.traces.building import Clock, build_trace, check_id, metadata_group_key, scores_in
 from truerate.traces.faults import MAX_TRACE_BYTES, MEGABYTE, BadRow, json_text
-from truerate.traces.label_words import LabelWords, UnclearLabel
+from truerate.traces.label_words import LabelWords, UnclearLabel, is_ticked
 from truerate.traces.layout import MAPPED, SCORES, Layout, Layouts
 from truerate.traces.messages import as_text
 from truerate.traces.model import Trace
@@ -32,6 +32,7 @@ class FoundLabel(NamedTuple):
     reviewer: str | None = None
     # When the reviewer gave it, if the file says.
     time: datetime | None = None
+    close_call: bool = False
 
 
 @dataclass
@@ -191,13 +192,15 @@ class Gatherer:
         if self._options.labels is None:
             return []
         found = []
+        close_call = is_ticked(value_at(row, layout.close_call)) if layout.close_call else False
         for score in scores_in(row, layout, self._options.labels.field):
             if not layout.label:
                 self.unseen.pop("label", None)
                 self.unseen.pop("why", None)  # A score brings its own comment.
             if value := self.words.read(score.value):
                 reason = self._redactor.text(as_text(score.reason).strip()) or None
-                found.append((value, reason, id_text(score.reviewer), _label_time(score.time)))
+                time = _label_time(score.time)
+                found.append((value, reason, id_text(score.reviewer), time, close_call))
         return found
 
 

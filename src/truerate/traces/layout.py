@@ -28,6 +28,7 @@ class Layout:
     label: Path | None
     why: Path | None
     reviewer: Path | None
+    close_call: Path | None
     # The keys that stay with the trace as its fields.
     rest: tuple[str, ...]
     # Labels, reasons and reviewers inside other fields, to be cut out before anything is read.
@@ -49,6 +50,7 @@ class Layout:
             "label",
             "why",
             "reviewer",
+            "close_call",
         ):
             if path := getattr(self, part):
                 yield part, ".".join(path)
@@ -99,6 +101,7 @@ def _lay_out(row: Record, options: ReadOptions) -> Layout:
     label = named(labels.field) if labels else None
     why = named(labels.why) if labels else None
     reviewer = (named(labels.reviewer) or usual(names.REVIEWERS)) if labels else None
+    close_call = usual(("closecall",)) if labels else None
 
     asked = {part: getattr(options.fields, part) for part in MAPPED}
     paths = {part: named(name) for part, name in asked.items() if name}
@@ -126,7 +129,7 @@ def _lay_out(row: Record, options: ReadOptions) -> Layout:
     group, time = found("group", names.GROUPS), found("time", names.TIMES)
 
     parts = (row_id, system, conversation, given, tool_calls, steps, output, context, group, time)
-    parts_of_label = (label, why, reviewer)
+    parts_of_label = (label, why, reviewer, close_call)
     whole = (path for path in (*parts, *parts_of_label, *earlier) if path and len(path) == 1)
     taken = {path[0] for path in whole} | {SCORES}
     return Layout(

@@ -3,35 +3,28 @@
 from typing import Any
 
 from truerate.traces import names
+from truerate.traces.chat_shapes import (
+    BODIES,
+    CALLS,
+    ENVELOPES,
+    MEDIA,
+    PARTS,
+    RESULTS,
+    ROLES,
+    TEXTS,
+    THOUGHTS,
+    are_choices,
+    first_of,
+    is_chat,
+    is_envelope,
+    kind_of,
+    speaker_of,
+)
 from truerate.traces.faults import json_text
 from truerate.traces.files.json_values import parsed_cell, parsed_if_json
 from truerate.traces.model import Message, Role, ToolCall
 
-_ROLES: dict[str, Role] = {
-    **dict.fromkeys(("user", "human", "customer", "client", "caller"), "user"),
-    **dict.fromkeys(("assistant", "ai", "model", "bot", "agent", "gpt", "chatbot"), "assistant"),
-    **dict.fromkeys(("system", "developer"), "system"),
-    **dict.fromkeys(("tool", "function", "ipython"), "tool"),
-}
-_TEXTS = frozenset(("text", "input_text", "output_text", "refusal"))
-_CALLS = frozenset(
-    ("tool_use", "server_tool_use", "mcp_tool_use", "tool_call", "tool-call", "function_call")
-) | {"custom_tool_call"}
-_RESULTS = frozenset(
-    ("tool_result", "mcp_tool_result", "web_search_tool_result", "tool-result")
-) | {"tool_call_response", "function_call_output", "custom_tool_call_output"}
-# The product's user never saw these, and most providers do not return them.
-_THOUGHTS = frozenset(("thinking", "redacted_thinking", "reasoning"))
-_MEDIA = {
-    **dict.fromkeys(("image", "image_url", "input_image", "output_image"), "image"),
-    **dict.fromkeys(("audio", "input_audio", "output_audio", "audio_url"), "audio"),
-    **dict.fromkeys(("video", "video_url"), "video"),
-    **dict.fromkeys(("file", "input_file", "document", "blob", "uri", "media"), "file"),
-}
-_PARTS = _TEXTS | _CALLS | _RESULTS | _THOUGHTS | _MEDIA.keys()
-_BODIES = ("content", "parts", "text", "value", "message", "tool_calls", "function_call")
 _CALL_KEYS = frozenset(("id", "call_id", "type", "name", "result", "output", "error"))
-_ENVELOPES = ("messages", "contents", "message", "body", "input", "output")
 _LONE_KEYS = frozenset((*names.INPUTS, *names.OUTPUTS, "text", "content", "result", "message"))
 
 
@@ -93,7 +86,7 @@ class Conversation:
         for call in calls if isinstance(calls, list) else [calls] if calls else ():
             made = self._call(call)
             added.append(Message("assistant", "", (made,)))
-            result = _first(call, "result", "output", "error") if isinstance(call, dict) else None
+            result = first_of(call, "result", "output", "error") if isinstance(call, dict) else None
             if result is not None:
                 added.append(Message("tool", as_text(result), name=made.name))
         self.messages[at:at] = added
@@ -108,17 +101,19 @@ class Conversation:
             return self._add_list(value, role)
         if type(value) is not dict:
             return False
-        if _speaker(value):
+        if speaker_of(value):
             self._add_message(value, role)
             return True
         for key in ("choices", "candidates", "generations"):
-            if role == "assistant" and _are_choices(value.get(key)):
+            if role == "assistant" and are_choices(value.get(key)):
                 return self._add_choice(value[key][0], role)
-        for key in _ENVELOPES:
+        for key in ENVELOPES:
             inner = value.get(key)
-            if inner and _is_envelope(value, key):
+            if inner and is_envelope(value, key):
                 if role == "user":
-                    self.add(_first(value, "system", "instructions", "systemInstruction"), "system")
+                    self.add(
+                        first_of(value, "system", "instructions", "systemInstruction"), "system"
+                    )
                 self.add(inner, role)
                 return True
         if len(value) == 1:
@@ -139,10 +134,10 @@ class Conversation:
             return self._add_list(first, role)
         if type(first) is not dict and type(first) is not list:
             return False
-        if not (_speaker(first) or any(map(_speaker, items))):
-            if _are_choices(items):
+        if not (speaker_of(first) or any(map(speaker_of, items))):
+            if are_choices(items):
                 return self._add_choice(first, role)
-            if not all(_kind(item) in _PARTS for item in items):
+            if not all(kind_of(item) in PARTS for item in items):
                 return False
             self._add_message({"content": items}, role)
             return True
@@ -151,11 +146,11 @@ class Conversation:
                 # Nearly every message is this plain, and there are millions of them.
                 text, speaker = item.get("content"), item.get("role")
                 plain = len(item) == 2 and type(text) is str and type(speaker) is str
-                if plain and speaker in _ROLES:
-                    self.messages.append(Message(_ROLES[speaker], text))  # type: ignore[arg-type]
+                if plain and speaker in ROLES:
+                    self.messages.append(Message(ROLES[speaker], text))  # type: ignore[arg-type]
                 else:
                     self._add_message(item, role)
-            elif _speaker(item):
+            elif speaker_of(item):
                 self._add_message({"role": item[0], "content": item[1]}, role)
             elif item is not None:
                 self.messages.append(Message(role, as_text(item)))
@@ -163,7 +158,7 @@ class Conversation:
 
     def _add_choice(self, choice: Any, role: Role) -> bool:
         choice = choice[0] if choice and isinstance(choice, list) else choice
-        reply = _first(choice, "message", "content", "text") if isinstance(choice, dict) else None
+        reply = first_of(choice, "message", "content", "text") if isinstance(choice, dict) else None
         if isinstance(reply, dict):
             self._add_message(reply, role)
         elif reply is not None:
@@ -171,32 +166,32 @@ class Conversation:
         return reply is not None
 
     def _add_message(self, item: dict[str, Any], role: Role) -> None:
-        speaker = _speaker(item)
-        if speaker is None and _kind(item):  # A step such as a tool call, beside the messages.
+        speaker = speaker_of(item)
+        if speaker is None and kind_of(item):  # A step such as a tool call, beside the messages.
             item, role = {"content": [item]}, "assistant"
-        elif speaker is None and not any(key in item for key in _BODIES):
+        elif speaker is None and not any(key in item for key in BODIES):
             item = {"content": json_text(item)}
         elif "role" not in item:  # LangChain keeps the message one level down.
-            inner = _first(item, "kwargs", "data")
+            inner = first_of(item, "kwargs", "data")
             item = inner if isinstance(inner, dict) else item
         texts: list[str] = []
         if speaker is not None:
-            role = _ROLES.get(speaker.strip().lower(), "assistant")
+            role = ROLES.get(speaker.strip().lower(), "assistant")
         calls: list[ToolCall] = []
-        body = _first(item, "content", "parts", "text", "value", "message", "refusal")
+        body = first_of(item, "content", "parts", "text", "value", "message", "refusal")
         results = len(self.messages)
-        if type(body) is list and (role != "tool" or all(_kind(part) in _PARTS for part in body)):
+        if type(body) is list and (role != "tool" or all(kind_of(part) in PARTS for part in body)):
             for part in body:
                 self._add_part(part, texts, calls)
         elif body is not None:
             texts.append(as_text(body))
         if item.get("audio"):
             self._add_part({"type": "audio"}, texts, calls)
-        if not calls and (made := _first(item, "tool_calls", "toolCalls", "function_call")):
+        if not calls and (made := first_of(item, "tool_calls", "toolCalls", "function_call")):
             made = parsed_if_json(made)
             calls = [self._call(call) for call in (made if type(made) is list else [made])]
         text = "\n".join(texts)
-        if speaker is not None and speaker.strip().lower() not in _ROLES:
+        if speaker is not None and speaker.strip().lower() not in ROLES:
             text = f"[{speaker}] {text}"
         if role == "tool" and (texts or len(self.messages) == results):
             self.messages.append(Message(role, text, name=self._tool_name(item)))
@@ -204,32 +199,32 @@ class Conversation:
             self.messages.append(Message(role, text, tuple(calls)))
 
     def _add_part(self, part: Any, texts: list[str], calls: list[ToolCall]) -> None:
-        kind = _kind(part)
+        kind = kind_of(part)
         if type(part) is not dict:
             texts.append(as_text(part))
-        elif kind in _THOUGHTS or part.get("thought") is True:
+        elif kind in THOUGHTS or part.get("thought") is True:
             pass
-        elif kind in _TEXTS or (kind is None and isinstance(part.get("text"), str)):
-            texts.append(as_text(_first(part, "text", "content", "refusal")))
-        elif kind in _CALLS or "functionCall" in part:
+        elif kind in TEXTS or (kind is None and isinstance(part.get("text"), str)):
+            texts.append(as_text(first_of(part, "text", "content", "refusal")))
+        elif kind in CALLS or "functionCall" in part:
             calls.append(self._call(part.get("functionCall") or part))
-        elif kind in _RESULTS or "functionResponse" in part:
+        elif kind in RESULTS or "functionResponse" in part:
             inner = part.get("functionResponse")
             self._add_result(inner if isinstance(inner, dict) else part)
-        elif kind in _MEDIA or "inlineData" in part or "inline_data" in part:
+        elif kind in MEDIA or "inlineData" in part or "inline_data" in part:
             source = part.get("source")
             if isinstance(source, dict) and source.get("type") == "text":
                 texts.append(as_text(source.get("data")))
             else:
                 self.left_out = True
-                texts.append(f"[{_MEDIA.get(kind or '', 'file')} left out]")
+                texts.append(f"[{MEDIA.get(kind or '', 'file')} left out]")
         else:
             texts.append(json_text(part))
 
     def _add_result(self, part: dict[str, Any]) -> None:
-        body = _first(part, "content", "output", "response", "result")
+        body = first_of(part, "content", "output", "response", "result")
         texts: list[str] = ["[error]"] if part.get("is_error") else []
-        if type(body) is list and all(_kind(inner) in _PARTS for inner in body):
+        if type(body) is list and all(kind_of(inner) in PARTS for inner in body):
             for inner in body:
                 self._add_part(inner, texts, [])
         else:
@@ -241,17 +236,17 @@ class Conversation:
             return ToolCall(as_text(call), "")
         inner = call.get("function")
         inner = inner if isinstance(inner, dict) else call
-        name = as_text(_first(inner, "name", "toolName", "tool_name", "tool", "type"))
-        if (call_id := _first(call, "call_id", "toolCallId", "id")) is not None:
+        name = as_text(first_of(inner, "name", "toolName", "tool_name", "tool", "type"))
+        if (call_id := first_of(call, "call_id", "toolCallId", "id")) is not None:
             self._tools[str(call_id)] = name
-        arguments = _first(inner, "arguments", "input", "args", "parameters", "input_parameters")
+        arguments = first_of(inner, "arguments", "input", "args", "parameters", "input_parameters")
         if arguments is None:  # Whatever else it has must not be lost.
             arguments = {key: inner[key] for key in inner if key not in _CALL_KEYS and inner[key]}
         return ToolCall(name, as_text(arguments))
 
     def _tool_name(self, result: dict[str, Any]) -> str | None:
-        call_id = _first(result, "tool_call_id", "tool_use_id", "call_id", "toolCallId", "id")
-        return as_text(_first(result, "name", "toolName")) or self._tools.get(str(call_id))
+        call_id = first_of(result, "tool_call_id", "tool_use_id", "call_id", "toolCallId", "id")
+        return as_text(first_of(result, "name", "toolName")) or self._tools.get(str(call_id))
 
 
 def as_text(value: Any) -> str:
@@ -260,66 +255,3 @@ def as_text(value: Any) -> str:
     if value is None:
         return ""
     return json_text(value) if isinstance(value, dict | list | bool | bytes) else str(value)
-
-
-def _first(item: dict[str, Any], *keys: str) -> Any:
-    for key in keys:
-        if (value := item.get(key)) is not None:
-            return value
-    return None
-
-
-def _kind(part: Any) -> str | None:
-    kind = part.get("type") if type(part) is dict else None
-    return kind if type(kind) is str else None
-
-
-def _speaker(item: Any) -> str | None:
-    """Who says it, if this is a message at all."""
-    if type(item) is list:  # LangChain's ["human", "Hello"].
-        return item[0] if len(item) == 2 and type(item[0]) is str and item[0] in _ROLES else None
-    if type(item) is not dict:
-        return None
-    role = item.get("role")
-    if type(role) is str:
-        return role if any(key in item for key in _BODIES) or len(item) == 1 else None
-    if item.get("lc") and isinstance(path := item.get("id"), list) and path:
-        role = str(path[-1]).removesuffix("Chunk").removesuffix("Message")
-    else:
-        role = _first(item, "from", "speaker", "sender", "author", "type")
-        if not any(key in item for key in (*_BODIES, "data")):
-            return None
-    return role if type(role) is str and role.lower() in _ROLES else None
-
-
-def _are_choices(options: Any) -> bool:
-    """A model's replies, as against the options of a quiz."""
-    first = options[0] if type(options) is list and options else None
-    first = first[0] if type(first) is list and first else first
-    if type(first) is not dict:
-        return False
-    marks = ("finish_reason", "finishReason", "generation_info")
-    return any(key in first for key in marks) or type(_first(first, "message", "content")) is dict
-
-
-def _is_envelope(value: dict[str, Any], key: str) -> bool:
-    """Whether this is a request or a reply, with its messages under `key`."""
-    if key == "input":
-        return "model" in value
-    if key == "output":
-        return value.get("object") == "response" or ("model" in value and is_chat(value[key]))
-    return is_chat(value[key])
-
-
-def is_chat(value: Any) -> bool:
-    if type(value) is dict:
-        return (
-            bool(_speaker(value))
-            or any(_are_choices(value.get(key)) for key in ("choices", "candidates", "generations"))
-            or any(value.get(key) and _is_envelope(value, key) for key in _ENVELOPES)
-        )
-    if type(value) is not list or not value:
-        return False
-    if any(map(_speaker, value)) or (type(value[0]) is list and any(map(_speaker, value[0]))):
-        return True
-    return _are_choices(value) or all(_kind(item) in _PARTS for item in value)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from truerate.errors import BadInput
+from truerate.errors import BadInput, Incomplete
 from truerate.traces.faults import BadRow, Faults
 from truerate.traces.files.base import RowFile
 from truerate.traces.files.sources import open_source
@@ -32,6 +32,17 @@ class TraceFile:
     format: Format
     # Rows that are no trace: failed calls, a model's scores.
     passed_over: int = 0
+
+    def __post_init__(self) -> None:
+        self._at_first = self.file.path.stat()
+
+    def check_unchanged(self) -> None:
+        """A log may grow between two passes over it. One that was rotated has other lines."""
+        now = self.file.path.stat()
+        if now.st_ino != self._at_first.st_ino or now.st_size < self._at_first.st_size:
+            raise Incomplete(
+                f"{self.file.name} was replaced as it was read. Run the command again."
+            )
 
     @property
     def description(self) -> str:

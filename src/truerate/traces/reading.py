@@ -91,6 +91,8 @@ def read_source(
             ranking = Ranking(files, gatherer, choice.seed, choice.window)
             unread = _take_first(ranking, choice.size, gatherer, staged)
             notes += ranking.notes()
+    for file in files:
+        file.check_unchanged()
     if files:
         check_asked_fields(source, gatherer, files)
         gatherer.words.check_complete(source)
