@@ -43,6 +43,8 @@ def advice(message: str) -> Advice:
     if action.link is None:
         return Advice((*_pieces(message[: found.start(1)]), action), None)
     before = message[: found.start()].rstrip(" ,")
+    if found[0].startswith(" with:") and action.link.startswith("/label"):
+        before += " on the Label page"
     ending = "" if before.endswith(".") or not before else ":" if ". To " in before else "."
     return Advice(_pieces(before + ending), action)
 

@@ -14,7 +14,7 @@ from truerate.app.studio.advice import advice
         ),
         (
             "Import 3 more, or give them with: truerate label tone",
-            "Import 3 more, or give them.",
+            "Import 3 more, or give them on the Label page.",
             "/label?mode=tone",
         ),
         (

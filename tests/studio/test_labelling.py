@@ -80,7 +80,10 @@ def test_one_reading_labels_every_mode(bench, visitor):
 def test_a_mode_added_later_is_the_only_one_asked_of_a_labelled_trace(bench, visitor):
     bench.add("a", 1, 0)
     add_tone(bench)
-    visitor.submit(visitor.open("/label"), "/label", answer="pass")
+    page = visitor.open("/label")
+    assert 'value="tone" data-key="2"' in page.html
+    assert visitor.submit(page, "/label", answer="marked", failing=[MODE]).status == 400
+    visitor.submit(page, "/label", answer="good")
     assert [row[:3] for row in labels(bench)] == [
         ("tone", "a-fail-0", "pass"),
         (MODE, "a-fail-0", "fail"),

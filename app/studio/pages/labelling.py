@@ -139,6 +139,7 @@ def undo(visit: Visiting, desk: AtDesk) -> Response:
         if not desk.sitting.can_undo:
             raise BadInput("There is no label to undo in this queue.")
         place = desk.sitting.undo(visit.project)
+        visit.workspace.settle_soon()
     visit.workspace.notice = "Undone. The label no longer counts."
     return go_to(desk.link(at=place))
 
