@@ -1,6 +1,6 @@
 """How long the studio's pages and labels take, on the demo project with more generated traces.
 
-    python benchmarks/studio.py [--traces 1000 100000] [--modes 1]
+    python benchmarks/studio.py [--traces 1000 100000] [--modes 1] [--labels 0]
 
 Each page is timed over HTTP straight after a label, so that nothing kept from the request before
 can answer it. CPU is that of this whole process, which is both the server and its client.
@@ -21,17 +21,18 @@ import httpx
 from truerate.app.studio.server import Studio
 from truerate.demo import demo_project as demo
 from truerate.demo.conversations import generate_conversations
-from truerate.exchange.importing import import_file
+from truerate.exchange.importing import ImportOptions, import_file
 from truerate.flows import auditing, estimation, validation
 from truerate.project import Project
 from truerate.settings.file import edit_settings
+from truerate.traces.options import LabelOptions
 from truerate.values import now
 
 REPEATS = 10
 LABELS = 200
 
 
-def build(root: Path, traces: int, modes: int) -> str:
+def build(root: Path, traces: int, modes: int, labels: int) -> str:
     """Two rounds, a final test, two estimates and an audit. Gives the last estimate's id."""
     project = demo.create_demo(root, None, None)
     demo.import_generated(project)
@@ -43,9 +44,11 @@ def build(root: Path, traces: int, modes: int) -> str:
         found = estimation.estimate(str(root), demo.MODE, str(root / demo.PRODUCTION_FILE), size)
     auditing.audit(str(root), demo.MODE)
     with (root / "more.jsonl").open("w") as file:
-        for one in generate_conversations("more", traces, 0.08, now()):
-            file.write(json.dumps(one.record) + "\n")
-    import_file(Project(root), str(root / "more.jsonl"))
+        for place, one in enumerate(generate_conversations("more", traces, 0.08, now())):
+            label = ("fail" if one.case.fault else "pass") if place < labels else None
+            file.write(json.dumps(one.record | {"label": label}) + "\n")
+    options = ImportOptions(labels=LabelOptions(field="label") if labels else None)
+    import_file(Project(root), str(root / "more.jsonl"), options)
     others = {("modes", f"other-{n}"): {"definition": "Another fault."} for n in range(1, modes)}
     edit_settings(project.settings_path, others)
     return found.estimate_id
@@ -93,11 +96,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--traces", type=int, nargs="+", default=[1000, 100_000])
     parser.add_argument("--modes", type=int, default=1)
+    parser.add_argument("--labels", type=int, default=0, help="How many more have a label.")
     arguments = parser.parse_args()
     for traces in arguments.traces:
         with tempfile.TemporaryDirectory() as folder:
             root = Path(folder) / "project"
-            estimate_id = build(root, traces, arguments.modes)
+            estimate_id = build(root, traces, arguments.modes, arguments.labels)
             with Studio(root, "benchmark", port=0) as studio:
                 server = threading.Thread(target=studio.run, daemon=True)
                 server.start()

@@ -1,12 +1,10 @@
 """Templates, and the library's own wording made available to them."""
 
-import json
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 from urllib.parse import urlencode
 
-import orjson
 from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -14,6 +12,7 @@ from markupsafe import Markup
 
 from truerate import wording
 from truerate.app.studio.advice import advice
+from truerate.app.studio.outlines import as_text, outline
 from truerate.app.studio.workspace import Visit, Workspace
 from truerate.errors import TruerateError
 from truerate.production.plots import agreement_by_round
@@ -21,9 +20,6 @@ from truerate.protocol import descriptions
 from truerate.protocol.agreement import MINIMUM, TARGET
 from truerate.protocol.audit_descriptions import describe_audit
 from truerate.stats.shares import Share, share
-
-# Past this, a tool's JSON is shown as it came.
-MOST_MEMBERS = 40
 
 
 def page(visit: Visit, template: str, /, **context: Any) -> HTMLResponse:
@@ -73,30 +69,6 @@ def warm_up() -> None:
     rounds_plot((("", share(1, 2), share(1, 2)),))
 
 
-def members_of(value: object) -> list[tuple[str, str]] | None:
-    """A flat JSON object as names and values, which reads better than its source."""
-    try:
-        # Numbers stay as they were typed, and a repeated name stays visible.
-        pairs = _decode(value) if isinstance(value, str) else None
-    except (ValueError, RecursionError):
-        return None
-    if not isinstance(pairs, tuple) or not 0 < len(pairs) <= MOST_MEMBERS:
-        return None
-    if any(isinstance(item, tuple | list) for _, item in pairs):
-        return None
-    return [(name, as_text(item)) for name, item in pairs]
-
-
-def _decode(text: str) -> object:
-    return json.loads(text, object_pairs_hook=tuple, parse_float=str, parse_int=str)
-
-
-def as_text(value: object) -> str:
-    if isinstance(value, str):
-        return value
-    return orjson.dumps(value, option=orjson.OPT_INDENT_2).decode()
-
-
 def _render(
     request: Request, template: str, context: dict[str, Any], status: int = 200
 ) -> HTMLResponse:
@@ -123,7 +95,7 @@ _functions: tuple[Callable[..., object], ...] = (
     describe_audit,
     judge_page,
     link,
-    members_of,
+    outline,
 )
 _templates.globals |= {function.__name__: function for function in _functions} | {
     "wording": wording,

@@ -123,6 +123,7 @@ def test_a_field_that_the_judge_does_not_see_stays_out_of_the_page(bench, visito
 
 def test_tool_results_keep_their_numbers_and_odd_json(bench, visitor):
     results = ['{"total": 10.50, "id": 12345678901234567890123}', '{"a": "\\ud800"}', "[" * 5000]
+    results.append('{"hits": [{"text": "caf\\u00e9 <b>"}, null], "more": []}')
     messages = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]
     messages += [{"role": "tool", "name": "look", "content": text} for text in results]
     upload = json.dumps({"id": "t", "messages": messages})
@@ -131,6 +132,7 @@ def test_tool_results_keep_their_numbers_and_odd_json(bench, visitor):
     text = visitor.open("/label").text
     assert "total 10.50 id 12345678901234567890123" in text
     assert "[" * 5000 in text
+    assert "hits 1 text café <b> 2 null more []" in text
 
 
 def test_the_reserve_fills_after_the_final_test_and_becomes_a_fresh_test(bench, visitor):
@@ -148,6 +150,7 @@ def test_the_reserve_fills_after_the_final_test_and_becomes_a_fresh_test(bench, 
 
 def test_an_audit_is_drawn_and_labelled_blind(bench, visitor):
     bench.validate()
+    bench.ok("estimate", "--traces", bench.production(2, 8, "earlier"))
     bench.ok("estimate", "--traces", bench.production(8, 40))
     page = visitor.open(f"/judges/{MODE}/production")
     page = visitor.wait(visitor.submit(page, f"/judges/{MODE}/audit", labels="10"))
@@ -163,3 +166,4 @@ def test_an_audit_is_drawn_and_labelled_blind(bench, visitor):
     assert (audit["labelled"], audit["not_blind"]) == (10, 0)
     text = visitor.open(f"/judges/{MODE}/production").text
     assert f"Audited failure rate {audit['rate']:.1%}" in text
+    assert "Flagged by the judge Audit" in text, "the plot marks it"
