@@ -19,7 +19,7 @@ CAUTION = 0.1
 """The price put on labelling any part of the sample thinly.
 
 A range that assumes nothing must allow for failures hidden where few labels fell. At 0 the rate
-has the least error, and its range is twice as wide as with no signal at all.
+has the least error, but its range is wider than with no signal at all.
 """
 
 
