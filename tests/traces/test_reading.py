@@ -1,7 +1,10 @@
 import gzip
+import io
 import json
 from datetime import datetime
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from truerate.errors import BadInput
@@ -172,7 +175,7 @@ def test_made_ids_survive_a_new_column_and_tell_repeats_apart(read):
     ("values", "flags"),
     [
         ([" FAIL", "Pass "], {}),
-        (["problem", "Good"], {}),
+        (["problem", "Good."], {}),
         ([1, 0], {"fail_values": ["1"]}),
         (["0.0", "1.0"], {"fail_values": ["0"]}),
         ([False, True], {"fail_values": ["FALSE"]}),
@@ -242,6 +245,23 @@ def test_a_time_that_is_a_duration_stays_a_field_unless_it_was_named(read):
     assert (trace.time, trace.fields) == (None, {"time": 1.5})
     with pytest.raises(BadInput, match="line 1: its time"):
         read([PAIR | {"time": 1.5}], fields=FieldMapping(time="time"))
+
+
+def test_a_table_typed_with_spaces_and_dates_that_lost_their_format(read):
+    (trace,) = read('date, input, output\n46094.5, "Open, or not?", No.\n', "in.csv")[1]
+    assert spoken(trace) == ["user: Open, or not?", "assistant: No."]
+    assert trace.time == datetime(2026, 3, 13, 12)
+    assert read("time,input,output\n46094,q, a\n", "in.csv")[1][0].fields == {"time": "46094"}
+
+
+def test_parquet_maps_and_nanoseconds_are_read(read):
+    table = pa.Table.from_pylist([PAIR]).append_column(
+        "time", pa.array([10**18 + 1], "timestamp[ns]")
+    )
+    tags = pa.array([[("channel", "web")]], pa.map_(pa.string(), pa.string()))
+    pq.write_table(table.append_column("tags", tags), file := io.BytesIO())
+    (trace,) = read(file.getvalue(), "in.parquet")[1]
+    assert (trace.time.year, trace.fields) == (2001, {"tags": {"channel": "web"}})
 
 
 def test_ids_stay_text(read):

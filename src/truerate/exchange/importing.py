@@ -157,6 +157,8 @@ def _advice(staged: Staged, options: ImportOptions, undecided: int) -> list[str]
         notes.append(f"Made ids from the content of {staged.made_ids:,} traces that have none.")
     if undecided:
         notes.append(f"Skipped {undecided:,} labelled both pass and fail by one reviewer.")
+    if options.labels and not staged.labels:
+        notes.append(f"{options.labels.field!r} is blank in every row, so there are no labels.")
     if options.labels is None:
         likely = [key for key in staged.keys if plain_name(key) in _LABEL_NAMES]
         if names := sorted(staged.score_names) or likely:

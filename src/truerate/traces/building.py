@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from datetime import datetime
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from truerate.errors import BadInput
@@ -18,7 +19,7 @@ from truerate.traces.model import Trace
 from truerate.traces.names import Record, id_text, plain_name, value_at, without
 from truerate.traces.opening import TraceFile
 from truerate.traces.options import ReadOptions
-from truerate.traces.times import AmbiguousDate, order_shown_by, read_time
+from truerate.traces.times import AmbiguousDate, order_shown_by, read_time, spreadsheet_time
 
 _INLINE_MEDIA = re.compile(r"data:(image|audio|video)/[\w.+-]{1,40};base64,[\w+/=-]{100,}")
 _DOCUMENT_TEXTS = ("page_content", "content", "text")
@@ -39,7 +40,7 @@ class Clock:
 
     def read(self, value: Any, place: int) -> datetime | None:
         try:
-            return read_time(value, self._order)
+            return read_time(value, self._order) or self._as_days(value)
         except AmbiguousDate:
             self._order = self._order_shown() or self._options.saved.dates
         if self._order is None:
@@ -49,6 +50,18 @@ class Clock:
                 "(in truerate.toml, `dates` under [fields])."
             )
         return read_time(value, self._order)
+
+    def _as_days(self, value: Any) -> datetime | None:
+        return spreadsheet_time(value) if self._may_count_days else None
+
+    @cached_property
+    def _may_count_days(self) -> bool:
+        """Only in a spreadsheet, and not in a column that may well hold milliseconds taken."""
+        if self._file.file.kind not in ("CSV", "xlsx"):
+            return False
+        head = TraceFile(self._file.file, self._file.format).head()
+        path = Layouts(self._options).of(head[0]).time if head else None
+        return bool(self._options.fields.time or (path and plain_name(path[0]) != "time"))
 
     def _order_shown(self) -> DateOrder | None:
         layouts = Layouts(self._options)

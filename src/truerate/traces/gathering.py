@@ -42,6 +42,7 @@ class Tally:
     no_content: int = 0
     with_media: int = 0
     no_input: int = 0
+    unread_times: int = 0
     made_ids: int = 0
     left_out: int = 0
     # Part of a trace -> the field that held it.
@@ -53,6 +54,7 @@ class Tally:
         said = (
             (self.no_content, "trace", "Left out {} with no content."),
             (self.with_media, "trace", "Images, audio or files are marked as left out in {}."),
+            (self.unread_times, "trace", "The time is no date in {}, and stays a plain field."),
             (self.no_input, "trace", "The judge will see an answer with no question in {}."),
         )
         return [text.format(counted(count, noun)) for count, noun, text in said if count]
@@ -138,8 +140,10 @@ class Gatherer:
         if value is None:
             return None
         time = self.clock(file).read(value, place)
-        if time is None and self._options.fields.time and as_text(value).strip():
-            raise BadRow("its time is not a date or a timestamp", excerpt=as_text(value)[:80])
+        if time is None and (text := as_text(value).strip()):
+            if self._options.fields.time:
+                raise BadRow("its time is not a date or a timestamp", excerpt=text[:80])
+            self.tally.unread_times += 1
         return time
 
     def _stage(self, row: Record, layout: Layout, time: datetime | None) -> str | None:

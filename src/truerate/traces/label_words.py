@@ -1,6 +1,7 @@
 """What a label's value means. Which of 0 and 1 is the failure is never guessed."""
 
 import shlex
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -94,4 +95,4 @@ def _word(value: Any) -> str:
     try:
         return id_text(float(text)) or ""
     except ValueError:
-        return plain_name(text[:200])
+        return plain_name(unicodedata.normalize("NFKC", text[:200])).removesuffix(".") or text

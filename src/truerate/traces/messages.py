@@ -145,7 +145,8 @@ class Conversation:
             if type(item) is dict:
                 # Nearly every message is this plain, and there are millions of them.
                 text, speaker = item.get("content"), item.get("role")
-                plain = len(item) == 2 and type(text) is str and type(speaker) is str
+                bare = len(item) == 2 or len(item) - [*item.values()].count(None) == 2
+                plain = bare and type(text) is str and type(speaker) is str
                 if plain and speaker in ROLES:
                     self.messages.append(Message(ROLES[speaker], text))  # type: ignore[arg-type]
                 else:

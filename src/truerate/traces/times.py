@@ -10,6 +10,7 @@ from truerate.settings.importing import DateOrder
 
 _EPOCH = datetime(1970, 1, 1)
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})[./-](\d{1,2})[./-](?:\d{4}|\d{2})(?!\d)")
+_DAYS = re.compile(r"\d{5}([.,]\d+)?")
 _NUMBER = re.compile(r"\d{9,19}(\.\d+)?")
 
 
@@ -37,6 +38,15 @@ def read_time(value: Any, order: DateOrder | None = None) -> datetime | None:
         per_second = next(10**power for power in (0, 3, 6, 9) if value < 10 ** (power + 11))
         return _EPOCH + timedelta(microseconds=round(value * 1_000_000) // per_second)
     return None
+
+
+def spreadsheet_time(value: Any) -> datetime | None:
+    """A date cell that lost its format is a count of days, here for the years 2000 to 2099."""
+    if not _DAYS.fullmatch(text := str(value).strip()):
+        return None
+    days = float(text.replace(",", "."))
+    seconds = round(days * 86_400)
+    return datetime(1899, 12, 30) + timedelta(seconds=seconds) if 36_526 <= days < 73_051 else None
 
 
 def naive_utc(time: datetime) -> datetime:

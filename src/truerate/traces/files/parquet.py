@@ -12,7 +12,7 @@ from truerate.errors import BadInput
 from truerate.traces.files.base import RowFile, Skimmed
 from truerate.traces.names import Record
 
-_BATCH_ROWS = 2048
+_BATCH_ROWS = 1024
 
 
 class Parquet(RowFile):
@@ -79,5 +79,7 @@ def _records(batch: pa.RecordBatch) -> list[Record]:
 def _values(column: pa.Array) -> list[Any]:
     if pa.types.is_timestamp(column.type):  # Python has no nanoseconds, and Arrow's times are UTC.
         column = column.cast(pa.timestamp("us"), safe=False)
-    values: list[Any] = column.to_pylist(maps_as_pydicts="lossy")
+    # Asking for dicts makes Arrow three times slower, even where there is no map.
+    has_maps = "map<" in str(column.type)
+    values: list[Any] = column.to_pylist(maps_as_pydicts="lossy" if has_maps else None)
     return values

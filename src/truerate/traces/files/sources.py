@@ -124,7 +124,7 @@ def _row_file(path: Path, name: str, faults: Faults, expected: frozenset[str]) -
         return Workbook(path, name, faults, expected)
     encoding = json.detect_encoding(head)
     text = head.decode(encoding, errors="replace").lstrip()
-    if "\0" in text[:200]:
+    if "\0" in text[:200].partition("\n")[0]:
         raise BadInput(
             f"{name} is not a kind of file that truerate reads. Export it as JSON Lines, JSON, "
             "CSV, xlsx or Parquet."

@@ -87,12 +87,23 @@ class Delimited(_Sheet):
             text = as_text(file)
             lines = iter(lambda: text.readline(MAX_ROW_BYTES + 1), "")
             top = list(islice(lines, _ROWS_ABOVE_HEADER))
-            delimiter = max(",;\t|", key=lambda mark: self._fit(top, mark))
-            yield from self._parsed(chain(top, lines), delimiter)
+            delimiter = max(",;\t|", key=lambda mark: self._best_header(_split(top, mark))[0])
+            starts = _split(top, delimiter)
+            names = starts[self._best_header(starts)[1]][1:] if starts else []
+            # Where the header has a space after every delimiter, that space is not text.
+            spaced = bool(names) and all(name.startswith(" ") for name in names)
+            yield from self._parsed(chain(top, lines), delimiter, spaced)
 
-    def _parsed(self, lines: Iterator[str], delimiter: str) -> Iterator[tuple[int, Cells]]:
+    def _parsed(
+        self, lines: Iterator[str], delimiter: str, spaced: bool
+    ) -> Iterator[tuple[int, Cells]]:
         latest, width = "", 0
-        reader = csv.reader(((latest := line) for line in lines), delimiter=delimiter, strict=True)
+        reader = csv.reader(
+            ((latest := line) for line in lines),
+            delimiter=delimiter,
+            skipinitialspace=spaced,
+            strict=True,
+        )
         while True:
             place = reader.line_num + 1
             try:
@@ -114,9 +125,9 @@ class Delimited(_Sheet):
                 width = len(cells)
                 yield place, cells
 
-    def _fit(self, lines: Iterable[str], delimiter: str) -> tuple[int, bool]:
-        starts = (line[:20_000] for line in lines)
-        return self._best_header(list(csv.reader(starts, delimiter=delimiter)))[0]
+
+def _split(lines: Iterable[str], delimiter: str) -> list[list[str]]:
+    return list(csv.reader((line[:20_000] for line in lines), delimiter=delimiter))
 
 
 class Workbook(_Sheet):

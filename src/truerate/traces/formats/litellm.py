@@ -1,6 +1,7 @@
 """LiteLLM's logging payloads, and the rows of its proxy's spend log."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from truerate.traces.formats.base import Format, decoded, table
@@ -34,8 +35,13 @@ def _plain(row: Record) -> Record | None:
     } | {
         key: value
         for key, value in row.items()
-        if isinstance(value, str | int | float) and not _NOT_KEPT.search(key)
+        if isinstance(value, str | int | float) and _is_kept(key)
     }
+
+
+@lru_cache(maxsize=1024)
+def _is_kept(key: str) -> bool:
+    return not _NOT_KEPT.search(key)
 
 
 def _is_withheld(value: Any) -> bool:
