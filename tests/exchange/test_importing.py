@@ -181,3 +181,17 @@ def test_an_export_with_labels_says_how_to_read_them(bench):
     said = bench.cli("import", EXPORTS / "mlflow.jsonl").out
     assert "MLflow" in said
     assert "--label with one of: correct" in said
+
+
+def test_leaving_out_the_reviewers_name_makes_no_second_reviewer(bench):
+    rows = labelled(ids("a", 1, 1))
+    run(bench, rows, "--label", "label", "--reviewer", "first")
+    assert run(bench, rows, "--label", "label").json["labels"] == 0
+    assert run(bench, rows, "--label", "label", "--reviewer", "second").json["labels"] == 2
+
+
+def test_a_file_that_reverses_a_label_says_so(bench):
+    run(bench, [record("a", label="pass")], "--label", "label")
+    notes = run(bench, [record("a", label="fail")], "--label", "label").json["notes"]
+    assert notes[-1].startswith("1 label replaced the opposite one")
+    assert bench.members.by_id["a"].label == "fail"

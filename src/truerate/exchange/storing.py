@@ -1,18 +1,20 @@
 """The last step of every kind of import: traces first, then the labels on them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from truerate.exchange.merging import Merge
 from truerate.exchange.report import ImportOptions, ImportReport
 from truerate.judging.prompt import request_text
 from truerate.project import Project
-from truerate.protocol.labels import _not_yet_imported, record_labels
+from truerate.protocol.labels import UNNAMED_REVIEWER, _not_yet_imported, record_labels
 from truerate.protocol.versions import current_version
 from truerate.settings.judge import DEFAULT_INPUTS
 from truerate.store.tables.labels import NewLabel, Picked
 from truerate.traces.reading import staged_traces
 from truerate.traces.render import render_trace
 from truerate.values import PassFail
+from truerate.wording import counted
 
 
 def store_import(
@@ -45,12 +47,27 @@ def store_import(
             f"Left out the labels of ids that no trace has, such as {some}. Import their traces, "
             "then this file again."
         )
+    earlier = _imported_before(project) if wanted else {}
+    # A file that names nobody and repeats a named reviewer's file is no second opinion.
+    wanted = [
+        label
+        for label in wanted
+        if label.reviewer != UNNAMED_REVIEWER
+        or UNNAMED_REVIEWER in (said := earlier.get((label.mode, label.trace_id), {}))
+        or label.label not in said.values()
+    ]
     added: Sequence[NewLabel]
     if options.dry_run:
         added = _not_yet_imported(project, wanted)
     else:
         merge.store()
         added = record_labels(project, wanted, settle=settle)
+    before = (earlier.get((x.mode, x.trace_id), {}).get(x.reviewer, x.label) for x in added)
+    if reversed_labels := sum(old != new.label for old, new in zip(before, added, strict=True)):
+        notes.append(
+            f"{counted(reversed_labels, 'label')} replaced the opposite one from the same "
+            "reviewer's earlier file. A second person's file needs --reviewer NAME."
+        )
     return report.model_copy(
         update={
             "traces": merge.new,
@@ -66,6 +83,17 @@ def store_import(
             "preview": _preview(project, merge, options.mode) if options.dry_run else None,
         }
     )
+
+
+def _imported_before(project: Project) -> dict[tuple[str, str], dict[str, str]]:
+    """Mode and trace -> reviewer -> what their last file said."""
+    said: defaultdict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+    for mode, trace_id, reviewer, label in project.store.tuples(
+        "SELECT mode, trace_id, reviewer, label FROM {stored.labels} WHERE from_file "
+        "ORDER BY label_id"
+    ):
+        said[mode, trace_id][reviewer] = label
+    return said
 
 
 def _with_suspects_marked(project: Project, labels: Sequence[NewLabel]) -> list[NewLabel]:
