@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from truerate.app.studio.sittings import Tab
-from truerate.app.studio.workspace import Visit
+from truerate.project import Project
 from truerate.protocol.claims import standing_of_test
 from truerate.protocol.fresh import reserve_shortfall
 from truerate.protocol.members import ClassCounts, Members, load_members
@@ -30,20 +30,20 @@ class Progress:
         return not self.counts.missing(LABELS_TO_TUNE).total
 
 
-def progress_of(visit: Visit, mode: str) -> Progress:
-    members = visit.snapshot.read(load_members, mode)
-    standing = visit.snapshot.read(standing_of_test, mode, members.test_set)
+def progress_of(project: Project, mode: str) -> Progress:
+    members = load_members(project, mode)
+    standing = standing_of_test(project, mode, members.test_set)
     if not standing.spent:
         return Progress(members, label_counts(members))
     # The newest labels are not settled yet, and must count where they will go.
-    members = with_splits_assigned(visit.project, members, standing)
+    members = with_splits_assigned(project, members, standing)
     reserve = ClassCounts.of(members.testable(Split.RESERVE))
     return Progress(members, label_counts(members), reserve, reserve_shortfall(members))
 
 
-def waiting_in_queues(visit: Visit, members: Members) -> Counter[Tab]:
+def waiting_in_queues(project: Project, members: Members) -> Counter[Tab]:
     """A queue that nothing can have filled is not asked, which keeps the label page quick."""
-    store = visit.project.store
+    store = project.store
     possible = {
         Tab.RECHECK: any(member.recheck for member in members.all) or store.files(CAUSES),
         Tab.CONFLICTS: any(member.conflict for member in members.all),
@@ -51,7 +51,7 @@ def waiting_in_queues(visit: Visit, members: Members) -> Counter[Tab]:
     }
     return Counter(
         {
-            tab: len(visit.snapshot.read(queued_traces, members.mode, tab.queue, 10**9))
+            tab: len(queued_traces(project, members.mode, tab.queue, 10**9))
             for tab, filled in possible.items()
             if filled
         }

@@ -35,7 +35,7 @@ def fragment(template: str, /, **context: Any) -> HTMLResponse:
 def problem_page(request: Request, error: TruerateError, status: int) -> HTMLResponse:
     workspace: Workspace = request.app.state.workspace
     try:
-        project = workspace.snapshots.current().project
+        project = workspace.live.current()
     except (TruerateError, OSError):
         project = None
     context = {"project": project, "notice": None, "error": error}

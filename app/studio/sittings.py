@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from truerate.app.studio.snapshot import Snapshot
 from truerate.project import Project
 from truerate.protocol.labels import good_overall, record_labels, withdraw_labels
 from truerate.protocol.members import load_members
@@ -82,11 +81,11 @@ class Sitting:
     def can_undo(self) -> bool:
         return bool(self._answered)
 
-    def next_step(self, snapshot: Snapshot, modes: Sequence[str]) -> int | None:
+    def next_step(self, project: Project, modes: Sequence[str]) -> int | None:
         """The place of the queue's first trace, asked about those of `modes` that lack a label."""
-        members = {mode: snapshot.read(load_members, mode) for mode in modes}
+        members = {mode: load_members(project, mode) for mode in modes}
         for mode in sorted(modes, key=lambda name: len(members[name].all)):
-            for queued in queued_traces(snapshot.project, mode, self.tab.queue, 1, self.skipped):
+            for queued in queued_traces(project, mode, self.tab.queue, 1, self.skipped):
                 known = {name: members[name].by_id.get(queued.trace_id) for name in modes}
                 asked = tuple(
                     name

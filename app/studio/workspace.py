@@ -10,8 +10,8 @@ import duckdb
 from fastapi import Depends, Request
 
 from truerate.app.studio.jobs import Jobs
+from truerate.app.studio.live_project import LiveProject
 from truerate.app.studio.sittings import Sitting, Tab
-from truerate.app.studio.snapshot import Snapshot, Snapshots
 from truerate.errors import TruerateError
 from truerate.project import Project
 from truerate.protocol.audit_results import audit_results, record_readings
@@ -24,7 +24,7 @@ class Workspace:
     def __init__(self, root: Path, reviewer: str) -> None:
         self.name = root.name
         self.reviewer = reviewer
-        self.snapshots = Snapshots(root)
+        self.live = LiveProject(root)
         self.jobs = Jobs()
         self.sittings: dict[tuple[Tab, str | None], Sitting] = {}
         self.labelling = Lock()
@@ -50,7 +50,7 @@ class Workspace:
     def _settle(self) -> None:
         # Labels that are left waiting stay sealed, and the next step that needs them places them.
         with suppress(TruerateError, OSError, duckdb.IOException):
-            project = self.snapshots.current().project
+            project = self.live.current()
             for mode in project.settings.modes:
                 settle_splits(project, mode)
                 record_readings(project, audit_results(project, mode))
@@ -60,16 +60,12 @@ class Workspace:
 class Visit:
     request: Request
     workspace: Workspace
-    snapshot: Snapshot
-
-    @property
-    def project(self) -> Project:
-        return self.snapshot.project
+    project: Project
 
 
 def _visit(request: Request) -> Visit:
     workspace: Workspace = request.app.state.workspace
-    return Visit(request, workspace, workspace.snapshots.current())
+    return Visit(request, workspace, workspace.live.current())
 
 
 Visiting = Annotated[Visit, Depends(_visit)]

@@ -12,13 +12,13 @@ router = APIRouter(prefix="/judges/{judge}")
 
 @router.get("/compare")
 def compare_page(visit: Visiting, judge: str, first: int, second: int) -> Response:
-    read = visit.snapshot.read
-    before, after = (read(chosen_round, judge, number) for number in (first, second))
+    project = visit.project
+    before, after = (chosen_round(project, judge, number) for number in (first, second))
     return page(
         visit,
         "compare.html",
-        found=read(compare_rounds, before, after),
+        found=compare_rounds(project, before, after),
         first=first,
         second=second,
-        rounds=read(rounds_of, judge),
+        rounds=rounds_of(project, judge),
     )

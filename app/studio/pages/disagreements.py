@@ -44,15 +44,15 @@ def _source(
     number: Annotated[int | None, Query(alias="round")] = None,
     test: bool = False,
 ) -> Source:
-    read = visit.snapshot.read
-    finished = validation_of(visit.project, judge, read(current_version, judge)).final_test
-    rounds = read(rounds_of, judge)
+    project = visit.project
+    finished = validation_of(project, judge, current_version(project, judge)).final_test
+    rounds = rounds_of(project, judge)
     if test and finished is None:
         raise Refused(
             "no_final_test",
             f"The test set is sealed until the final test. Run: {command('disagreements', judge)}",
         )
-    measured = finished if test else read(chosen_round, judge, number) if rounds else None
+    measured = finished if test else chosen_round(project, judge, number) if rounds else None
     return Source(judge, rounds, finished, measured)
 
 
@@ -65,13 +65,13 @@ def disagreements_page(
 ) -> Response:
     project, measured = visit.project, source.measured
     mode = project.judge(source.judge).mode
-    found = visit.snapshot.read(show_disagreements, measured) if measured else []
+    found = show_disagreements(project, measured) if measured else []
     at = next((place for place, one in enumerate(found) if one.trace.id == trace), at)
     at = max(min(at, len(found) - 1), 0)
     shown = found[at] if found else None
-    causes = visit.snapshot.read(causes_of, source.judge)
+    causes = causes_of(project, source.judge)
     cause = causes.get(shown.trace.id) if shown else None
-    said = visit.snapshot.read(standing_labels, mode, shown.trace.id) if shown else []
+    said = standing_labels(project, mode, shown.trace.id) if shown else []
     return page(
         visit,
         "disagreements.html",

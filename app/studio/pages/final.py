@@ -24,13 +24,13 @@ router = APIRouter(prefix="/judges/{judge}/final")
 
 @router.get("")
 def final_page(visit: Visiting, judge: str, below_minimum: bool = False) -> Response:
-    read = visit.snapshot.read
-    status = read(judge_status, judge)
+    project = visit.project
+    status = judge_status(project, judge)
     mode, test = status.members.mode, status.validation.final_test
     spends, obstacle = None, None
     if not status.standing.spent:
         try:
-            spends = read(_notice, judge, below_minimum)
+            spends = _notice(project, judge, below_minimum)
         except Refused as refusal:
             obstacle = refusal
     return page(
@@ -38,12 +38,12 @@ def final_page(visit: Visiting, judge: str, below_minimum: bool = False) -> Resp
         "final.html",
         status=status,
         test=test,
-        tuned=read(round_of_version, mode, status.version.fingerprint),
+        tuned=round_of_version(project, mode, status.version.fingerprint),
         spends=spends,
         offer=_offer(status),
         obstacle=obstacle,
         below_minimum=below_minimum,
-        progress=progress_of(visit, mode) if status.standing.spent else None,
+        progress=progress_of(project, mode) if status.standing.spent else None,
         fresh_traces=FRESH_TRACES,
     )
 

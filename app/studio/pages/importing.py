@@ -56,7 +56,7 @@ class ImportForm(BaseModel):
 
 @router.get("/import")
 def import_page(visit: Visiting) -> Response:
-    return page(visit, "import.html", traces=visit.snapshot.read(count_traces), report=None)
+    return page(visit, "import.html", traces=count_traces(visit.project), report=None)
 
 
 @router.post("/import")

@@ -66,18 +66,18 @@ class Answer(BaseModel):
 @router.get("")
 def label_page(visit: Visiting, desk: AtDesk, at: int | None = None) -> Response:
     project, sitting = visit.project, desk.sitting
-    progress = {mode: progress_of(visit, mode) for mode in desk.modes}
+    progress = {mode: progress_of(project, mode) for mode in desk.modes}
     closed = desk.tab == Tab.RESERVE and progress[desk.modes[0]].reserve is None
     if at is None and not closed:
         with visit.workspace.labelling:
-            at = sitting.next_step(visit.snapshot, desk.modes)
+            at = sitting.next_step(project, desk.modes)
     step = None if at is None else desk.step(at)
     trace = load_trace(project, step.queued.trace_id) if step else None
     fields = (
         name for mode in (step.modes if step else ()) for name in fields_to_show(project, mode)
     )
     in_conflict = trace and desk.tab == Tab.CONFLICTS
-    waiting = {mode: waiting_in_queues(visit, one.members) for mode, one in progress.items()}
+    waiting = {mode: waiting_in_queues(project, one.members) for mode, one in progress.items()}
     return page(
         visit,
         "label.html",
@@ -125,7 +125,9 @@ def answer(visit: Visiting, desk: AtDesk, form: Annotated[Answer, Form()]) -> Re
     )
     sitting.for_tuning = form.for_tuning
     if form.for_tuning:
-        spent = [mode for mode in step.modes if progress_of(visit, mode).reserve is not None]
+        spent = [
+            mode for mode in step.modes if progress_of(visit.project, mode).reserve is not None
+        ]
         labels = [new.model_copy(update={"for_tuning": new.mode in spent}) for new in labels]
     with workspace.labelling:
         sitting.record(visit.project, form.at, labels)

@@ -15,12 +15,12 @@ router = APIRouter()
 
 @router.get("/")
 def overview(visit: Visiting) -> Response:
-    read, judges = visit.snapshot.read, visit.project.settings.judges
+    project = visit.project
     statuses: dict[str, JudgeStatus] = {}
     broken: dict[str, TruerateError] = {}
-    for judge in judges:
+    for judge in project.settings.judges:
         try:
-            statuses[judge] = read(judge_status, judge)
+            statuses[judge] = judge_status(project, judge)
         except TruerateError as stop:
             broken[judge] = stop
     return page(
@@ -28,10 +28,10 @@ def overview(visit: Visiting) -> Response:
         "overview.html",
         statuses=statuses,
         broken=broken,
-        alerts={j: [one for one in read(alerts_of, j) if not one.ended_at] for j in statuses},
+        alerts={j: [one for one in alerts_of(project, j) if not one.ended_at] for j in statuses},
         labels={judge: label_counts(status.members) for judge, status in statuses.items()},
         to_tune=LABELS_TO_TUNE,
-        traces=read(count_traces),
+        traces=count_traces(project),
     )
 
 

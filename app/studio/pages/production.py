@@ -50,9 +50,9 @@ class Flagged:
 
 @router.get("/production")
 def production_page(visit: Visiting, judge: str, number: PageNumber = 1) -> Response:
-    read = visit.snapshot.read
-    status = read(judge_status, judge)
-    estimates = read(estimates_of, judge)[::-1]
+    project = visit.project
+    status = judge_status(project, judge)
+    estimates = estimates_of(project, judge)[::-1]
     # A sample that is estimated again with newer error rates is paid for once.
     paid = {one.run_id: one.cost for one in estimates}
     costs = [cost for cost in paid.values() if cost is not None]
@@ -60,9 +60,9 @@ def production_page(visit: Visiting, judge: str, number: PageNumber = 1) -> Resp
         visit,
         "production.html",
         status=status,
-        obstacle=read(_obstacle, judge),
-        trends=read(trends_of, judge),
-        alerts=read(alerts_of, judge)[:A_PAGE],
+        obstacle=_obstacle(project, judge),
+        trends=trends_of(project, judge),
+        alerts=alerts_of(project, judge)[:A_PAGE],
         estimates=estimates[(number - 1) * A_PAGE : number * A_PAGE],
         number=number,
         more=len(estimates) > number * A_PAGE,
@@ -75,7 +75,7 @@ def production_page(visit: Visiting, judge: str, number: PageNumber = 1) -> Resp
 
 @router.get("/trends")
 def trends(visit: Visiting, judge: str) -> Response:
-    return fragment("_trends.html", trends=visit.snapshot.read(trends_of, judge))
+    return fragment("_trends.html", trends=trends_of(visit.project, judge))
 
 
 @router.post("/production")

@@ -23,7 +23,7 @@ def tune_page(visit: Visiting, judge: str) -> Response:
     form = JudgeForm.of(visit.project, judge)
     # The editor must open even for a broken prompt, since this is where it is mended.
     try:
-        status, broken = visit.snapshot.read(judge_status, judge), None
+        status, broken = judge_status(visit.project, judge), None
     except TruerateError as stop:
         status, broken = None, stop
     rounds = status.rounds if status else rounds_of(visit.project, judge)
@@ -35,7 +35,7 @@ def tune_page(visit: Visiting, judge: str) -> Response:
         status=status,
         broken=broken,
         rounds=rounds,
-        move=visit.snapshot.read(next_move, rounds[-1]) if rounds else None,
+        move=next_move(visit.project, rounds[-1]) if rounds else None,
         plot=rounds_plot(points) if rounds else None,
     )
 
@@ -43,7 +43,7 @@ def tune_page(visit: Visiting, judge: str) -> Response:
 @router.get("/request")
 def request_preview(visit: Visiting, judge: str) -> Response:
     try:
-        return fragment("_request.html", text=visit.snapshot.read(first_request, judge), stop=None)
+        return fragment("_request.html", text=first_request(visit.project, judge), stop=None)
     except TruerateError as stop:
         return fragment("_request.html", text=None, stop=stop)
 
