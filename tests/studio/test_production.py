@@ -31,6 +31,9 @@ def test_an_upload_brings_traces_and_labels_and_leaves_no_copy(bench, visitor):
     ]
     assert bench.sql("SELECT DISTINCT source FROM traces") == [("my [1].csv",)]
     assert not scratch_files(bench)
+    again = ("more.csv", "id,input,output,label\n3,Reworded,Well,fail\n")
+    page = visitor.submit(form, "/import", file=again, label="label", labels_only="on")
+    assert "Imported 0 traces and 1 label" in page.text
 
 
 def test_a_broken_upload_is_named_as_the_person_knows_it(bench, visitor):
@@ -94,7 +97,7 @@ def test_a_sample_that_contradicts_the_test_shows_no_rate(bench, visitor):
     bench.ok("final", "--yes")
     assert bench.ok("estimate", "--traces", bench.production(0, 200))["contradiction"]
     for address in ("/", PRODUCTION):
-        assert "Likely true failure rate Unknown" in visitor.open(address).text
+        assert re.search(r"failure rate[\d, -]* Unknown", visitor.open(address).text)
 
 
 def test_a_monitor_is_plotted_with_its_alert(bench, visitor):

@@ -34,6 +34,7 @@ class ImportForm(BaseModel):
     group: str = ""
     time: str = ""
     dates: DateOrder | Literal[""] = ""
+    labels_only: bool = False
     skip_bad: bool = False
 
     def options(self) -> ImportOptions:
@@ -50,6 +51,7 @@ class ImportForm(BaseModel):
             mode=self.mode if self.label and self.mode else None,
             labels=labels if self.label else None,
             reviewer=self.reviewer or None,
+            labels_only=self.labels_only,
             skip_bad=self.skip_bad,
         )
 
