@@ -315,6 +315,7 @@ def test_a_bad_line_is_named_or_else_skipped_and_counted(read, line, cause):
         ("in.json", '[{"input": "q", "output": "a"}', "stops before its list ends"),
         ("in.jsonl", json.dumps(PAIR) + '\n{"id": "b", "inp', "line 2"),
         ("in.csv", 'input,output\nq,"a\nq,b\n', "line 2: a quote is never closed"),
+        ("in.json", '// Exported\n[{"input": "q", "output": "a"}]', "line 1: it is not valid JSON"),
         ("in.csv", "input,output\nq,a,b\n", "line 2: it has 3 cells"),
         ("in.csv", "input,output,output\nq,a,b\n", "two columns of one name"),
         ("in.csv", "input,output\nq,é\n".encode("cp1252"), "not UTF-8"),

@@ -65,7 +65,7 @@ def _batches(
     file: pq.ParquetFile, columns: list[str] | None = None
 ) -> Iterator[tuple[int, pa.RecordBatch]]:
     first = 1
-    for batch in file.iter_batches(_BATCH_ROWS, columns=columns):
+    for batch in file.iter_batches(_BATCH_ROWS, columns=columns, use_threads=False):
         yield first, batch
         first += len(batch)
 

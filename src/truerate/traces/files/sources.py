@@ -130,7 +130,8 @@ def _row_file(path: Path, name: str, faults: Faults, expected: frozenset[str]) -
             "CSV, xlsx or Parquet."
         )
     named_lines = re.search(r"\.(jsonl|ndjson)\b", name, re.I)
-    if re.search(r"\.[ct]sv(\.gz)?$", name, re.I) or not (named_lines or text[:1] in "{["):
+    is_json = named_lines or text[:1] in "{[" or re.search(r"\.json(\.gz)?$", name, re.I)
+    if re.search(r"\.[ct]sv(\.gz)?$", name, re.I) or not is_json:
         return Delimited(path, name, faults, expected)
     if not encoding.startswith("utf-8") or re.match(r"\[\s*[{\]\[]|\{\s*\n", text):
         return JsonDocument(path, name, faults)
