@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode
 
-.PHONY: demo test lint setup lock
+.PHONY: demo test lint setup lock docs
 
 demo: setup
 	$(BIN)/truerate demo
@@ -15,7 +15,7 @@ lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 # The strict editable install is a tree of links, one for each file, so a new file needs it again.
 setup: $(VENV)/requirements.lock
@@ -33,6 +33,9 @@ $(VENV)/requirements.lock: requirements.lock | $(BIN)/uv
 $(BIN)/uv:
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet uv==0.14.0
+
+docs: setup
+	$(BIN)/python docs/write_cli_page.py
 
 lock: | $(BIN)/uv
 	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --group dev --universal \

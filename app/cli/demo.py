@@ -37,7 +37,9 @@ def demo(
     model: Annotated[
         str | None, typer.Option(help="A real model, in place of the stand-in. About 2,000 calls.")
     ] = None,
-    api_base: Annotated[str | None, typer.Option(metavar="URL")] = None,
+    api_base: Annotated[
+        str | None, typer.Option(metavar="URL", help="Where --model is served.")
+    ] = None,
 ) -> None:
     """Run the whole method on generated conversations whose truth is known. It needs no key."""
     folder = free_folder(folder)

@@ -25,7 +25,9 @@ def init(
     model_version: Annotated[
         str | None, typer.Option(help="What pins a model with no date in its name.")
     ] = None,
-    api_base: Annotated[str | None, typer.Option(metavar="URL")] = None,
+    api_base: Annotated[
+        str | None, typer.Option(metavar="URL", help="Where --model is served.")
+    ] = None,
     program: Annotated[
         str | None,
         typer.Option("--command", help="A program that reads the prompt and prints the reply."),
