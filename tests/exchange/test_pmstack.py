@@ -171,6 +171,7 @@ def test_traces_may_be_in_a_file_beside_it_under_other_names(run, tmp_path):
     ("content", "cause"),
     [
         (pmstack(labels={"rude": {"chat": "maybe"}}), "labels.rude.chat"),
+        (pmstack(modes=[{"id": "rude", "kind": "Failure"}]), "modes.0.kind"),
         (pmstack(tracesFile="gone.jsonl"), "gone.jsonl"),
         (pmstack(format="pmstack.project/2"), "pmstack.project/2"),
     ],

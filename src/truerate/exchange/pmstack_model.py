@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
@@ -33,7 +33,7 @@ class _Part(BaseModel):
 
 class Mode(_Part):
     id: str
-    kind: str
+    kind: Literal["failure", "success", "ignore"]
     name: str | None = None
     definition: str | None = None
     created_at: Time = datetime.min
@@ -41,7 +41,7 @@ class Mode(_Part):
 
 
 class Review(_Part):
-    verdict: str | None = None
+    verdict: Literal["pass", "fail", "skip"] | None = None
     modes: list[str] | None = None
     note: str | None = None
     good: str | None = None
