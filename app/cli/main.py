@@ -111,7 +111,7 @@ def _dispatch(arguments: Sequence[str]) -> int:
         raise BadInput(f"{usage.format_message()} See: {path} --help") from None
     except typer.Abort:
         code = 130
-    except (OSError, duckdb.IOException) as error:
+    except (OSError, duckdb.IOException, duckdb.InvalidInputException) as error:
         raise Incomplete(
             f"A file could not be read or written: {error}. What was stored before is safe. "
             "Mend the cause, then run the command again."

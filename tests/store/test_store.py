@@ -21,7 +21,7 @@ def count(store):
     return store.value("SELECT count(*) FROM {stored.sightings}")
 
 
-@pytest.mark.parametrize("name", ["it's [1]", "year=2026", "données *", "{labels} $mode"])
+@pytest.mark.parametrize("name", ["it's [1]", "year=2026", "données *?", "{labels} $mode"])
 def test_a_folder_may_have_any_name(tmp_path, name):
     store = Store(tmp_path / name)
     store.append(SIGHTINGS, [sighting(1)])
@@ -107,3 +107,12 @@ def test_a_migration_runs_once(tmp_path, monkeypatch):
     monkeypatch.setattr(migrations, "MIGRATIONS", [*migrations.MIGRATIONS, rename_modes])
     Store(tmp_path)
     assert [row.mode for row in Store(tmp_path).find(SIGHTINGS)] == ["m2"]
+
+
+def test_a_damaged_table_is_named(bench):
+    bench.add(fails=1, passes=1)
+    damaged = max((bench.root / "data" / "tables" / "labels").glob("[0-9]*"))
+    damaged.write_bytes(damaged.read_bytes()[:100])
+    ran = bench.cli("status")
+    assert ran.code == 4
+    assert damaged.name in ran.err

@@ -16,6 +16,7 @@ from filelock import BaseFileLock, FileLock
 
 from truerate import sql
 from truerate.files import move_into_place, read_text, write_text
+from truerate.store.answers import Answers
 from truerate.store.compaction import compact
 from truerate.store.migrations import FORMAT_FILE, current_format, migrate, stored_format
 from truerate.store.scratch import scratch_folder
@@ -26,7 +27,7 @@ from truerate.store.views import (
     VIEWS_FILE,
     expand,
     parquet_files,
-    write_views_file,
+    views_file,
 )
 from truerate.values import Frozen, digest
 
@@ -47,6 +48,7 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._answers = Answers(folder / "tables")
         self._database = duckdb.connect(
             config=OFFLINE
             | {
@@ -69,7 +71,7 @@ class Store:
     # Reading
 
     def tuples(self, query: str, **parameters: Any) -> list[tuple[Any, ...]]:
-        return self._fetch(query, parameters)[1]
+        return self._answers.to(query, parameters, lambda: self._fetch(query, parameters)[1])
 
     def value(self, query: str, **parameters: Any) -> Any:
         """The first column of the first row, or None."""
@@ -77,8 +79,11 @@ class Store:
         return rows[0][0] if rows else None
 
     def rows(self, model: type[Row], query: str, **parameters: Any) -> list[Row]:
-        names, rows = self._fetch(query, parameters)
-        return [model.model_validate(dict(zip(names, row, strict=True))) for row in rows]
+        def ask() -> list[Row]:
+            names, rows = self._fetch(query, parameters)
+            return [model.model_validate(dict(zip(names, row, strict=True))) for row in rows]
+
+        return self._answers.to(query, (model, parameters), ask)
 
     def find(self, table: Table[Row], order_by: str = "", **equal: Any) -> list[Row]:
         """The table's rows whose columns equal these values."""
@@ -204,7 +209,7 @@ class Store:
                 nulls = ", ".join(f'NULL::{kind} "{name}"' for name, kind in table.columns.items())
                 self.copy_to(scratch / "empty", f"SELECT {nulls} LIMIT 0")
                 move_into_place(scratch / "empty", self.table_folder(table) / _EMPTY_FILE)
-            write_views_file(scratch / VIEWS_FILE, self.folder)
+            (scratch / VIEWS_FILE).write_bytes(views_file(self.folder))
             move_into_place(scratch / VIEWS_FILE, self.folder / VIEWS_FILE)
             write_text(self.folder / _STAMP_FILE, self._stamp())
 

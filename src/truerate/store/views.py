@@ -3,7 +3,9 @@
 import glob
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
 
@@ -68,7 +70,22 @@ def expand(text: str, data_dir: Path) -> str:
     return _PLACEHOLDER.sub(subquery, text)
 
 
-def write_views_file(path: Path, data_dir: Path) -> None:
+@lru_cache(maxsize=256)
+def tables_read(text: str) -> tuple[str, ...]:
+    found: set[str] = set()
+    for stored, name in _PLACEHOLDER.findall(text):
+        found.update([name] if stored else tables_read(sql.views()[name]))
+    return tuple(sorted(found))
+
+
+def views_file(data_dir: Path) -> bytes:
+    # DuckDB cannot write a database in a folder with a question mark in its name.
+    with TemporaryDirectory() as folder:
+        _write_views(Path(folder) / VIEWS_FILE, data_dir)
+        return (Path(folder) / VIEWS_FILE).read_bytes()
+
+
+def _write_views(path: Path, data_dir: Path) -> None:
     # Views need absolute paths, so a copy of this file would silently read the original's data.
     moved = f"This file was made for {data_dir}. To point it here, run: truerate status"
     in_place = f"""
