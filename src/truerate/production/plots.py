@@ -92,7 +92,15 @@ def rate_over_time(
             axes.set_xlim(times[0] - 2, times[0] + 2)
         locator = dates.AutoDateLocator(minticks=3, maxticks=8)  # type: ignore[no-untyped-call]
         axes.xaxis.set_major_locator(locator)
-        axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
+        # Each tick names its own month: the usual one in the corner is that of the last tick alone.
+        axes.xaxis.set_major_formatter(
+            dates.ConciseDateFormatter(  # type: ignore[no-untyped-call]
+                locator,
+                formats=["%Y", "%b %Y", "%d %b", "%H:%M", "%H:%M", "%H:%M:%S"],
+                zero_formats=["%Y", "%b %Y", "%d %b", "%d %b", "%H:%M", "%H:%M"],
+                show_offset=False,
+            )
+        )
         axes.set_ylim(0, min(1.0, axes.get_ylim()[1] * 1.08))
         return _svg(axes, "The true failure rate over time, with its 95% range")
 
