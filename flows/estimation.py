@@ -5,7 +5,7 @@ from truerate.flows.validation import validate
 from truerate.project import Project
 from truerate.protocol.outcomes import refuse_failed_test
 from truerate.protocol.runs import Limits
-from truerate.protocol.samples import DEFAULT_SAMPLE_SIZE
+from truerate.protocol.samples import DEFAULT_SAMPLE_SIZE, check_source
 from truerate.protocol.versions import current_version
 from truerate.store.tables.estimates import Estimate
 from truerate.tasks.estimation import check_final_test, correct_rate, draw_sample
@@ -40,6 +40,8 @@ def validate_and_estimate(
     limits: Limits | None = None,
 ) -> Estimate:
     """The whole method. It stops wherever a person must decide, and a second run carries on."""
+    if traces is not None:
+        check_source(Project(project_dir), traces)
     test = validate(project_dir, judge, confirmed, below_minimum, limits)
     if not below_minimum:
         refuse_failed_test(judge, test)

@@ -14,7 +14,12 @@ from truerate.flows import auditing
 from truerate.flows.dag import on_prefect_if_configured
 from truerate.project import Project
 from truerate.protocol.audit_descriptions import describe_audit
-from truerate.protocol.audit_results import AuditResult, audit_results, record_readings
+from truerate.protocol.audit_results import (
+    AuditResult,
+    audit_results,
+    latest_audit,
+    record_readings,
+)
 from truerate.protocol.queues import Queue, queued_traces
 from truerate.protocol.report import indented
 from truerate.protocol.runs import Limits
@@ -47,8 +52,8 @@ def audit(
     mode = project.judge(judge).mode
     if size is not None and traces is None:
         raise BadInput("--sample says how many traces of a file to judge. Add: --traces FILE")
-    results = audit_results(project, mode, judge=judge)
-    if labels is not None or traces is not None or not results:
+    result = latest_audit(project, judge)
+    if labels is not None or traces is not None or result is None:
         with on_prefect_if_configured(project):
             drawn = auditing.audit(
                 str(project.root),
@@ -58,9 +63,9 @@ def audit(
                 size or DEFAULT_SAMPLE_SIZE,
                 Limits(max_cost=max_cost, max_calls=max_calls),
             )
-        results = audit_results(project, mode, audit_id=drawn.audit_id)
+        (result,) = audit_results(project, mode, audit_id=drawn.audit_id)
     record_readings(project, audit_results(project, mode))
-    _answer_audit(project, judge, results[-1])
+    _answer_audit(project, judge, result)
 
 
 def plan(

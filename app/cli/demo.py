@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from truerate.app.cli.results import agreement_json
+from truerate.app.cli.results import agreement_json, estimate_json
 from truerate.app.cli.shell import answer, invocation, say
 from truerate.demo.demo_project import (
     DEFINITION,
@@ -64,18 +64,21 @@ def demo(
         test = validation.final_test(root, MODE, True, not both_above(second, MINIMUM))
         _tell(f"Final test of {judge}, once, on traces kept sealed", describe_final_test(test))
         found = estimation.estimate(root, MODE, str(project.root / PRODUCTION_FILE), SAMPLE)
+    rate = rate_with_range(found.rate, found.low, found.high)
+    if found.contradiction:
+        rate = "unknown, because the sample contradicts the final test"
     place = f"--project {shlex.quote(str(folder))}"
     answer(
         [
             f"Production: {judge} judged a random {found.sampled:,} of {PRODUCTION:,}",
             f"  Raw rate, as flagged:  {percent(found.raw_rate)}",
-            f"  truerate's estimate:   {rate_with_range(found.rate, found.low, found.high)}",
+            f"  truerate's estimate:   {rate}",
             f"  The truth:             {percent(true_rate)}",
             "",
             f"The project is in {folder}. Try:",
             *(f"  truerate {name} {place}" for name in ("studio", "report", "disagreements")),
         ],
-        found.model_dump()
+        estimate_json(found)
         | {
             "project": root,
             "model": project.judge(MODE).model,

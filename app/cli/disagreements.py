@@ -12,13 +12,10 @@ import typer
 from truerate.app.cli.shell import JudgeArgument, answer, open_project, say
 from truerate.app.cli.traces_view import labelled, trace_lines
 from truerate.app.cli.tuning import RoundOption
-from truerate.errors import BadInput, Refused
-from truerate.project import Project
+from truerate.errors import BadInput
 from truerate.protocol.disagreements import Disagreement, show_disagreements
 from truerate.protocol.rounds import chosen_round
-from truerate.protocol.validation import validation_of
-from truerate.protocol.versions import current_version
-from truerate.store.tables.measurements import FinalTest
+from truerate.protocol.validation import finished_test
 from truerate.store.tables.tuning import Cause
 from truerate.tuning.causes import MEANINGS, causes_of, record_cause, remedy
 from truerate.wording import command, counted
@@ -44,7 +41,7 @@ def disagreements(
     judge = project.judge_name(judge)
     if (trace is None) != (cause is None):
         raise BadInput(f"--trace ID goes with --cause, which is one of: {', '.join(Cause)}.")
-    measured = _finished_test(project, judge) if test else chosen_round(project, judge, number)
+    measured = finished_test(project, judge) if test else chosen_round(project, judge, number)
     record = partial(record_cause, project, judge, measured, reviewer=reviewer or getpass.getuser())
     if trace is not None and cause is not None:
         record(trace, cause)
@@ -67,16 +64,6 @@ def disagreements(
             "remedies": {cause.value: advice for cause, advice in remedies.items()},
         },
     )
-
-
-def _finished_test(project: Project, judge: str) -> FinalTest:
-    test = validation_of(project, judge, current_version(project, judge)).final_test
-    if test is None:
-        raise Refused(
-            "no_final_test",
-            f"The test set is sealed until the final test. Run: {command('disagreements', judge)}",
-        )
-    return test
 
 
 def _review(

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from truerate.app.cli.results import BelowMinimum, MaxCalls, MaxCost, Yes
+from truerate.app.cli.results import BelowMinimum, MaxCalls, MaxCost, Yes, estimate_json
 from truerate.app.cli.shell import JudgeArgument, answer, open_project
 from truerate.app.cli.status import status_json
 from truerate.flows import estimation
@@ -39,7 +39,7 @@ def estimate(
     limits = Limits(max_cost=max_cost, max_calls=max_calls)
     with on_prefect_if_configured(project):
         found = estimation.estimate(str(project.root), judge, traces, size, limits)
-    answer([f"Estimate for {judge}", *indented(describe_estimate(found))], found.model_dump())
+    answer([f"Estimate for {judge}", *indented(describe_estimate(found))], estimate_json(found))
 
 
 def run(
@@ -63,4 +63,4 @@ def run(
             str(project.root), judge, traces, size, yes, below_minimum, limits
         )
     status = judge_status(project, judge)
-    answer(summary(status), status_json(status) | found.model_dump())
+    answer(summary(status), status_json(status) | estimate_json(found))

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from truerate.app.cli.results import MaxCalls, MaxCost, agreement_json
+from truerate.app.cli.results import MaxCalls, MaxCost, agreement_json, estimate_json
 from truerate.app.cli.shell import JudgeArgument, answer, open_project
 from truerate.errors import BadInput
 from truerate.flows import estimation
@@ -60,6 +60,6 @@ def _answer(judge: str, result: Gate, limit: float | None) -> None:
         data["final_test"] = agreement_json(test)
     if result.estimate:
         lines += indented(describe_estimate(result.estimate))
-        data |= result.estimate.model_dump()
+        data |= estimate_json(result.estimate)
     data |= {"judge": judge, "passed": passed, "outcome": result.outcome, "limit": limit}
     answer(lines, data | {"state": result.validation.state, "message": result.message})

@@ -6,12 +6,16 @@ from typing import TextIO
 from truerate.app.cli.shell import say
 from truerate.app.cli.traces_view import labelled, trace_lines
 from truerate.project import Project
-from truerate.protocol.audit_results import audit_results, record_readings
-from truerate.protocol.labels import good_overall, record_labels, standing_labels, withdraw_labels
+from truerate.protocol.labels import (
+    good_overall,
+    record_labels,
+    settle_labels,
+    standing_labels,
+    withdraw_labels,
+)
 from truerate.protocol.members import load_members
-from truerate.protocol.queues import Queue, Queued, queued_traces
+from truerate.protocol.queues import Queue, Queued, left_over, queued_traces
 from truerate.protocol.readiness import LABELS_TO_AIM_FOR, label_counts
-from truerate.protocol.splits import settle_splits
 from truerate.protocol.stored_traces import load_trace
 from truerate.store.tables.labels import Label, NewLabel, Picked
 from truerate.values import PassFail
@@ -19,6 +23,10 @@ from truerate.values import PassFail
 KEYS = (
     "p pass, f fail, g good overall, s skip, u undo, q quit. "
     "Add ? for a close call, then your reason: f? it made up the date"
+)
+LEFT_OVER = (
+    "The other unlabelled traces were left when an audit or the suspects took the flagged ones, "
+    "so they would bias a test. Add new ones with: truerate import FILE"
 )
 _LABELS = {"p": PassFail.PASS, "pass": PassFail.PASS, "f": PassFail.FAIL, "fail": PassFail.FAIL}
 
@@ -45,11 +53,12 @@ class LabelSession:
                     break
             else:
                 say(f"No more traces in the {self.queue} queue.")
+                if self.queue == Queue.NEW and left_over(self.project, self.mode):
+                    say(LEFT_OVER)
         except KeyboardInterrupt:
             say("")
-        for mode in {label.mode for labels in self._given for label in labels}:
-            settle_splits(self.project, mode)
-        record_readings(self.project, audit_results(self.project, self.mode))
+        for mode in self.project.settings.modes:
+            settle_labels(self.project, mode)
         return sum(map(len, self._given))
 
     def _show(self, queued: Queued) -> None:

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from truerate.store.tables.estimates import Estimate
 from truerate.store.tables.measurements import Agreement
 
 MaxCost = Annotated[
@@ -20,6 +21,11 @@ BelowMinimum = Annotated[
     bool,
     typer.Option("--below-minimum", help="Test a judge that tuning put at or under 80%."),
 ]
+
+
+def estimate_json(estimate: Estimate) -> dict[str, Any]:
+    """A sample that contradicts the judge's measured errors has no rate."""
+    return estimate.model_dump() | ({"rate": None} if estimate.contradiction else {})
 
 
 def agreement_json(measured: Agreement) -> dict[str, Any]:

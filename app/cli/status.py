@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from truerate.app.cli.audit_json import audit_json
-from truerate.app.cli.results import agreement_json
+from truerate.app.cli.results import agreement_json, estimate_json
 from truerate.app.cli.shell import answer, open_project
 from truerate.app.cli.splits import labels_json
 from truerate.protocol.descriptions import describe_model
@@ -41,7 +41,7 @@ def status_json(status: JudgeStatus) -> dict[str, Any]:
         "labels": labels_json(status.members),
         "round": agreement_json(status.last_round) if status.last_round else None,
         "final_test": agreement_json(test) if test else None,
-        "estimate": status.estimate,
+        "estimate": estimate_json(status.estimate) if status.estimate else None,
         "audit": audit_json(status.audit, test) if status.audit else None,
         "next_step": status.next_step,
     }

@@ -66,9 +66,10 @@ def agreement(judge: JudgeArgument = None, number: RoundOption = None) -> None:
     if pairs and number is None and not rounds_of(project, judge):
         answer([f"{judge} has no tuning round yet.", *lines], reviewers)
     else:
-        _answer_round(
-            project, rescored(project, chosen_round(project, judge, number)), lines, reviewers
-        )
+        recorded = chosen_round(project, judge, number)
+        if (today := rescored(project, recorded)) != recorded:
+            lines.insert(0, "This is against today's labels, which have changed since the round.")
+        _answer_round(project, today, lines, reviewers)
 
 
 def _answer_round(

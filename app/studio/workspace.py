@@ -14,8 +14,7 @@ from truerate.app.studio.live_project import LiveProject
 from truerate.app.studio.sittings import Sitting, Tab
 from truerate.errors import TruerateError
 from truerate.project import Project
-from truerate.protocol.audit_results import audit_results, record_readings
-from truerate.protocol.splits import settle_splits
+from truerate.protocol.labels import settle_labels
 
 SETTLE_AFTER_SECONDS = 5
 
@@ -52,8 +51,7 @@ class Workspace:
         with suppress(TruerateError, OSError, duckdb.IOException):
             project = self.live.current()
             for mode in project.settings.modes:
-                settle_splits(project, mode)
-                record_readings(project, audit_results(project, mode))
+                settle_labels(project, mode)
 
 
 @dataclass(frozen=True)

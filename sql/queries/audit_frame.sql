@@ -1,5 +1,6 @@
--- The traces that an audit may draw, in a seeded random order, then the labelled traces that steer
--- it. Labels from audits do not steer, so a larger audit of a sample keeps a smaller one's draws.
+-- The traces that an audit may draw, from the far end of the random queue (left_over.sql says why),
+-- then the labelled traces that steer it. Labels from audits do not steer, so a larger audit of a
+-- sample keeps a smaller one's draws.
 WITH said AS MATERIALIZED (
     SELECT run_id, purpose, fingerprint, trace_id, content_hash, verdict, confidence, judged_at
     FROM {verdicts}
@@ -39,4 +40,4 @@ known AS (
 SELECT trace_id, verdict, confidence, votes, label
 FROM (SELECT *, NULL AS label FROM frame UNION ALL SELECT * FROM known)
 LEFT JOIN votes USING (content_hash)
-ORDER BY label IS NOT NULL, md5($seed || trace_id)
+ORDER BY label IS NOT NULL, hash(trace_id, 'queue', $seed) DESC, trace_id

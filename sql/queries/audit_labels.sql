@@ -3,13 +3,14 @@ WITH draw AS (
     SELECT * FROM {stored.audit_draws} WHERE audit_id IN (SELECT unnest($audit_ids::VARCHAR[]))
 ),
 blind AS (
-    SELECT trace_id, label, bool_or(NOT verdict_seen) AS blind
+    SELECT trace_id, label, bool_or(NOT verdict_seen AND picked <> 'suspect') AS blind
     FROM {labels}
     WHERE mode = $mode AND NOT withdrawn
     GROUP BY trace_id, label
 )
 SELECT
     draw.audit_id,
+    draw.trace_id,
     draw.stratum,
     draw.labelled_before,
     CASE WHEN NOT implied OR definition_hash = $definition_hash THEN label.label END AS label,

@@ -8,7 +8,8 @@ JOIN (
     QUALIFY judged_at = max(judged_at) OVER (PARTITION BY judge, content_hash)
 ) AS judged ON judged.content_hash = trace.content_hash AND verdict = 'fail'
 WHERE NOT forgotten
-  AND NOT starts_with(source, 'audit/')
+  -- This queue tells the verdict, and an audit is labelled blind.
+  AND trace_id NOT IN (SELECT trace_id FROM {stored.audit_draws})
   AND trace_id NOT IN (SELECT trace_id FROM {labels} WHERE mode = $mode AND NOT withdrawn)
   AND trace_id NOT IN (SELECT unnest($skip::VARCHAR[]))
 GROUP BY trace_id

@@ -1,4 +1,4 @@
--- The rate is as `truerate audit` last worked it out, at read_at.
+-- The rate is as it was worked out when its labels last changed, at read_at.
 SELECT audit.*, reading.* EXCLUDE (audit_id)
 FROM {stored.audits} AS audit
 LEFT JOIN (

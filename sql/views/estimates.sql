@@ -1,6 +1,7 @@
 -- An audit of a sample is that sample's headline, in place of the corrected rate.
 SELECT estimate.* REPLACE (
-    coalesce(audit.rate, estimate.rate) AS rate,
+    -- A sample that contradicts the final test would be drawn as a confident 0% or 100%.
+    coalesce(audit.rate, CASE WHEN contradiction IS NULL THEN estimate.rate END) AS rate,
     coalesce(audit.low, estimate.low) AS low,
     coalesce(audit.high, estimate.high) AS high,
     CASE WHEN audit.headline THEN NULL ELSE contradiction END AS contradiction,

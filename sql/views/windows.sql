@@ -1,9 +1,7 @@
 -- One row for each monitor, judge and window. A window with no estimate has a null rate.
 SELECT
     record.monitor, record.judge, record.window_start, record.window_end, record.state,
-    -- A sample that contradicts the final test would be drawn as a confident 0% or 100%.
-    CASE WHEN estimate.contradiction IS NULL THEN estimate.rate END AS rate,
-    estimate.low, estimate.high, estimate.raw_rate, estimate.contradiction, estimate.basis,
+    estimate.rate, estimate.low, estimate.high, estimate.raw_rate, estimate.contradiction, estimate.basis,
     record.* EXCLUDE (monitor, judge, window_start, window_end, state),
     run.cost
 FROM {_current_windows} AS record

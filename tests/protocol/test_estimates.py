@@ -3,9 +3,11 @@
 import pytest
 
 from truerate import corrected_rate
+from truerate.errors import BadInput
+from truerate.flows.estimation import validate_and_estimate
 
 from support.model_server import Response
-from support.projects import ids, record, write_jsonl
+from support.projects import JUDGE, ids, record, write_jsonl
 
 
 def known_judge(bench):
@@ -147,3 +149,24 @@ def test_an_empty_file_is_no_rate_of_zero(bench):
     ran = bench.cli("estimate", "--traces", bench.production(0, 0))
     assert ran.code == 2
     assert "live.jsonl" in ran.err
+
+
+def test_a_sample_that_contradicts_the_test_has_no_rate_anywhere(bench):
+    bench.add(fails=50, passes=200)
+    bench.ok("split")
+    bench.wrong = {*bench.within("test", "pass")[:14], *bench.within("tuning", "pass")[:14]}
+    bench.ok("tune")
+    bench.ok("final", "--yes")
+    file = bench.production(0, 100)
+    found = bench.ok("estimate", "--traces", file)
+    assert (found["contradiction"], found["rate"]) == ("too_few", None)
+    assert bench.status()["estimate"]["rate"] is None
+    assert bench.cli("gate", "--traces", file, "--limit", 0.1, "--json").json["rate"] is None
+    assert bench.sql("SELECT rate FROM estimates") == [(None,)]
+
+
+def test_the_whole_method_finds_a_wrong_path_before_it_spends_anything(bench):
+    bench.add()
+    with pytest.raises(BadInput, match="no file or folder"):
+        validate_and_estimate(str(bench.root), JUDGE, "missing.jsonl", confirmed=True)
+    assert not bench.server.requests

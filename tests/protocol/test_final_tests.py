@@ -234,3 +234,30 @@ def test_fresh_makes_the_reserve_the_test_and_validation_outlives_it(bench):
     bench.ok("tune")
     test = bench.ok("final", "--yes")
     assert (test["test_set"], test["catches"]["total"], test["agrees"]["total"]) == (2, 10, 20)
+
+
+def test_traces_forgotten_before_they_are_judged_do_not_count_against_the_judge(bench):
+    bench.add()
+    bench.ok("tune")
+    assert bench.cli("final", "--yes", "--max-calls", 3).code == 4
+    bench.ok("forget", *bench.within("test", "fail")[:6], "--yes")
+    found = bench.ok("final")
+    assert (found["catches"]["count"], found["catches"]["total"]) == (14, 14)
+    assert (found["no_verdict"], found["outcome"]) == (0, "validated")
+
+
+def test_a_claimed_test_that_is_mostly_forgotten_is_not_spent(bench):
+    bench.add()
+    bench.ok("tune")
+    assert bench.cli("final", "--yes", "--max-calls", 3).code == 4
+    bench.ok("forget", *bench.within("test", "fail"), "--yes")
+    assert "--abandon" in bench.refused("test_too_small", "final")
+    assert bench.ok("final", "--abandon")["abandoned"]
+
+
+def test_a_round_that_corrected_labels_put_under_the_minimum_does_not_open_the_test(bench):
+    bench.add()
+    bench.ok("tune")
+    bench.label(bench.within("tuning", "pass")[:12], "fail")
+    assert "today's labels" in bench.cli("agreement").out
+    assert "Labels have changed" in bench.refused("no_round", "final", "--yes")

@@ -89,3 +89,12 @@ def test_an_id_counts_once_and_reviewers_in_conflict_hold_it_out(tmp_path):
 def test_a_bad_file_is_named_with_its_cause(tmp_path, cells, header, said):
     ran = check(sheet(tmp_path, cells, header))
     assert (ran.code, said in ran.err, "rows.csv" in ran.err) == (2, True, True)
+
+
+def test_a_footer_is_no_row_but_a_row_with_only_an_id_is_a_no_verdict(tmp_path):
+    lines = ["id,human,judge", "1,fail,fail", "2,pass,pass", "3,,pass", "4,,", "4 rows exported"]
+    path = tmp_path / "rows.csv"
+    path.write_text("\n".join(lines))
+    said = check(path).out
+    assert "On 2 rows with no label" in said and "No verdict: 1 row" in said
+    assert "footer" in said

@@ -7,19 +7,17 @@ from fastapi import APIRouter, Depends, Form, Query, Response
 
 from truerate.app.studio.rendering import go_to, judge_page, page
 from truerate.app.studio.workspace import Visiting
-from truerate.errors import Refused
 from truerate.protocol.disagreements import show_disagreements
 from truerate.protocol.labels import record_labels, standing_labels
 from truerate.protocol.members import load_members
 from truerate.protocol.rounds import chosen_round, rounds_of
-from truerate.protocol.validation import validation_of
+from truerate.protocol.validation import finished_test, validation_of
 from truerate.protocol.versions import current_version, fields_to_show
 from truerate.store.tables.labels import NewLabel, Picked
 from truerate.store.tables.measurements import FinalTest, Round
 from truerate.store.tables.tuning import Cause
 from truerate.tuning.causes import MEANINGS, causes_of, record_cause, remedy
 from truerate.values import PassFail
-from truerate.wording import command
 
 router = APIRouter(prefix="/judges/{judge}/disagreements")
 
@@ -47,13 +45,9 @@ def _source(
     project = visit.project
     finished = validation_of(project, judge, current_version(project, judge)).final_test
     rounds = rounds_of(project, judge)
-    if test and finished is None:
-        raise Refused(
-            "no_final_test",
-            f"The test set is sealed until the final test. Run: {command('disagreements', judge)}",
-        )
-    measured = finished if test else chosen_round(project, judge, number) if rounds else None
-    return Source(judge, rounds, finished, measured)
+    if test:
+        return Source(judge, rounds, finished, finished_test(project, judge))
+    return Source(judge, rounds, finished, chosen_round(project, judge, number) if rounds else None)
 
 
 From = Annotated[Source, Depends(_source)]

@@ -34,7 +34,7 @@ def draw_audit(project: Project, judge: str, sample: Sample, run: Run, labels: i
             return stored[0]
         rows = store.tuples(
             sql.query("audit_frame"),
-            seed=f"audit {project.seed} {sample.sample_id} ",
+            seed=str(project.seed),
             sample_id=sample.sample_id,
             **run.model_dump(include={"mode", "run_id", "fingerprint"}),
         )

@@ -40,6 +40,8 @@ def describe_audit(result: AuditResult, test: FinalTest | None) -> Iterator[str]
         yield f"Population: production, by way of {sampled} from {audit.source}"
     else:
         yield f"Population: {sampled} with no label in this project, which is not production"
+    if result.sealed.size:
+        yield f"Sealed for a test, so counted by their own labels: {result.sealed.size:,.0f} more"
     by = listed(["verdict", *(_SIGNALS[signal] for signal in audit.signals)])
     strata = counted(len(audit.stratum_sizes), "stratum", "strata")
     yield f"Drawn: {counted(audit.drawn, 'trace')}, in {strata} by {by}"

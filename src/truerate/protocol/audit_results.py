@@ -8,6 +8,7 @@ from functools import cached_property
 from truerate import sql
 from truerate.project import Project
 from truerate.protocol.members import definition_hash
+from truerate.protocol.sealed_part import sealed_part
 from truerate.stats.audited import AuditedRate, audited_rate
 from truerate.stats.shares import Share
 from truerate.stats.strata import Stratum
@@ -23,6 +24,7 @@ LABELS_FOR_HEADLINE = 30
 
 class _Drawn(Frozen):
     audit_id: str
+    trace_id: str
     stratum: int
     labelled_before: bool
     label: PassFail | None
@@ -45,6 +47,8 @@ class AuditResult:
     # Drawn traces with no label yet, the skipped ones among them.
     to_label: int
     not_blind: int
+    trace_ids: frozenset[str]
+    sealed: Stratum
 
     @property
     def labelled(self) -> int:
@@ -56,13 +60,14 @@ class AuditResult:
 
     @property
     def is_headline(self) -> bool:
-        return self.labelled >= min(LABELS_FOR_HEADLINE, self.audit.drawn)
+        return self._reaches_all and self.labelled >= min(LABELS_FOR_HEADLINE, self.audit.drawn)
 
     @cached_property
     def rate(self) -> AuditedRate | None:
-        if not self.labelled:
+        if not self._reaches_all:
             return None
-        return audited_rate(self.strata, design_effect=self.audit.design_effect)
+        strata = (*self.strata, self.sealed) if self.sealed.size else self.strata
+        return audited_rate(strata, design_effect=self.audit.design_effect)
 
     @cached_property
     def catches(self) -> Share | None:
@@ -92,7 +97,7 @@ class AuditResult:
 
     @property
     def _reaches_all(self) -> bool:
-        """With labels on one verdict only, each number would be 0% or 100% by construction."""
+        """Labels on one verdict only give that verdict's failure rate, and 0% or 100% caught."""
         counts = self.counts()
         return all(any(s.labelled for s in side) for side in (counts.flagged, counts.rest) if side)
 
@@ -111,13 +116,20 @@ def audit_results(project: Project, mode: str, **equal: str) -> list[AuditResult
         definition_hash=definition_hash(project, mode),
     ):
         drawn[row.audit_id].append(row)
-    return [_result(audit, drawn[audit.audit_id]) for audit in audits]
+    return [_result(project, audit, drawn[audit.audit_id]) for audit in audits]
+
+
+def latest_audit(project: Project, judge: str) -> AuditResult | None:
+    """The largest audit of the judge's last audited sample. It holds the smaller ones."""
+    results = audit_results(project, project.judge(judge).mode, judge=judge)
+    last = (one for one in results if one.audit.run_id == results[-1].audit.run_id)
+    return max(last, key=lambda one: one.audit.drawn, default=None)
 
 
 def fullest(results: Iterable[AuditResult]) -> list[AuditResult]:
     """Each sample's audit with the most labels, oldest first. Audits of one sample share labels."""
     best = {one.audit.sample_id: one for one in sorted(results, key=lambda one: one.labelled)}
-    return sorted((one for one in best.values() if one.labelled), key=lambda r: r.audit.drawn_at)
+    return sorted((one for one in best.values() if one.rate), key=lambda r: r.audit.drawn_at)
 
 
 def drift_since(project: Project, test: FinalTest) -> tuple[Drift, ...]:
@@ -155,7 +167,7 @@ def record_readings(project: Project, results: Sequence[AuditResult]) -> None:
         project.store.append(AUDIT_READINGS, changed)
 
 
-def _result(audit: Audit, drawn: Sequence[_Drawn]) -> AuditResult:
+def _result(project: Project, audit: Audit, drawn: Sequence[_Drawn]) -> AuditResult:
     to_label = sum(not one.reached for one in drawn)
     # A label from before the draw says nothing of how far the reviewer has got.
     given = [place for place, one in enumerate(drawn, 1) if one.reached and not one.labelled_before]
@@ -170,4 +182,13 @@ def _result(audit: Audit, drawn: Sequence[_Drawn]) -> AuditResult:
         )
         for stratum, size in enumerate(audit.stratum_sizes)
     )
-    return AuditResult(audit, tuple(strata), to_label, sum(one.verdict_seen for one in counted))
+    return AuditResult(
+        audit,
+        tuple(strata),
+        to_label,
+        not_blind=sum(one.verdict_seen for one in counted),
+        trace_ids=frozenset(one.trace_id for one in drawn),
+        sealed=sealed_part(
+            project, audit.mode, audit.sample_id, audit.run_id, sum(audit.stratum_sizes)
+        ),
+    )

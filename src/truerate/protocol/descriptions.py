@@ -89,8 +89,9 @@ def describe_basis(estimate: Estimate) -> str:
 
 def describe_population(estimate: Estimate) -> str:
     size = counted(estimate.population_size, "trace")
-    drawn = f"a random sample of {estimate.sampled:,} of the {size}"
-    if estimate.sampled == estimate.population_size:
+    sampled = estimate.sampled + estimate.left_out * (estimate.population == Population.PRODUCTION)
+    drawn = f"a random sample of {sampled:,} of the {size}"
+    if sampled == estimate.population_size:
         drawn = f"all {size}"
     if estimate.population == Population.UNLABELLED:
         text = (
@@ -102,8 +103,10 @@ def describe_population(estimate: Estimate) -> str:
     if estimate.window_start and estimate.window_end:
         start, end = (f"{at:%Y-%m-%d %H:%M}" for at in (estimate.window_start, estimate.window_end))
         text += f" from {start} to {end} UTC"
-    if estimate.left_out:
+    if estimate.left_out and estimate.population == Population.UNLABELLED:
         text += f" (leaving out {estimate.left_out:,} sealed for a test)"
+    elif estimate.left_out:
+        text += f" ({estimate.left_out:,} are sealed for a test, and count by their own labels)"
     return text
 
 

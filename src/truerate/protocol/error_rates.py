@@ -3,11 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from math import hypot
 from typing import Literal
 
 from truerate.project import Project
 from truerate.protocol.audit_results import AuditResult, audit_results, fullest
 from truerate.stats.corrected import contradicts_test, corrected_rate
+from truerate.stats.counts import clip
+from truerate.stats.jeffreys import margins
+from truerate.stats.strata import Stratum
 from truerate.stats.weighted import carried_rate
 from truerate.store.tables.measurements import Agreement, FinalTest
 from truerate.values import now
@@ -68,6 +72,18 @@ def corrected_by_audits(audits: Sequence[AuditResult], flags: Flags) -> Correcte
     return Corrected(found.rate, low, high, None)
 
 
+def with_sealed_part(found: Corrected, judged: int, sealed: Stratum) -> Corrected:
+    """The rate over the judged traces and the sealed ones, whose labels are known, together."""
+    if not sealed.size or found.contradiction:
+        return found
+    total = judged + sealed.size
+    weight, known = margins(judged, total), margins(sealed.failures, total)
+    rate = weight.rate * found.rate + known.rate
+    below = hypot(weight.rate * (found.rate - found.low), found.rate * weight.below, known.below)
+    above = hypot(weight.rate * (found.high - found.rate), found.rate * weight.above, known.above)
+    return Corrected(rate, clip(rate - below), clip(rate + above + sealed.skipped / total), None)
+
+
 def recent_audits(project: Project, test: FinalTest) -> list[AuditResult]:
     """The tested version's audits that may stand in for its test, oldest first."""
     return [
@@ -83,7 +99,13 @@ def recent_audits(project: Project, test: FinalTest) -> list[AuditResult]:
 def to_pool(audits: Sequence[AuditResult]) -> list[AuditResult]:
     """The newest audit that is well under way, and those drawn shortly before it."""
     usable = [one for one in audits if one.is_headline] or list(audits)
-    return [a for a in usable if usable[-1].audit.drawn_at - a.audit.drawn_at <= POOLED_WITHIN]
+    near = [a for a in usable if usable[-1].audit.drawn_at - a.audit.drawn_at <= POOLED_WITHIN]
+    # Audits of overlapping samples draw the same traces, and a label must not count twice.
+    pooled: list[AuditResult] = []
+    for one in sorted(near, key=lambda one: -one.labelled):
+        if all(one.trace_ids.isdisjoint(other.trace_ids) for other in pooled):
+            pooled.append(one)
+    return sorted(pooled, key=lambda one: one.audit.drawn_at)
 
 
 def effective_counts(test: Agreement, *, no_verdict_flagged: bool = False) -> dict[str, float]:

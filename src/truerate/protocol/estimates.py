@@ -24,7 +24,9 @@ from truerate.protocol.error_rates import (
     effective_counts,
     recent_audits,
     to_pool,
+    with_sealed_part,
 )
+from truerate.protocol.sealed_part import sealed_part
 from truerate.protocol.validation import current_final_test
 from truerate.stats.corrected import better_than_chance
 from truerate.stats.shares import design_effect
@@ -92,12 +94,22 @@ def record_estimate(
         run.traces,
         f"To see why, run: {command('sql', f'{reasons} AND verdict IS NULL')}",
     )
+    if not run.traces:
+        raise Refused(
+            "no_traces",
+            "Every trace of this sample has been forgotten or sealed for a test, so no judge may "
+            f"see it. Run: {command('estimate', judge, '--traces', 'OTHER_FILE')}",
+        )
     effect = sample_design_effect(project, sample, run)
     flags = Flags(run.flagged, run.no_verdict, run.traces, effect)
     drifted = bool(drift_since(project, test))
     found, audits = _corrected(recent_audits(project, test), test, sample, flags, drifted)
+    sealed = sealed_part(project, test.mode, sample.sample_id, run.run_id, run.traces)
+    found = with_sealed_part(found, run.traces, sealed)
+    if sample.population == Population.PRODUCTION:
+        sample = sample.model_copy(update={"left_out": sealed.size})
     estimate = Estimate(
-        estimate_id=digest(run.run_id, test.final_test_id, *(_state(one) for one in audits)),
+        estimate_id=digest(run.run_id, test.final_test_id, list(sealed), *map(_state, audits)),
         judge=judge,
         mode=test.mode,
         fingerprint=test.fingerprint,

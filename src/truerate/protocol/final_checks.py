@@ -1,5 +1,7 @@
 """What must hold before a version may spend a test set (rules 6 and 7)."""
 
+from collections import Counter
+
 from truerate.errors import Refused
 from truerate.judging.version import JudgeVersion
 from truerate.project import Project
@@ -8,10 +10,10 @@ from truerate.protocol.claims import Standing
 from truerate.protocol.fresh import TEST_LABELS_A_CLASS, way_to_fresh_test
 from truerate.protocol.lockfile import LOCK_FILE, known_final_tests
 from truerate.protocol.members import ClassCounts, Members
-from truerate.protocol.rounds import round_of_version
+from truerate.protocol.rounds import rescored, round_of_version
 from truerate.store.tables.labels import Split
 from truerate.store.tables.measurements import Claim
-from truerate.values import digest
+from truerate.values import PassFail, digest
 from truerate.wording import command, percent
 
 
@@ -47,6 +49,20 @@ def refuse_unless_allowed(
             f"The test split has {counts} labels, and needs {TEST_LABELS_A_CLASS} of each: "
             f"{missing.more}. It is not spent. About two in five new labels go to it. "
             f"Run: {command('label', members.mode)}",
+        )
+
+
+def refuse_forgotten_test(
+    members: Members, claim: Claim, judge: str, version: JudgeVersion
+) -> None:
+    """`forget` can thin out a claimed test. One that a person has pasted cannot be released."""
+    frozen = zip(claim.trace_ids, claim.labels, strict=True)
+    left = Counter(label for trace_id, label in frozen if not members.by_id[trace_id].forgotten)
+    if min(left[label] for label in PassFail) < (1 if version.paste else TEST_LABELS_A_CLASS):
+        raise Refused(
+            "test_too_small",
+            "Too many traces of this unfinished test have been forgotten to finish it. It is not "
+            f"spent. Release it with: {command('final', judge, '--abandon')}",
         )
 
 
@@ -98,6 +114,14 @@ def _refuse_untuned(
         raise Refused(
             "no_round",
             f"This version of {judge} has no complete tuning round. Run: {command('tune', judge)}",
+        )
+    if not below_minimum and both_above(rescored(project, tuned), MINIMUM) != both_above(
+        tuned, MINIMUM
+    ):
+        raise Refused(
+            "no_round",
+            f"Labels have changed since round {tuned.number}, enough to carry {judge} across the "
+            f"80% minimum. Run: {command('tune', judge)}",
         )
     if not below_minimum and not both_above(tuned, MINIMUM):
         raise Refused(

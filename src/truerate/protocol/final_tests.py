@@ -16,6 +16,7 @@ from truerate.protocol.claims import standing_of_test
 from truerate.protocol.final_checks import (
     already_spent,
     hash_of_test,
+    refuse_forgotten_test,
     refuse_unless_allowed,
     trace_ids_to_test,
 )
@@ -103,7 +104,9 @@ def judge_test(
     project: Project, judge: str, version: JudgeVersion, claim: Claim, options: CallOptions
 ) -> Run:
     with _only_runner(project, claim.mode):
-        _refuse_unless_open(project, claim)
+        members = _refuse_unless_open(project, claim)
+        if not find_run(project, claim.claim_id):
+            refuse_forgotten_test(members, claim, judge, version)
         return run_judge(
             project,
             judge,
@@ -121,9 +124,10 @@ def record_final_test(project: Project, version: JudgeVersion, claim: Claim, run
         members = _refuse_unless_open(project, claim)
         verdicts = run_verdicts(project, run.run_id)
         agreement = measure_agreement(
-            # A trace forgotten since the claim could not be judged, and counts as no verdict.
-            Judged(label, verdicts[one].verdict if one in verdicts else None, members.group_of[one])
+            Judged(label, verdicts[one].verdict, members.group_of[one])
             for one, label in zip(claim.trace_ids, claim.labels, strict=True)
+            # A trace forgotten since the claim was never judged, which is no fault of the judge.
+            if one in verdicts
         )
         tuning = round_of_version(project, claim.mode, version.fingerprint)
         assert tuning is not None, "a claim is made only for a version with a round"

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from truerate.project import Project
+from truerate.protocol.audit_results import audit_results, record_readings
 from truerate.protocol.members import definition_hash
+from truerate.protocol.queues import left_over
 from truerate.protocol.splits import settle_splits
 from truerate.protocol.stored_traces import content_hashes, no_such_trace
 from truerate.store.tables.labels import (
@@ -17,6 +19,8 @@ from truerate.store.tables.labels import (
     Withdrawal,
 )
 from truerate.values import PassFail, now
+from truerate.watching import watcher
+from truerate.wording import counted
 
 # The reviewer of an imported label whose file and command name none.
 UNNAMED_REVIEWER = "unnamed"
@@ -27,7 +31,7 @@ def record_labels(
 ) -> list[Label]:
     """Store the labels, all or none, and return those that were new.
 
-    `settle=False` returns sooner and leaves the labels waiting, sealed, until `settle_splits`
+    `settle=False` returns sooner and leaves the labels waiting, sealed, until `settle_labels`
     or the next step that needs the splits.
     """
     if not labels:
@@ -39,31 +43,34 @@ def record_labels(
         if unknown := [new.trace_id for new in labels if new.trace_id not in hashes]:
             raise no_such_trace(unknown[0])
         seen = _sightings(project)
-        # However its label arrives, it was a verdict that brought an audit's trace here.
-        audited = {row[0] for row in store.tuples("SELECT trace_id FROM {stored.audit_draws}")}
         last_id = store.value("SELECT coalesce(max(label_id), 0) FROM {stored.labels}")
         stored = [
             Label(
                 **vars(new)
                 | {
                     "verdict_seen": new.verdict_seen or (new.mode, hashes[new.trace_id]) in seen,
-                    "picked": Picked.AUDIT
-                    if new.trace_id in audited
-                    and new.picked not in (Picked.RECHECK, Picked.CONFLICT)
-                    else new.picked,
                     "labelled_at": new.labelled_at or now(),
                 },
                 label_id=label_id,
                 content_hash=hashes[new.trace_id],
                 definition_hash=definitions[new.mode],
             )
-            for label_id, new in enumerate(_not_yet_imported(project, labels), start=last_id + 1)
+            for label_id, new in enumerate(
+                _as_really_picked(project, _not_yet_imported(project, labels)), start=last_id + 1
+            )
         ]
         store.append(LABELS, stored)
         if settle:
             for mode in definitions:
-                settle_splits(project, mode)
+                settle_labels(project, mode)
     return stored
+
+
+def settle_labels(project: Project, mode: str) -> None:
+    """Bring all that is stored from the mode's labels up to date with them."""
+    with project.store.lock():
+        settle_splits(project, mode)
+        record_readings(project, audit_results(project, mode))
 
 
 def good_overall(project: Project, trace_id: str, reviewer: str, picked: Picked) -> list[NewLabel]:
@@ -104,6 +111,26 @@ def record_sightings(project: Project, mode: str, hashes: Iterable[str]) -> None
     if unseen := {content for content in hashes if (mode, content) not in seen}:
         rows = [Sighting(mode=mode, content_hash=content, seen_at=now()) for content in unseen]
         project.store.append(SIGHTINGS, rows)
+
+
+def _as_really_picked(project: Project, labels: Sequence[NewLabel]) -> list[NewLabel]:
+    """However its label arrives, a verdict chose an audit's trace, and one that was left over."""
+    audited = {row[0] for row in project.store.tuples("SELECT trace_id FROM {stored.audit_draws}")}
+    left = {mode: left_over(project, mode) - audited for mode in {new.mode for new in labels}}
+    if imported := sum(new.from_file and new.trace_id in left[new.mode] for new in labels):
+        watcher().note(
+            f"Kept out of every test: {counted(imported, 'label')} on traces that the judge's "
+            "verdicts picked, or that were left when an audit or its suspects took the others."
+        )
+
+    def picked(new: NewLabel) -> Picked:
+        if new.picked in (Picked.RECHECK, Picked.CONFLICT, Picked.SUSPECT):
+            return new.picked
+        if new.trace_id in audited:
+            return Picked.AUDIT
+        return Picked.SUSPECT if new.trace_id in left[new.mode] else new.picked
+
+    return [new.model_copy(update={"picked": picked(new)}) for new in labels]
 
 
 def _sightings(project: Project) -> set[tuple[str, ...]]:

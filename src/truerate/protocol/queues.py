@@ -7,6 +7,7 @@ from enum import StrEnum
 from truerate import sql
 from truerate.project import Project
 from truerate.protocol.members import load_members
+from truerate.store.tables.audits import AUDITS
 from truerate.store.tables.labels import NewLabel, Picked
 from truerate.values import PassFail, digest
 
@@ -55,12 +56,25 @@ class Queued:
         )
 
 
+def left_over(project: Project, mode: str) -> set[str]:
+    """Traces that are still unlabelled only because a verdict picked others in their place."""
+    store = project.store
+    suspects = "SELECT count(*) FROM {stored.labels} WHERE picked = 'suspect'"
+    # Every label asks, and in most projects no verdict has picked anything.
+    if not (store.files(AUDITS) or store.value(suspects)):
+        return set()
+    rows = store.tuples(sql.query("left_over"), mode=mode, seed=str(project.seed))
+    return {trace_id for (trace_id,) in rows}
+
+
 def queued_traces(
     project: Project, mode: str, queue: Queue, limit: int, skip: Collection[str] = ()
 ) -> list[Queued]:
     """The next traces, in a seeded random order that says nothing of labels or splits."""
     if queue in _QUERIES:
         query, picked = _QUERIES[queue]
+        if queue == Queue.NEW:
+            skip = {*skip, *left_over(project, mode)}
         rows = project.store.tuples(
             sql.query(query), mode=mode, seed=str(project.seed), skip=list(skip), limit=limit
         )

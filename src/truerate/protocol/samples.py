@@ -17,6 +17,7 @@ from truerate.store.tables.traces import SAMPLED_TRACES, SAMPLES, Population, Sa
 from truerate.store.tables.verdicts import Purpose, Run
 from truerate.store.views import parquet_files
 from truerate.traces.choosing import NoTimes
+from truerate.traces.files.sources import is_read_once
 from truerate.traces.model import Trace
 from truerate.traces.reading import ReadOptions
 from truerate.traces.sampling import DrawnSample, draw_sample
@@ -41,17 +42,15 @@ def sample_source(
 
     With `times_optional`, a source whose traces have no times is taken to hold only the window's.
     """
-    options = ReadOptions(saved=project.settings.fields, redact=project.settings.project.redact)
     with project.store.scratch() as scratch:
         draw = partial(
             draw_sample,
             source,
-            options,
+            _read_options(project),
             size=_checked(size),
             # Ids that start again in each window must not be drawn alike in each.
             seed=f"{project.seed} {window[0]}" if window else str(project.seed),
             scratch=scratch,
-            leave_out=sealed_content(project, modes),
         )
         try:
             drawn = draw(window=window)
@@ -61,7 +60,23 @@ def sample_source(
             drawn = draw()
         for note in drawn.notes:
             watcher().note(note)
+        # Sealed traces stay in the sample, to count by their labels. No judge is sent them.
+        sealed = project.store.value(
+            f"SELECT count(*) FROM {parquet_files([drawn.path])} "
+            "WHERE content_hash IN (SELECT unnest($sealed::VARCHAR[]))",
+            sealed=list(sealed_content(project, modes)),
+        )
+        drawn = replace(drawn, size=drawn.size - sealed, left_out=sealed)
         return _store(project, drawn, Population.PRODUCTION, name or Path(source).name, window)
+
+
+def check_source(project: Project, source: str) -> None:
+    """Finds a wrong path or field before anything is paid for or spent. It stores nothing."""
+    if is_read_once(source):
+        return
+    with project.store.scratch() as scratch:
+        if not draw_sample(source, _read_options(project), size=1, seed="", scratch=scratch).size:
+            raise BadInput(f"{source} holds no traces, so there is no rate to estimate.")
 
 
 def sample_unlabelled(project: Project, mode: str, size: int = DEFAULT_SAMPLE_SIZE) -> Sample:
@@ -98,7 +113,6 @@ def judge_sample(
 ) -> Run:
     mode = project.judge(judge).mode
     in_sample = "FROM {stored.sampled_traces} WHERE sample_id = $sample_id"
-    # A trace can have been sealed since the sample was drawn.
     sealed = sealed_content(project, [mode])
     hashes = project.store.tuples(f"SELECT content_hash {in_sample}", sample_id=sample.sample_id)
     left_out = sorted(sealed.intersection(row[0] for row in hashes))
@@ -120,6 +134,10 @@ def judge_sample(
         purpose=Purpose.SAMPLE,
         title="Sample",
     )
+
+
+def _read_options(project: Project) -> ReadOptions:
+    return ReadOptions(saved=project.settings.fields, redact=project.settings.project.redact)
 
 
 def _checked(size: int) -> int:
@@ -154,7 +172,8 @@ def _store(
     )
     with store.lock():
         if stored := store.find(SAMPLES, sample_id=sample.sample_id):
-            return stored[0]
+            # Another of its traces may have been sealed, or unsealed, since.
+            return sample.model_copy(update={"drawn_at": stored[0].drawn_at})
         store.append_query(
             SAMPLED_TRACES, f"SELECT $id AS sample_id, * FROM {rows}", id=sample.sample_id
         )

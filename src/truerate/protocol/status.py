@@ -7,7 +7,7 @@ from datetime import timedelta
 from truerate.errors import Refused
 from truerate.judging.version import JudgeVersion
 from truerate.project import Project
-from truerate.protocol.audit_results import AuditResult, audit_results
+from truerate.protocol.audit_results import AuditResult, latest_audit
 from truerate.protocol.claims import Standing, standing_of_test
 from truerate.protocol.estimates import estimates_of, final_test_for_estimate
 from truerate.protocol.final_checks import refuse_unless_allowed
@@ -60,7 +60,7 @@ def judge_status(project: Project, judge: str) -> JudgeStatus:
     standing = standing_of_test(project, members.mode, members.test_set)
     validation = validation_of(project, judge, version)
     estimate = _current_estimate(project, judge, validation)
-    audit = next(reversed(audit_results(project, members.mode, judge=judge)), None)
+    audit = latest_audit(project, judge)
     try:
         step = _finish_audit(project, audit, standing) or _next_step(
             project, judge, version, members, standing, validation, estimate

@@ -11,7 +11,7 @@ from truerate.protocol.claims import standing_of_test
 from truerate.protocol.fresh import way_to_fresh_test
 from truerate.protocol.lockfile import known_final_tests
 from truerate.protocol.members import Members, load_members
-from truerate.protocol.versions import changed_parts
+from truerate.protocol.versions import changed_parts, current_version
 from truerate.store.store import store_exists
 from truerate.store.tables.measurements import CLAIMS, FinalTest, Outcome
 from truerate.wording import command, counted, listed
@@ -54,6 +54,17 @@ def validation_of(project: Project, judge: str, version: JudgeVersion) -> Valida
         last = earlier[-1]
         return Validation(State.OUT_OF_DATE, last.test, changed_parts(last.parts, version.parts))
     return Validation(State.NO_FINAL_TEST)
+
+
+def finished_test(project: Project, judge: str) -> FinalTest:
+    """The test whose verdicts people may read, current or not."""
+    test = validation_of(project, judge, current_version(project, judge)).final_test
+    if test is None:
+        raise Refused(
+            "no_final_test",
+            f"The test set is sealed until the final test. Run: {command('disagreements', judge)}",
+        )
+    return test
 
 
 def current_final_test(project: Project, judge: str, version: JudgeVersion) -> FinalTest:

@@ -1,5 +1,6 @@
 """Reading labels and verdicts that another tool recorded."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from truerate.traces.faults import BadRow, Faults
 from truerate.traces.label_words import LabelWords, UnclearLabel
 from truerate.traces.layout import Layout, Layouts
 from truerate.traces.names import Record, id_text, path_to, value_at
-from truerate.traces.opening import no_such_field, open_trace_files
+from truerate.traces.opening import TraceFile, no_such_field, open_trace_files
 from truerate.traces.options import LabelOptions, ReadOptions
 from truerate.values import PassFail
 
@@ -66,6 +67,7 @@ def read_recorded(
     faults, layouts = Faults(skip_bad=options.skip_bad), Layouts(options)
     traces: dict[object, Recorded] = {}
     keys: dict[str, None] = {}
+    notes: list[str] = []
     last: Layout | None = None
     path = None
 
@@ -82,7 +84,7 @@ def read_recorded(
         trace.labels += tuple(label for label in given if label)
 
     for file in open_trace_files(source, options, scratch, faults):
-        for place, row in file.rows():
+        for place, row in _without_footer(file, notes):
             if (layout := layouts.of(row)) is not last:
                 last, path = layout, path_to(row, verdicts.name)
                 keys |= dict.fromkeys(row)
@@ -105,7 +107,20 @@ def read_recorded(
     for flag in ("id", "group"):
         if (name := getattr(options.fields, flag)) and not path_to(keys, name):
             raise no_such_field(source, flag, name, keys)
-    return list(traces.values()), faults.notes()
+    return list(traces.values()), faults.notes() + notes
+
+
+def _without_footer(file: TraceFile, notes: list[str]) -> Iterator[tuple[int, Record]]:
+    """A sheet's last lines of words alone, as in "500 rows exported", would be no verdicts."""
+    is_sheet, held = file.file.kind in ("CSV", "xlsx"), []
+    for place, row in file.rows():
+        held.append((place, row))
+        first, *rest = row.values() if is_sheet else [None]
+        if not (isinstance(first, str) and " " in first.strip() and set(rest) == {None}):
+            yield from held
+            held.clear()
+    if held:
+        notes.append(f"Passed over a footer, from {file.file.where(held[0][0])}.")
 
 
 def _group(row: Record, layout: Layout) -> str | None:
