@@ -16,7 +16,7 @@ from typing import Any
 from truerate.judging.calls import Endpoint, Fault, FaultKind, Outcome, Request
 from truerate.judging.sending import Local
 
-# A worker takes seconds to start and 200 MB to hold, so it needs this much work to be worth it.
+# A worker takes seconds to start and 250 MB to hold, so it needs this much work to be worth it.
 CALLS_PER_PROCESS = 3000
 IN_FLIGHT_PER_PROCESS = 64
 BUSY_SHARE = 0.6
