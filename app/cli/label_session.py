@@ -25,7 +25,7 @@ KEYS = (
     "Add ? for a close call, then your reason: f? it made up the date"
 )
 LEFT_OVER = (
-    "The other unlabelled traces were left when an audit or the suspects took the flagged ones, "
+    "The other unlabelled traces were left when the flagged ones were picked out or shown, "
     "so they would bias a test. Add new ones with: truerate import FILE"
 )
 _LABELS = {"p": PassFail.PASS, "pass": PassFail.PASS, "f": PassFail.FAIL, "fail": PassFail.FAIL}

@@ -8,5 +8,6 @@ JOIN (
 WHERE trace_id NOT IN (
     SELECT sample_trace_id FROM {audit_draws} WHERE mode = $mode AND label IS NULL
 )
-ORDER BY md5(trace_id)
+-- From the far end of the random queue: left_over.sql says why.
+ORDER BY hash(trace_id, 'queue', $seed) DESC, trace_id
 LIMIT $limit OFFSET $offset

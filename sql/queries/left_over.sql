@@ -1,8 +1,9 @@
--- Unlabelled traces that an audit or the suspects queue went past because of their verdict. Both take
--- from the far end of the random queue, so as far as they reached, what remains of the judged sample
--- is short of flags: a test made from it would hold the judge's misses without its catches.
+-- Unlabelled traces that an audit, the suspects queue or a list of flagged traces went past because
+-- of their verdict. Each takes from the far end of the random queue, so as far as they reached, the
+-- judged sample is short of flags: a test made from it would hold the misses without the catches.
 WITH label AS (
-    SELECT trace_id, content_hash, picked FROM {labels} WHERE mode = $mode AND NOT withdrawn
+    SELECT trace_id, content_hash, picked, verdict_seen
+    FROM {labels} WHERE mode = $mode AND NOT withdrawn
 ),
 taken AS (
     SELECT run_id, sample_trace_id AS trace_id
@@ -11,7 +12,13 @@ taken AS (
     SELECT run_id, trace_id FROM {stored.verdicts}
     WHERE verdict = 'fail'
       AND run_id IN (SELECT run_id FROM {stored.runs} WHERE purpose = 'sample' AND mode = $mode)
-      AND content_hash IN (SELECT content_hash FROM label WHERE picked = 'suspect')
+      AND content_hash IN (
+          SELECT content_hash FROM label WHERE picked = 'suspect'
+          UNION ALL
+          SELECT content_hash FROM {stored.sightings}
+          WHERE mode = $mode
+            AND content_hash NOT IN (SELECT content_hash FROM label WHERE NOT verdict_seen)
+      )
 ),
 reach AS (SELECT run_id, min(hash(trace_id, 'queue', $seed)) AS place FROM taken GROUP BY run_id)
 SELECT trace_id

@@ -75,3 +75,11 @@ def test_a_smaller_audit_does_not_hide_a_larger_one_of_the_same_sample(bench):
     bench.ok("audit", "--traces", bench.production(20, 60), "--labels", 50)
     bench.ok("audit", "--labels", 20)
     assert bench.ok("audit")["to_label"] == len(queue(bench, Queue.AUDIT)) == 50
+
+
+def test_an_audited_file_that_is_then_imported_keeps_its_flags_in_the_unlabelled_pool(bench):
+    file = bench.production(15, 85)
+    bench.ok("audit", "--traces", file, "--labels", 30)
+    bench.ok("import", file)
+    found = bench.ok("suspects")
+    assert (found["flagged"], found["judged"]) == (15, 100)

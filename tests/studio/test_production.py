@@ -2,10 +2,11 @@ import json
 import re
 from datetime import timedelta
 
+from truerate.protocol.queues import Queue, queued_traces
 from truerate.settings.file import edit_settings
 from truerate.values import now
 
-from support.projects import JUDGE, ids, record, write_jsonl
+from support.projects import JUDGE, MODE, ids, record, write_jsonl
 
 PRODUCTION = f"/judges/{JUDGE}/production"
 
@@ -114,3 +115,17 @@ def test_a_monitor_is_plotted_with_its_alert(bench, visitor):
     assert "True failure rate 95% range Flagged by the judge Limit Alert" in page.text
     assert message[:40] in page.text
     assert message[:40] in visitor.open("/").text
+
+
+def test_reading_flagged_traces_leaves_the_random_queue_fair(bench, visitor):
+    def new():
+        return [one.trace_id for one in queued_traces(bench.project, MODE, Queue.NEW, 1000)]
+
+    bench.validate(25, 25)
+    bench.add_traces(ids("u", 40, 60))
+    before = new()
+    bench.ok("estimate")
+    visitor.open(visitor.open(PRODUCTION).link("/flagged"))
+    after = new()
+    assert after == before[: len(after)]
+    assert sum("fail" in one for one in after) == 40 - 12

@@ -131,6 +131,7 @@ def flagged_page(
             mode=found[0].mode,
             run_id=found[0].run_id,
             sample_id=found[0].sample_id,
+            seed=str(project.seed),
             limit=A_PAGE,
             offset=(number - 1) * A_PAGE,
         )

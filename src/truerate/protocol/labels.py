@@ -120,7 +120,7 @@ def _as_really_picked(project: Project, labels: Sequence[NewLabel]) -> list[NewL
     if imported := sum(new.from_file and new.trace_id in left[new.mode] for new in labels):
         watcher().note(
             f"Kept out of every test: {counted(imported, 'label')} on traces that the judge's "
-            "verdicts picked, or that were left when an audit or its suspects took the others."
+            "verdicts picked, or that were left when flagged ones were picked out or shown."
         )
 
     def picked(new: NewLabel) -> Picked:

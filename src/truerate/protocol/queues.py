@@ -8,7 +8,7 @@ from truerate import sql
 from truerate.project import Project
 from truerate.protocol.members import load_members
 from truerate.store.tables.audits import AUDITS
-from truerate.store.tables.labels import NewLabel, Picked
+from truerate.store.tables.labels import SIGHTINGS, NewLabel, Picked
 from truerate.values import PassFail, digest
 
 
@@ -61,7 +61,7 @@ def left_over(project: Project, mode: str) -> set[str]:
     store = project.store
     suspects = "SELECT count(*) FROM {stored.labels} WHERE picked = 'suspect'"
     # Every label asks, and in most projects no verdict has picked anything.
-    if not (store.files(AUDITS) or store.value(suspects)):
+    if not (store.files(AUDITS) or store.files(SIGHTINGS) or store.value(suspects)):
         return set()
     rows = store.tuples(sql.query("left_over"), mode=mode, seed=str(project.seed))
     return {trace_id for (trace_id,) in rows}
