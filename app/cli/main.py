@@ -1,6 +1,8 @@
 """The `truerate` command: finds the subcommand, runs it, and turns a stop into an exit code."""
 
 import inspect
+import io
+import sqlite3
 import sys
 from collections.abc import Callable, Sequence
 from functools import wraps
@@ -71,6 +73,9 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Traces hold any character, and JSON is UTF-8 whatever the locale.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     sys.exit(run(sys.argv[1:]))
 
 
@@ -101,6 +106,12 @@ def build_app(only: Sequence[str] = ()) -> typer.Typer:
 def _dispatch(arguments: Sequence[str]) -> int:
     import duckdb
 
+    storage_faults = (
+        OSError,
+        sqlite3.OperationalError,
+        duckdb.IOException,
+        duckdb.InvalidInputException,
+    )
     try:
         code = build_app(arguments)(
             list(arguments) or ["--help"], prog_name="truerate", standalone_mode=False
@@ -111,10 +122,10 @@ def _dispatch(arguments: Sequence[str]) -> int:
         raise BadInput(f"{usage.format_message()} See: {path} --help") from None
     except typer.Abort:
         code = 130
-    except (OSError, duckdb.IOException, duckdb.InvalidInputException) as error:
+    except storage_faults as error:
         raise Incomplete(
             f"A file could not be read or written: {error}. What was stored before is safe. "
-            "Mend the cause, then run the command again."
+            "Mend the cause, such as a full disk, then run the command again."
         ) from None
     if code == 130:
         raise Incomplete("Interrupted. Finished work is kept: run the command again to carry on.")

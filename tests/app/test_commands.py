@@ -1,12 +1,14 @@
 """What all commands share, and the next step that status gives."""
 
+import json
+import os
 import subprocess
 import sys
 
 import pytest
 
 from support.model_server import verdict_reply
-from support.projects import cli
+from support.projects import TRUERATE, cli
 
 
 def test_status_leads_from_nothing_to_a_rate(bench):
@@ -97,3 +99,10 @@ assert not {"prefect", "litellm"} & sys.modules.keys()
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=bench.root, capture_output=True)
     assert done.returncode == 0, done.stderr
+
+
+def test_output_is_utf8_in_any_locale(bench):
+    plain = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    query = [*TRUERATE, "sql", "SELECT chr(233) AS letter", "--json"]
+    printed = subprocess.check_output(query, cwd=bench.root, env=plain)
+    assert json.loads(printed)["rows"] == [{"letter": "é"}]

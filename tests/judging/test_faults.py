@@ -145,9 +145,11 @@ def test_a_trace_that_fails_in_three_runs_gets_no_verdict(tmp_path, server, batc
     assert got == truth(TRACES) | {"t7": "provider_error"}
 
 
-@pytest.mark.parametrize("answered", [0, 15, 29])
+@pytest.mark.parametrize("answered", [0, 15, 22])
 @pytest.mark.parametrize("fault", [server_error(503), LIMITED])
-def test_an_outage_never_becomes_no_verdicts(tmp_path, server, answered, fault):
+def test_an_outage_of_eight_traces_or_more_never_becomes_no_verdicts(
+    tmp_path, server, answered, fault
+):
     judge_all(VERSION, TRACES[:answered], tmp_path, server)
     server.reply = lambda _: fault
     for _ in range(4):

@@ -69,6 +69,9 @@ class Cache:
             self._db.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
         except sqlite3.DatabaseError as error:
             self._db.close()
+            if isinstance(error, sqlite3.OperationalError):
+                # A full disk or a lock, which deleting paid replies would not mend.
+                raise
             raise BadInput(
                 f"The reply cache {path} cannot be opened: {error}. If it is damaged, delete it: "
                 "stored verdicts are kept elsewhere."

@@ -13,6 +13,7 @@ from truerate.judging.pacing import FIRST_CALLS
 from truerate.judging.questions import Questioner
 from truerate.judging.retrying import Caller
 from truerate.judging.verdict import NoVerdict
+from truerate.wording import command
 
 FAILED_RUNS = 3
 # This many calls in a row that use up their retries mean that the endpoint is down.
@@ -49,7 +50,8 @@ class Dispatcher:
 
     async def give_up(self) -> list[Settled]:
         """Makes a no verdict of each third failure, unless the whole endpoint is at fault."""
-        if not self._last_chances or not await self._is_up():
+        few = self._known and len(self._last_chances) < OUTAGE
+        if not self._last_chances or not (few or await self._is_up()):
             return []
         given_up = []
         for question, fault in self._last_chances:
@@ -141,5 +143,6 @@ def _model_changed(reply: Reply, options: CallOptions) -> Refused:
         "model_changed",
         f"The provider now answers as {reply.model}, but the judge was measured on "
         f"{', '.join(sorted(options.expect_models))}, so its numbers do not carry over. Name that "
-        "snapshot as the judge's model, or set model_version and validate the judge again.",
+        "snapshot as the judge's model in truerate.toml, or set model_version to the new one "
+        f"and run: {command('tune', options.judge)}",
     )
