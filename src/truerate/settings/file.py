@@ -2,17 +2,28 @@
 
 import difflib
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from truerate.errors import BadInput
 from truerate.files import read_text, write_text
-from truerate.settings.project import Settings
+from truerate.settings.importing import FieldMapping
+from truerate.settings.judge import JudgeSettings
+from truerate.settings.production import MonitorSettings, OnSaveSettings
+from truerate.settings.project import ModeSettings, ProjectSettings, Settings
 
 SETTINGS_FILE = "truerate.toml"
+_TABLES: dict[str, type[BaseModel]] = {
+    "[project]": ProjectSettings,
+    "[fields]": FieldMapping,
+    "[modes.ID]": ModeSettings,
+    "[judges.ID]": JudgeSettings,
+    "[monitors.ID]": MonitorSettings,
+    "[on_save]": OnSaveSettings,
+}
 
 
 def read_settings(path: Path) -> Settings:
@@ -67,8 +78,11 @@ def _describe(problem: Mapping[str, Any]) -> str:
     key = ".".join(str(part) for part in problem["loc"] if part != "[key]")
     match problem["type"]:
         case "extra_forbidden":
-            close = difflib.get_close_matches(str(problem["loc"][-1]), _known_keys(), n=1)
-            cause = "unknown key." + (f" Did you mean {close[0]}?" if close else "")
+            cause = f"unknown key.{_advice(str(problem['loc'][-1]))}"
+        case "tuple_type":
+            cause = 'write a list in square brackets, such as ["a", "b"].'
+        case "string_type":
+            cause = "write this as text, in quotes."
         case "missing":
             cause = "this key is required."
         case "string_pattern_mismatch" if problem["loc"][-1] == "[key]":
@@ -78,7 +92,11 @@ def _describe(problem: Mapping[str, Any]) -> str:
     return f"{key}: {cause}" if key else cause
 
 
-def _known_keys() -> Sequence[str]:
-    schema = Settings.model_json_schema()
-    tables = [schema, *schema["$defs"].values()]
-    return [key for table in tables for key in table.get("properties", ())]
+def _advice(key: str) -> str:
+    """A line added at the end of the file lands in whichever table comes last."""
+    homes = [name for name, table in _TABLES.items() if key in table.model_fields]
+    if homes:
+        return f" It belongs under {' or '.join(homes)}: move it there."
+    known = [name for table in _TABLES.values() for name in table.model_fields]
+    close = difflib.get_close_matches(key, [*known, *Settings.model_fields], n=1)
+    return f" Did you mean {close[0]}?" if close else ""
