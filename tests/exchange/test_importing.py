@@ -7,7 +7,7 @@ import pytest
 from truerate.exchange.importing import import_file
 from truerate.settings.file import edit_settings
 
-from support.projects import ids, record, truth, write_jsonl
+from support.projects import MODE, ids, record, truth, write_jsonl
 
 EXPORTS = Path(__file__).parent.parent / "traces" / "exports"
 
@@ -195,3 +195,10 @@ def test_a_file_that_reverses_a_label_says_so(bench):
     notes = run(bench, [record("a", label="fail")], "--label", "label").json["notes"]
     assert notes[-1].startswith("1 label replaced the opposite one")
     assert bench.members.by_id["a"].label == "fail"
+
+
+def test_import_names_the_fields_that_no_judge_sees(bench):
+    edit_settings(bench.root / "truerate.toml", {("judges", MODE): {"inputs": ["meta.gold"]}})
+    rows = labelled(ids("a", 1, 1), history="Earlier.", meta={"gold": "Yes."})
+    notes = run(bench, rows, "--label", "label").json["notes"]
+    assert any(note.startswith("No judge sees these fields: history. ") for note in notes)

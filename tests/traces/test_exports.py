@@ -1,3 +1,4 @@
+import csv
 import gzip
 import json
 from datetime import datetime
@@ -147,3 +148,48 @@ def test_a_row_that_does_not_fit_its_export_names_its_line(read, tmp_path):
     with pytest.raises(BadInput, match=r"runs\.jsonl, line 5: .*LangSmith"):
         read(path)
     assert read(path, skip_bad=True)[0].skipped == 1
+
+
+@pytest.mark.parametrize("name", ["spend.jsonl", "spend.json", "spend.csv"])
+def test_litellm_spend_logs_give_only_the_calls_whose_reply_was_kept(read, tmp_path, name):
+    asked = [{"role": message.role, "content": message.text} for message in SHIPPED[:2]]
+    answered = {
+        "request_id": "chatcmpl-1",
+        "call_type": "acompletion",
+        "api_key": "secret-hash",
+        "startTime": "2026-03-01 09:00:00.250",
+        "user": "someone@example.com",
+        "requester_ip_address": "192.0.2.7",
+        "metadata": {"user_api_key": "secret-hash"},
+        "messages": {},
+        "proxy_server_request": {"model": "m", "messages": asked, "metadata": {"ip": "192.0.2.7"}},
+        "response": {"choices": [{"message": {"role": "assistant", "content": SHIPPED[2].text}}]},
+        "session_id": "s1",
+    }
+    rows = [
+        answered,
+        answered | {"request_id": "failed", "metadata": {"status": "failure"}, "response": {}},
+        answered | {"request_id": "reply-not-kept", "response": {}},
+    ]
+    path = tmp_path / name
+    if name.endswith(".csv"):
+        with path.open("w", newline="") as file:
+            cells = [[v if type(v) is str else json.dumps(v) for v in r.values()] for r in rows]
+            csv.writer(file).writerows([answered, *cells])
+    elif name.endswith(".json"):
+        path.write_text(json.dumps({"data": rows, "total": 3}))
+    else:
+        saved(path, rows)
+    staged, (trace,) = read(path)
+    assert (trace.id, trace.group, trace.messages) == ("chatcmpl-1", "s1", SHIPPED)
+    assert trace.time == datetime(2026, 3, 1, 9, 0, 0, 250_000)
+    assert trace.fields == {"call_type": "acompletion"}
+    assert staged.no_content == 1
+    assert "Passed over 1 row" in staged.notes[0]
+
+
+def test_a_langsmith_run_that_is_still_going_is_not_an_empty_answer(read, tmp_path):
+    run = {"run_type": "chain", "inputs": {"question": "Open?"}, "outputs": None}
+    rows = [run | {"id": status, "status": status} for status in ("pending", "error")]
+    _, traces = read(saved(tmp_path / "runs.jsonl", rows))
+    assert [trace.id for trace in traces] == ["error"]

@@ -344,3 +344,62 @@ def test_redaction_reaches_every_part_of_a_trace(read):
         assert private not in repr((staged.labels, traces))
     assert traces[0].messages[0].text == "I am [redacted]."
     assert traces[0].group != traces[1].group
+
+
+@pytest.mark.parametrize(
+    ("reference", "answer"),
+    [("answer", "llm_output"), ("Answer", "Model Prediction"), ("output", "prediction")],
+)
+def test_a_reference_is_never_taken_for_the_answer(read, reference, answer):
+    rows = [{"question": "Open?", reference: "Yes.", answer: "No."}]
+    with pytest.raises(BadInput, match=f"either '{reference}' or '{answer}'"):
+        read(rows)
+    for place in ("fields", "saved"):
+        _, (trace,) = read(rows, **{place: FieldMapping(output=answer)})
+        assert spoken(trace) == ["user: Open?", "assistant: No."]
+
+
+def test_other_fields_about_the_answer_raise_no_doubt(read):
+    others = {"other_output": "Yes.", "expected_output": "Yes.", "response": "No.", "pred": 1}
+    _, (trace,) = read([PAIR | others])
+    assert spoken(trace) == ["user: Open?", "assistant: No."]
+
+
+def test_rows_that_are_single_messages_are_not_read_as_traces(read):
+    with pytest.raises(BadInput, match="one message in each row"):
+        read("conversation_id,role,text\nc,user,Open?\nc,assistant,No.\n", "turns.csv")
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize(
+    "frame",
+    [
+        {"input": {"0": "Open?", "7": "When?"}, "output": {"0": "No.", "7": "Ten."}},
+        {"question": ["Open?", "When?"], "answer": ["No.", "Ten."]},
+    ],
+)
+def test_a_data_frame_saved_by_column_gives_its_rows(read, frame, indent):
+    _, traces = read(json.dumps(frame, indent=indent), "frame.json")
+    assert [spoken(trace) for trace in traces] == [
+        ["user: Open?", "assistant: No."],
+        ["user: When?", "assistant: Ten."],
+    ]
+
+
+def test_one_trace_whose_parts_are_lists_is_not_a_data_frame(read):
+    row = {"input": [user("Hi."), user("Open?")], "output": [assistant("Hm."), assistant("No.")]}
+    assert read([row])[0].traces == 1
+
+
+def test_a_reference_beside_a_whole_conversation_or_reply_is_not_its_last_message(read):
+    rows = [{"messages": [user("Open?"), assistant("No.")], "answer": "Yes."}]
+    _, (trace,) = read(rows)
+    assert (spoken(trace), trace.fields) == (["user: Open?", "assistant: No."], {"answer": "Yes."})
+    assert spoken(read(rows, fields=FieldMapping(output="answer"))[1][0])[-1] == "assistant: Yes."
+
+    reply = {"object": "chat.completion", "choices": [{"message": assistant("No.")}]}
+    with pytest.raises(BadInput, match="either 'answer' or 'choices'"):
+        read([{"messages": [user("Open?")], "answer": "Yes."} | reply])
+    with pytest.raises(BadInput, match="either 'output' or 'response'"):
+        read([{"input": "Open?", "output": "Yes.", "response": reply}])
+    assert spoken(read([PAIR | {"response": reply}])[1][0]) == ["user: Open?", "assistant: No."]

@@ -18,10 +18,12 @@ from truerate.settings.file import edit_settings, edited_settings
 from truerate.store.tables.labels import NewLabel, Picked
 from truerate.traces.names import plain_name
 from truerate.traces.reading import Choice, FoundLabel, ReadOptions, Staged, read_source
+from truerate.wording import counted
 
 __all__ = ["ImportOptions", "ImportReport", "import_file"]
 
 _LABEL_NAMES = ("label", "labels", "human", "humanlabel", "passfail", "annotation")
+_MOST_NAMED = 8
 
 
 def import_file(
@@ -64,7 +66,7 @@ def _import_rows(
             "the judge's inputs and slots in truerate.toml."
         )
     labels, undecided = _labels(source, staged.labels, mode, options) if mode else ([], 0)
-    report = report_of(staged, _advice(staged, options, undecided))
+    report = report_of(staged, _advice(staged, options, undecided, reading.judged_fields))
     report = report.model_copy(update={"skipped": staged.skipped + undecided})
     with project.store.lock():
         merge = plan_merge(project, source, staged.path, scratch, label_fields)
@@ -144,7 +146,9 @@ def _labels(
     return labels, len(undecided)
 
 
-def _advice(staged: Staged, options: ImportOptions, undecided: int) -> list[str]:
+def _advice(
+    staged: Staged, options: ImportOptions, undecided: int, judged: Sequence[str]
+) -> list[str]:
     notes = []
     if options.sample is not None:
         notes.append(f"Took a random {staged.traces:,} of {staged.population:,} traces.")
@@ -153,8 +157,16 @@ def _advice(staged: Staged, options: ImportOptions, undecided: int) -> list[str]
             f"Traces that share a {group!r} are one group and stay in one split. To group by "
             "another field, give --group FIELD."
         )
+    seen = {plain_name(name) for field in judged for name in (field, field.partition(".")[0])}
+    unseen = [name[:40] for name in staged.kept if plain_name(name) not in seen]
+    if unseen and staged.traces:
+        more = f" and {len(unseen) - _MOST_NAMED} more" if len(unseen) > _MOST_NAMED else ""
+        notes.append(
+            f"No judge sees these fields: {', '.join(unseen[:_MOST_NAMED])}{more}. To show one, "
+            'set inputs = ["conversation", "tools", "context", "FIELD"] under its [judges.ID].'
+        )
     if staged.made_ids:
-        notes.append(f"Made ids from the content of {staged.made_ids:,} traces that have none.")
+        notes.append(f"Made ids from the content of {counted(staged.made_ids, 'trace')} with none.")
     if undecided:
         notes.append(f"Skipped {undecided:,} labelled both pass and fail by one reviewer.")
     if options.labels and not staged.labels:

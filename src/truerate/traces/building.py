@@ -99,7 +99,9 @@ def build_trace(row: Record, layout: Layout, time: datetime | None) -> Built:
     if is_chat(steps):
         conversation.add_turns(steps)
         steps = None
-    if layout.output:
+    if layout.output and layout.output_in_doubt and _is_answered(conversation):
+        fields[layout.output[0]] = row[layout.output[0]]
+    elif layout.output:
         conversation.add_reply(value_at(row, layout.output))
     context = _documents(_part(row, layout.context, fields)) if layout.context else ()
     if steps:
@@ -118,6 +120,13 @@ def build_trace(row: Record, layout: Layout, time: datetime | None) -> Built:
             text, count = _INLINE_MEDIA.subn(r"[\1 left out]", message.text)
             messages[index], has_media = replace(message, text=text), has_media or count > 0
     return Built(Trace(trace_id, tuple(messages), context, fields, group, time), has_media)
+
+
+def _is_answered(conversation: Conversation) -> bool:
+    return any(
+        last.role == "assistant" and last.text and not last.tool_calls
+        for last in conversation.messages[-1:]
+    )
 
 
 def _part(row: Record, path: Path, fields: Record) -> Any:

@@ -1,28 +1,46 @@
 """Whether a source has the fields that reading it needs."""
 
+import re
+from contextlib import suppress
+from itertools import product
+from typing import Any
+
 from truerate.errors import BadInput
 from truerate.traces.building import build_trace
+from truerate.traces.chat_shapes import ROLES, are_choices, is_chat, speaker_of
 from truerate.traces.faults import BadRow
 from truerate.traces.files.json_values import parsed_cell
 from truerate.traces.gathering import Gatherer
 from truerate.traces.layout import Layout
-from truerate.traces.names import Record
+from truerate.traces.messages import Conversation
+from truerate.traces.names import Record, path_to, plain_name
 from truerate.traces.opening import TraceFile, field_list, no_such_field
 from truerate.traces.options import ReadOptions
+
+_MAKERS = "(model|llm|ai|bot|chatbot|agent|assistant|app|rag|actual|generated|predicted)"
+_MODELS_ANSWER = re.compile(
+    f"{_MAKERS}?(output|response|reply|completion|generation|prediction)s?|{_MAKERS}answers?|pred"
+)
 
 
 def check_head(file: TraceFile, gatherer: Gatherer, options: ReadOptions) -> None:
     """Refuses a file whose traces would be read with their question or their answer missing."""
     rows = [(row, gatherer.notice(row)) for row in file.head()]
-    if not file.format.free_form or options.keep_empty or options.labels_only or not rows:
+    if options.keep_empty or options.labels_only or not rows:
         return
     name, present = file.file.name, [key for row, _ in rows for key in row]
+    if not _is_named(options, "output", rows):
+        _refuse_two_answers(name, rows)
+    if not file.format.free_form:
+        return
     layouts = [layout for _, layout in rows]
     if not any(layout.has_content for layout in layouts) and options.labels:
         return
     for part in ("input", "output"):
         if part in gatherer.unseen:
             raise no_such_field(name, part, gatherer.unseen[part], present)
+    if not (_is_named(options, "input", rows) or _is_named(options, "output", rows)):
+        _refuse_single_messages(name, rows)
     has_input = any(layout.input or layout.conversation or layout.steps for layout in layouts)
     has_output = any(layout.output for layout in layouts)
     if not has_input and not has_output:
@@ -49,6 +67,44 @@ def check_asked_fields(source: str, gatherer: Gatherer, files: list[TraceFile]) 
             )
         flag = "reviewer-field" if part == "reviewer" else part
         raise no_such_field(source, flag, name, tally.keys)
+
+
+def _is_named(options: ReadOptions, part: str, rows: list[tuple[Record, Layout]]) -> bool:
+    saved = getattr(options.saved, part)
+    return bool(
+        getattr(options.fields, part) or (saved and any(path_to(r, saved) for r, _ in rows))
+    )
+
+
+def _refuse_single_messages(name: str, rows: list[tuple[Record, Layout]]) -> None:
+    roles = {ROLES.get((speaker_of(row) or "").lower()) for row, one in rows if not one.output}
+    if {"user", "assistant"} <= roles:
+        raise BadInput(
+            f"{name} has one message in each row, and a trace is a whole conversation. Save one "
+            "row for each conversation, with its messages as a list in a field called `messages`."
+        )
+
+
+def _refuse_two_answers(name: str, rows: list[tuple[Record, Layout]]) -> None:
+    """Data sets call their reference `answer` or `output`. Judging that would pass everything."""
+    for row, layout in rows:
+        for taken, key in product(layout.output or (), layout.rest):
+            value = row[key]
+            named_so = _MODELS_ANSWER.fullmatch(plain_name(key))
+            is_answer = (named_so and (type(value) is str or is_chat(value))) or are_choices(value)
+            # Logs often keep the API's whole reply beside its text.
+            if is_answer and _last_words(value) not in ("", _last_words(row[taken])):
+                raise BadInput(
+                    f"{name}: either {taken!r} or {key!r} could be the answer to judge. Say which "
+                    "with --output (in truerate.toml, `output` under [fields])."
+                )
+
+
+def _last_words(reply: Any) -> str:
+    said = Conversation()
+    with suppress(BadRow, RecursionError):  # Reported with its line when the row is read.
+        said.add(reply, "assistant")
+    return said.messages[-1].text.strip() if said.messages else ""
 
 
 def _chosen(options: ReadOptions, part: str) -> bool:

@@ -48,6 +48,7 @@ class Tally:
     # Part of a trace -> the field that held it.
     fields_used: dict[str, str] = field(default_factory=dict)
     keys: dict[str, None] = field(default_factory=dict)
+    kept: dict[str, None] = field(default_factory=dict)
     score_names: Counter[str] = field(default_factory=Counter)
 
     def notes(self) -> list[str]:
@@ -111,6 +112,7 @@ class Gatherer:
                 self.tally.fields_used.setdefault("group", f"metadata.{key}")
             if len(self.tally.keys) < 1000:
                 self.tally.keys |= dict.fromkeys(row)
+                self.tally.kept |= dict.fromkeys(layout.rest)
         for part in list(self.unseen) if self.unseen else ():
             path = getattr(layout, part)
             if path and (len(path) == 1 or value_at(row, path) is not None):

@@ -35,6 +35,8 @@ class Layout:
     hidden: tuple[Path, ...]
     # Content inside the fields that stay, which would double a trace's size.
     repeated: tuple[Path, ...]
+    # Nobody named the output, and it is called `answer`, as a data set's reference often is.
+    output_in_doubt: bool
 
     @property
     def has_content(self) -> bool:
@@ -138,6 +140,7 @@ def _lay_out(row: Record, options: ReadOptions) -> Layout:
         rest=tuple(key for key in row if key not in taken),
         hidden=_nested(*parts_of_label, *earlier),
         repeated=_nested(given, output, context),
+        output_in_doubt="output" not in paths and plain_name(".".join(output or ())) == "answer",
     )
 
 

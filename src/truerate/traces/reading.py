@@ -58,6 +58,8 @@ class Staged:
     fields_used: Mapping[str, str]
     # Every field that the rows have.
     keys: tuple[str, ...]
+    # Those that stay beside a trace's messages.
+    kept: tuple[str, ...]
     # The names of people's scores in a tool's export, and how many of each.
     score_names: Mapping[str, int]
     duplicates: int
@@ -115,6 +117,7 @@ def read_source(
         formats=tuple(dict.fromkeys(file.description for file in files)),
         fields_used=tally.fields_used,
         keys=tuple(tally.keys),
+        kept=tuple(tally.kept),
         score_names=dict(tally.score_names),
         duplicates=tally.duplicates,
         no_content=tally.no_content,

@@ -112,11 +112,30 @@ class JsonDocument(RowFile):
 def wrapped_rows(value: Any) -> list[Any] | None:
     if not isinstance(value, dict):
         return None
+    if rows := _from_columns(value):
+        return rows
     is_row = {plain_name(key) for key in value} & {*IDS, *CONVERSATIONS, *INPUTS, *OUTPUTS}
     if is_row and not str(value.get("format")).startswith("pmstack.project/"):
         return None
     lists = (value[key] for key in _WRAPPERS if isinstance(value.get(key), list))
     return next((rows for rows in lists if all(isinstance(row, dict) for row in rows)), None)
+
+
+def _from_columns(table: dict[str, Any]) -> list[Record] | None:
+    """A data frame saved by column: pandas numbers the cells, and others list them."""
+    columns = list(table.values())
+    if len(columns) < 2 and not any(plain_name(key) in CONVERSATIONS for key in table):
+        return None
+    first = columns[0]
+    if isinstance(first, dict) and all(key.isdecimal() for key in first):
+        if all(isinstance(cells, dict) and cells.keys() == first.keys() for cells in columns):
+            return [{name: cells[key] for name, cells in table.items()} for key in first]
+    elif all(isinstance(cells, list) and len(cells) == len(first) > 1 for cells in columns):
+        # One trace's input and output can be lists too, but of messages.
+        inputs = [cells[0] for name, cells in table.items() if plain_name(name) in INPUTS]
+        if inputs and isinstance(inputs[0], str):
+            return [dict(zip(table, cells, strict=True)) for cells in zip(*columns, strict=True)]
+    return None
 
 
 class _Scanner:

@@ -13,6 +13,7 @@ from truerate.traces.formats.base import (
     table,
     tables,
 )
+from truerate.traces.formats.steps import UNANSWERED
 from truerate.traces.layout import SCORES
 from truerate.traces.names import GROUPS, Record, plain_name
 
@@ -44,7 +45,8 @@ def _steps(run: Record, above: Step | None = None) -> Iterator[Step]:
         decoded(run.get("inputs")),
         _result(run) if kind == "tool" else decoded(run.get("outputs")),
         group=next((metadata[key] for key in metadata if plain_name(key) in GROUPS), None),
-        fields=apart_from(run, _NOT_KEPT) | {"metadata": metadata or None},
+        fields=apart_from(run, _NOT_KEPT)
+        | {"metadata": metadata or None, UNANSWERED: run.get("status") == "pending"},
     )
     yield step
     for child in tables(run.get("child_runs")):

@@ -17,12 +17,14 @@ _NOT_KEPT = re.compile(
 
 
 def _plain(row: Record) -> Record | None:
-    if row.get("status") == "failure" or _NOT_CHAT.search(row.get("call_type") or ""):
+    status = row.get("status") or table(row.get("metadata")).get("status")
+    if status == "failure" or _NOT_CHAT.search(row.get("call_type") or ""):
         return None
     # The proxy's table keeps `messages` empty, and the request in a column of its own.
     asked = decoded(row.get("messages")) or table(row.get("proxy_server_request"))
     said = decoded(row.get("response"))
-    if _is_withheld(asked) or _is_withheld(said):
+    # A model that says nothing still has a reply. With none, the log did not keep it.
+    if not said or _is_withheld(asked) or _is_withheld(said):
         asked = said = None
     return {
         "id": row.get("id") or row.get("request_id"),
