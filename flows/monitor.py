@@ -30,6 +30,7 @@ from truerate.tasks.monitoring import (
     check_drift,
     check_windows,
     choose_version,
+    open_or_alert,
     record_window,
     sample_window,
 )
@@ -51,7 +52,7 @@ def monitor(
     limits: Limits | None = None,
 ) -> MonitorRun:
     """Measure the newest window to have closed by `moment` (UTC), and any that were missed."""
-    project, began = Project(project_dir), now()
+    began, project = now(), open_or_alert(project_dir)
     name, moment = monitor_name(project, name), moment or began
     refuse_missing_store(project)
     with only_run(project, name):
@@ -136,7 +137,7 @@ def _judge_window(
     limits: Limits | None,
 ) -> WindowResult:
     known = window_result(project, name, watched.judge, window)
-    if known and still_stands(known, sample):
+    if known and still_stands(project, known, sample):
         watcher().note(f"{describe_window(known)} The source has nothing new for it.")
         return known
     run = None

@@ -1,9 +1,10 @@
 """The stages of a monitor's run."""
 
 from datetime import datetime
+from pathlib import Path
 
-from truerate.errors import Incomplete, Refused
-from truerate.production import alerts, drift, monitors, pinning, sources
+from truerate.errors import BadInput, Incomplete, Refused
+from truerate.production import alerts, drift, monitors, pinning, sources, stops
 from truerate.production.episodes import send_alerts
 from truerate.production.history import Alert, WindowResult
 from truerate.production.pinning import Watched
@@ -22,6 +23,19 @@ from truerate.watching import watcher
 choose_version = stage(pinning.watched_version)
 sample_window = stage(sources.sample_window)
 check_windows = stage(alerts.check_windows)
+
+
+def open_or_alert(project_dir: str | Path) -> Project:
+    """Nobody is there to read the error of a scheduled run whose settings have a mistake."""
+    try:
+        project = Project(project_dir)
+    except BadInput as error:
+        if unread := stops.unread_project(project_dir):
+            stops.record_settings(unread, error)
+            announce_alerts(unread)
+        raise
+    stops.record_settings(project, None)
+    return project
 
 
 @stage
@@ -68,7 +82,7 @@ def _post(project: Project, alert: Alert) -> None:
 def _emit(alert: Alert) -> None:
     from prefect.events import emit_event
 
-    about = ".".join(name for name in (alert.monitor, alert.judge) if name)
+    about = ".".join(name for name in (alert.monitor, alert.judge) if name) or "settings"
     emit_event(
         f"truerate.alert.{alert.kind.replace('_', '-')}",
         resource={"prefect.resource.id": f"truerate.{about}", "prefect.resource.name": about},

@@ -5,12 +5,13 @@ from typing import Annotated
 import typer
 
 from truerate.app.cli.results import MaxCalls, MaxCost
-from truerate.app.cli.shell import answer, open_project
+from truerate.app.cli.shell import answer, invocation, open_project
 from truerate.flows import monitor as flows
 from truerate.flows.dag import on_prefect_if_configured
 from truerate.production.monitors import monitor_name, refuse_missing_store
 from truerate.production.schedule import parse_moment
 from truerate.protocol.runs import Limits
+from truerate.tasks.monitoring import open_or_alert
 from truerate.values import now
 from truerate.wording import counted
 
@@ -23,7 +24,7 @@ def monitor(
     name: MonitorArgument = None, max_cost: MaxCost = None, max_calls: MaxCalls = None
 ) -> None:
     """Run a monitor once, as its schedule would: the newest window, missed ones, and alerts."""
-    project = open_project()
+    project = open_or_alert(invocation.get().project_dir)
     name = monitor_name(project, name)
     refuse_missing_store(project)
     limits = Limits(max_cost=max_cost, max_calls=max_calls)

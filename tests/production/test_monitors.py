@@ -2,6 +2,7 @@ import shlex
 import shutil
 import sys
 
+import pyarrow.parquet as pq
 import pytest
 
 from truerate.errors import BadInput, Incomplete, Refused
@@ -9,8 +10,8 @@ from truerate.production.schedule import Window
 from truerate.production.sources import narrowed
 from truerate.settings.file import edit_settings
 
-from support.monitoring import day, logged
-from support.projects import DEFINITION, MODE, MODEL, write_jsonl
+from support.monitoring import day, logged, webhook
+from support.projects import DEFINITION, MODE, MODEL, ids, write_jsonl
 
 COUNTS = """SELECT (SELECT count(*) FROM windows), (SELECT count(*) FROM estimates),
     (SELECT count(*) FROM samples), (SELECT count(*) FROM sampled_traces),
@@ -147,3 +148,43 @@ def test_a_missing_store_is_refused_and_not_started_afresh(daily, bench):
 )
 def test_only_the_folders_of_the_window_are_read(start, end, expected):
     assert narrowed("{year}/{month}/{day}/{hour}", Window(start, end)) == expected
+
+
+def test_a_forgotten_trace_that_is_still_in_the_log_is_neither_stored_nor_sent_again(daily, bench):
+    log = daily.log(0, 5, 15)
+    daily.run(0)
+    bench.ok("forget", "day0-fail-0")
+    calls = len(bench.server.requests)
+    daily.log(0, 0, 1, prefix="late")
+    (window,) = daily.run(0).windows
+    assert (window.flagged, window.sampled, window.population_size) == (4, 20, 21)
+    assert bench.ok("estimate", "--traces", log)["sampled"] == 19
+    assert len(bench.server.requests) == calls + 1
+    for file in bench.root.glob("data/tables/sampled_traces/*.parquet"):
+        rows = pq.read_table(file).to_pylist()
+        assert not any(row["content"] for row in rows if row["trace_id"] == "day0-fail-0")
+
+    bench.ok("forget", *ids("day0", 5, 15))
+    daily.log(0, 1, 0, prefix="later")
+    (kept,) = daily.run(0).windows
+    assert (kept.flagged, kept.sampled) == (4, 20)
+
+
+def test_settings_that_cannot_be_read_raise_one_alert_for_each_time_they_break(daily, bench):
+    settings = bench.root / "truerate.toml"
+    sound = settings.read_text()
+    daily.log(0, 2, 8)
+    with webhook() as hook:
+        settings.write_text(f"{sound}\nsample = = 3\n")
+        assert bench.cli("monitor").code == 2
+        with pytest.raises(BadInput):
+            daily.run(0)
+        (text,) = hook.texts
+        assert "Every monitor has stopped" in text
+        assert "truerate.toml" in text
+        settings.write_text(sound)
+        daily.run(0)
+        assert bench.sql("SELECT kind, ended_at IS NOT NULL FROM alerts") == [("stopped", True)]
+        settings.unlink()
+        assert bench.cli("monitor").code == 2
+        assert len(hook.texts) == 2

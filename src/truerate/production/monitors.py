@@ -117,9 +117,12 @@ def window_result(project: Project, name: str, judge: str, window: Window) -> Wi
     return next(iter(found), None)
 
 
-def still_stands(known: WindowRecord, sample: Sample) -> bool:
-    """Whether a new draw adds nothing. Logs that were rotated away must not undo a result."""
-    return sample.sample_id == known.sample_id or sample.population_size < known.population_size
+def still_stands(project: Project, known: WindowRecord, sample: Sample) -> bool:
+    """Whether a new draw adds nothing. Rotated logs and forgotten text must not undo a result."""
+    if sample.sample_id == known.sample_id or sample.population_size < known.population_size:
+        return True
+    query = "SELECT count(content) FROM {stored.sampled_traces} WHERE sample_id = $id"
+    return bool(2 * project.store.value(query, id=sample.sample_id) < sample.size)
 
 
 def record_window(

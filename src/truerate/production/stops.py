@@ -1,11 +1,15 @@
 """A monitor that cannot measure says so once, and carries on with its other judges."""
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from truerate.errors import TruerateError
 from truerate.production.episodes import Subject
 from truerate.project import Project
+from truerate.settings.project import Settings
+from truerate.store.store import store_exists
 from truerate.store.tables.production import AlertKind
 from truerate.values import now
 from truerate.watching import watcher
@@ -44,3 +48,30 @@ class Stops:
             for error in others:
                 watcher().note(str(error))
             raise first
+
+
+class _Unread(Project):
+    """Alerts need only the store, which can be found when the settings cannot be read."""
+
+    def __init__(self, root: str | Path) -> None:
+        self.root, self.settings = Path(root).resolve(), Settings()
+        self.data_dir = self.root / (os.environ.get("TRUERATE_DATA_DIR") or "data")
+
+
+def unread_project(root: str | Path) -> Project | None:
+    project = _Unread(root)
+    return project if store_exists(project.data_dir) else None
+
+
+def record_settings(project: Project, error: TruerateError | None) -> None:
+    """Settings that cannot be read stop every monitor, and make one episode for them all."""
+    if not store_exists(project.data_dir):
+        return
+    subject = Subject(project, AlertKind.STOPPED, None, None)
+    with project.store.lock("alerts"):
+        last = subject.last_turn()
+        is_open = last is not None and last.starts
+        if error is not None and not is_open:
+            subject.start(f"Every monitor has stopped. {error}", now())
+        elif error is None and is_open:
+            subject.end("The settings can be read again.", now())
