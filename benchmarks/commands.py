@@ -1,6 +1,6 @@
 """Times every command, view and studio page, on a small project and on a large one.
 
-    python benchmarks/commands.py [small] [large] [--keep FOLDER]
+    python -m benchmarks.commands [small] [large] [--keep FOLDER]
 
 Each command is a whole process, run once, in the order that a user would. The traces are the
 demo's generated conversations and the judge is its stand-in, so commands that judge include one
@@ -9,7 +9,6 @@ short process for each ten traces. The large project's middle rounds are copies 
 
 import argparse
 import json
-import os
 import shlex
 import subprocess
 import sys
@@ -19,8 +18,9 @@ from pathlib import Path
 
 import duckdb
 import httpx
-import studio
 
+from benchmarks import studio
+from benchmarks.timing import TRUERATE, timed
 from truerate.demo import demo_project as demo
 from truerate.demo.conversations import generate_conversations
 from truerate.project import Project
@@ -28,7 +28,6 @@ from truerate.settings.file import edit_settings
 from truerate.store.tables import TABLES
 from truerate.values import now
 
-TRUERATE = [sys.executable, "-m", "truerate.app"]
 # Traces, labels, rounds.
 SIZES = {"small": (1000, 200, 3), "large": (1_000_000, 10_000, 200)}
 CHUNK = 20_000
@@ -87,18 +86,8 @@ def copy_first_round(root: Path, copies: int) -> None:
 
 def time_commands(root: Path, lines: list[str], found: dict[str, str]) -> None:
     for line in lines:
-        with tempfile.TemporaryFile("w+") as errors:
-            began = time.perf_counter()
-            words = [*TRUERATE, *shlex.split(line, comments=True)]
-            child = subprocess.Popen(words, cwd=root, stdout=subprocess.DEVNULL, stderr=errors)
-            _, status, usage = os.wait4(child.pid, 0)
-            seconds = time.perf_counter() - began
-            errors.seek(0)
-            assert status == 0, f"{line}: {errors.read()}"
-        found[f"`{line}`"] = f"{seconds:.2f} s, {usage.ru_maxrss / 1024:,.0f} MB"
-        print(
-            line, found[f"`{line}`"], f"CPU {usage.ru_utime + usage.ru_stime:.2f}", file=sys.stderr
-        )
+        found[f"`{line}`"] = str(timed([*TRUERATE, *shlex.split(line, comments=True)], root))
+        print(line, found[f"`{line}`"], file=sys.stderr)
 
 
 def time_views(root: Path, found: dict[str, str]) -> None:

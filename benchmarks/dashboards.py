@@ -1,6 +1,6 @@
 """How fast the views answer after a year of hourly runs of 200 traces, and 10,000 single labels.
 
-    python benchmarks/dashboards.py [HOURS] [FOLDER TO KEEP]
+    python -m benchmarks.dashboards [HOURS] [FOLDER TO KEEP]
 
 One real run is copied across the year with new ids and text. The copies go through the store's
 own writer and compaction: a few days at a time, and one at a time for the last 45 hours and 300
@@ -9,22 +9,21 @@ labels, which leaves the files as a live project has them.
 
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import duckdb
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
+from benchmarks.timing import TRUERATE, timed
 from truerate.store.tables import TABLES
 
 from support.model_server import ModelServer
 from support.monitoring import FIRST_DAY, Monitored, logged
-from support.projects import TRUERATE, Bench, write_jsonl
+from support.projects import Bench, write_jsonl
 
 QUERIES = {
     "rate over time": "SELECT window_end, rate, low, high FROM windows ORDER BY window_end",
@@ -116,21 +115,8 @@ def time_queries(root):
 
 
 def time_commands(root):
-    print("| command | seconds | CPU seconds | peak MB |\n|---|---|---|---|")
     for words in COMMANDS:
-        started = time.perf_counter()
-        with subprocess.Popen(
-            [*TRUERATE, *words], cwd=root, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-        ) as process:
-            _, status, used = os.wait4(process.pid, 0)
-        wall, cpu = time.perf_counter() - started, used.ru_utime + used.ru_stime
-        took = f"{wall:.1f}" if status == 0 else "failed"
-        print(f"| {' '.join(words)} | {took} | {cpu:.1f} | {used.ru_maxrss / 1024:.0f} |")
-
-
-def build_project(root, hours):
-    with ModelServer(str) as server:
-        build(Bench(root, server), hours)
+        print(f"| {' '.join(words)} | {timed([*TRUERATE, *words], root)} |")
 
 
 def main(hours=8760, keep=None):
@@ -138,9 +124,8 @@ def main(hours=8760, keep=None):
     with tempfile.TemporaryDirectory() as folder:
         root = Path(keep or folder) / "project"
         if not root.exists():
-            # A command's peak memory would otherwise start from this process's.
-            with ProcessPoolExecutor(1) as builder:
-                builder.submit(build_project, root, int(hours)).result()
+            with ModelServer(str) as server:
+                build(Bench(root, server), int(hours))
         time_commands(root)
         time_queries(root)
 

@@ -1,28 +1,27 @@
 """Times `truerate import` and production sampling on generated files, each in a new process.
 
-    python benchmarks/importing.py large      1M chat traces (1 GB): import, again, and samples
-    python benchmarks/importing.py formats    every format at 2,000 and 20,000 traces
-    python benchmarks/importing.py linear     samples of 1M and 10M traces (needs 10 GB of disk)
+    python -m benchmarks.importing large      1M chat traces (1 GB): import, again, and samples
+    python -m benchmarks.importing formats    every format at 2,000 and 20,000 traces
+    python -m benchmarks.importing linear     samples of 1M and 10M traces (needs 10 GB of disk)
 
 DuckDB's bare copy of the same file to Parquet is shown as a floor: it checks and hashes nothing.
 """
 
 import csv
 import gzip
-import os
 import random
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from datetime import datetime, timedelta
 from pathlib import Path
 
 import orjson
 
-TRUERATE = [sys.executable, "-m", "truerate.app"]
+from benchmarks.timing import TRUERATE, timed
+
 EXPORTS = Path(__file__).parent.parent / "tests" / "traces" / "exports"
 START = datetime(2026, 3, 1)
 SAMPLE = """
@@ -94,18 +93,8 @@ def write_lines(path, rows):
 
 
 def measure(name, command, source):
-    started = time.perf_counter()
-    process = subprocess.Popen([str(part) for part in command], stdout=subprocess.DEVNULL)
-    _, status, used = os.wait4(process.pid, 0)
-    process.returncode = status
-    if status:
-        sys.exit(f"{name} failed")
-    print(
-        f"{name:<48}{source.stat().st_size / 1e6:>8.0f} MB in"
-        f"{time.perf_counter() - started:>7.1f} s wall{used.ru_utime + used.ru_stime:>7.1f} s CPU"
-        f"{used.ru_maxrss / 1024:>7.0f} MB peak",
-        flush=True,
-    )
+    took, size = timed(command), source.stat().st_size / 1e6
+    print(f"| {name} | {size:,.0f} MB | {took} | {took.cpu:.1f} s CPU |", flush=True)
 
 
 def time_import(name, source, folder, again=False):
@@ -187,17 +176,11 @@ def export_files(folder, count):
 
 def formats(folder):
     for count in (2_000, 20_000):
-        # Made in another process, because a child's peak memory starts from its parent's.
-        made = subprocess.check_output([sys.executable, __file__, "make", folder, str(count)])
-        for name in made.decode().splitlines():
-            time_import(f"{Path(name).name}, {count:,} traces", Path(name), folder)
+        for path in (*plain_files(folder, count), *export_files(folder, count)):
+            time_import(f"{path.name}, {count:,} traces", path, folder)
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] == ["make"]:
-        into, traces = Path(sys.argv[2]), int(sys.argv[3])
-        print(*plain_files(into, traces), *export_files(into, traces), sep="\n")
-    else:
-        for part in sys.argv[1:] or ["large", "formats"]:
-            with tempfile.TemporaryDirectory() as temporary:
-                {"large": large, "formats": formats, "linear": linear}[part](Path(temporary))
+    for part in sys.argv[1:] or ["large", "formats"]:
+        with tempfile.TemporaryDirectory() as temporary:
+            {"large": large, "formats": formats, "linear": linear}[part](Path(temporary))

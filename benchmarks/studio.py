@@ -1,6 +1,6 @@
 """How long the studio's pages and labels take, on the demo project with more generated traces.
 
-    python benchmarks/studio.py [--traces 1000 100000] [--modes 1] [--labels 0]
+    python -m benchmarks.studio [--traces 1000 100000] [--modes 1] [--labels 0]
 
 Each page is timed over HTTP straight after a label, so that nothing kept from the request before
 can answer it. CPU is that of this whole process, which is both the server and its client.
@@ -28,8 +28,8 @@ from truerate.settings.file import edit_settings
 from truerate.traces.options import LabelOptions
 from truerate.values import now
 
-REPEATS = 10
-LABELS = 200
+REPEATS = 5
+LABELS = 50
 
 
 def build(root: Path, traces: int, modes: int, labels: int) -> str:

@@ -10,6 +10,7 @@ the verdicts and corrects the rate. A contender whose count of failures is wrong
 
 import argparse
 import itertools
+import json
 import shutil
 import sys
 import tempfile
@@ -17,9 +18,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.judging import contenders
-from benchmarks.judging.contenders import PEERS, Timing, truerate
+from benchmarks.judging.contenders import PEERS, truerate
 from benchmarks.judging.server import Server
 from benchmarks.judging.workload import MODEL, PROMPT, write_traces
+from benchmarks.timing import Timing
 
 
 def main() -> None:
@@ -65,15 +67,13 @@ def compare(
     server.calls = server.input_tokens = 0
     for name, timing in runs(options, root, server.url, traces, size, concurrency):
         first = first or timing.wall
-        if timing.result and (timing.result["sampled"], timing.result["flagged"]) != (
-            size,
-            failing,
-        ):
-            raise SystemExit(f"{name} gave {timing.result}, but {failing} of {size} fail.")
-        over = "" if timing.result else "over "
+        result = json.loads(timing.printed.splitlines()[-1]) if timing.printed else None
+        if result and (result["sampled"], result["flagged"]) != (size, failing):
+            raise SystemExit(f"{name} gave {result}, but {failing} of {size} fail.")
+        over = "" if result else "over "
         cells = (
             *(f"{size:,}", concurrency, name, f"{over}{timing.wall:.1f}", f"{timing.cpu:.1f}"),
-            *(f"{size / timing.wall:,.0f}" if timing.result else "", f"{timing.megabytes:,.0f}"),
+            *(f"{size / timing.wall:,.0f}" if result else "", f"{timing.megabytes:,.0f}"),
             *(f"{server.calls:,}", f"{server.input_tokens:,}", f"{over}{timing.wall / first:.2f}"),
         )
         print("| " + " | ".join(map(str, cells)) + " |", flush=True)
@@ -95,7 +95,7 @@ def runs(
         script = contenders.peer_command(peer, options.environments.resolve())
         with tempfile.TemporaryDirectory(dir=root) as scratch:
             command = [*script, traces, prompt, MODEL, url, concurrency]
-            yield peer, contenders.timed(command, Path(scratch), options.limit)
+            yield peer, contenders.quietly(command, Path(scratch), options.limit)
 
 
 main()

@@ -1,18 +1,11 @@
 """Each contender as one whole process, timed from outside."""
 
-import json
-import os
 import subprocess
 import sys
-import threading
-import time
-from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
-import psutil
-
 from benchmarks.judging.workload import MODEL, PROMPT, write_traces
+from benchmarks.timing import Timing, timed
 from truerate.settings.file import edit_settings
 
 BIN = Path(sys.executable).parent
@@ -32,49 +25,12 @@ QUIET = {
 }
 
 
-@dataclass(frozen=True)
-class Timing:
-    wall: float
-    cpu: float
-    # The most that the process and its children held at once.
-    megabytes: float
-    # What it printed last. Empty if it ran out of time.
-    result: dict[str, object]
-
-
-def timed(command: list[object], folder: Path, limit: float = 3600) -> Timing:
-    out, peak, done = folder / "out.txt", [0], threading.Event()
-    with out.open("wb") as printed, (folder / "err.txt").open("wb") as complaints:
-        started = time.perf_counter()
-        process = psutil.Popen(
-            list(map(str, command)),
-            cwd=folder,
-            env=os.environ | QUIET | {"XDG_DATA_HOME": str(folder)},
-            stdin=subprocess.DEVNULL,
-            stdout=printed,
-            stderr=complaints,
-        )
-
-    def watch() -> None:
-        while not done.wait(0.2):
-            with suppress(psutil.Error):
-                family = [process, *process.children(recursive=True)]
-                peak.append(sum(member.memory_info().rss for member in family))
-                if time.perf_counter() - started > limit:
-                    process.kill()
-
-    threading.Thread(target=watch, daemon=True).start()
-    _, status, usage = os.wait4(process.pid, 0)
-    wall = time.perf_counter() - started
-    done.set()
-    if status and wall < limit:
-        raise SystemExit(f"{command} failed:\n{(folder / 'err.txt').read_text()[-3000:]}")
-    result = {} if status else json.loads(out.read_text().splitlines()[-1])
-    return Timing(wall, usage.ru_utime + usage.ru_stime, max(peak) / 1e6, result)
+def quietly(command: list[object], folder: Path, limit: float = 3600) -> Timing:
+    return timed(command, folder, limit, QUIET | {"XDG_DATA_HOME": str(folder)})
 
 
 def truerate(folder: Path, *arguments: object) -> Timing:
-    return timed([BIN / "truerate", *arguments, "--json"], folder)
+    return quietly([BIN / "truerate", *arguments, "--json"], folder)
 
 
 def validated_project(folder: Path, url: str, batch: int) -> None:

@@ -5,6 +5,7 @@ import gc
 import logging
 import os
 import sys
+import warnings
 from dataclasses import replace
 from typing import Any
 
@@ -38,6 +39,8 @@ litellm.suppress_debug_info = True
 litellm.disable_hf_tokenizer_download = True
 # Its log lines can quote a request.
 logging.getLogger("LiteLLM").disabled = True
+# It prepares a call in a thread, and a stopped run leaves that call unsent, as it should.
+warnings.filterwarnings("ignore", r"coroutine '[\w.]*completion\w*' was never awaited")
 
 # Building a log record that nothing reads is a tenth of a call's CPU. The switch is private,
 # so a release without it is only slower.
