@@ -3,8 +3,10 @@ import re
 from datetime import timedelta
 
 import pyarrow.parquet as pq
+import pytest
 
-from truerate.exchange.forgetting import TEXT_COLUMNS
+from truerate.errors import BadInput
+from truerate.exchange.forgetting import TEXT_COLUMNS, forget
 from truerate.production.text_columns import TEXT_FREE
 from truerate.store.tables import TABLES
 from truerate.values import now
@@ -121,7 +123,8 @@ def test_forgetting_by_age_asks_first_and_spares_newer_traces(bench, tmp_path):
 
 def test_an_exact_copy_under_another_id_goes_too_and_an_unknown_id_stops_all(bench):
     bench.add_traces(["a-fail-0", "a-fail-1"], same_as=lambda _: "a-fail-0")
-    assert bench.cli("forget", "a-fail-0", "typo").code == 2
+    with pytest.raises(BadInput, match=r"Nothing was forgotten.* 2 ids .*'other', 'typo'"):
+        forget(bench.project, ["a-fail-0", "typo", "other"])
     assert bench.sql("SELECT count(content) FROM traces") == [(2,)]
     assert bench.ok("forget", "a-fail-0")["traces"] == 2
 

@@ -202,3 +202,12 @@ def test_import_names_the_fields_that_no_judge_sees(bench):
     rows = labelled(ids("a", 1, 1), history="Earlier.", meta={"gold": "Yes."})
     notes = run(bench, rows, "--label", "label").json["notes"]
     assert any(note.startswith("No judge sees these fields: history. ") for note in notes)
+
+
+def test_a_field_of_labels_or_reasons_cannot_be_read_as_content(bench):
+    rows = labelled(ids("a", 1, 1), notes="It is wrong.")
+    refused = run(bench, rows, "--label", "label", "--why", "notes", "--context", "notes")
+    assert (refused.code, bench.sql("SELECT count(*) FROM traces")) == (2, [(0,)])
+    assert run(bench, rows, "--label", "label").code == 0
+    assert run(bench, labelled(ids("b", 1, 1)), "--context", "label").code == 2
+    assert bench.sql("SELECT count(*) FROM traces") == [(2,)]

@@ -10,7 +10,6 @@ from truerate.exchange.quoted import plan_scrub
 from truerate.judging.cache import forget_replies
 from truerate.judging.version import JudgeVersion
 from truerate.project import Project
-from truerate.protocol.stored_traces import no_such_trace
 from truerate.store.scratch import sweep
 from truerate.store.tables import TABLES
 from truerate.store.tables.traces import SAMPLED_TRACES, TRACES, Sample
@@ -86,7 +85,11 @@ def _choose(project: Project, trace_ids: Sequence[str], before: datetime | None,
     if before is None:
         known = store.tuples(f"SELECT trace_id FROM ({_COPIES}) WHERE {named}", ids=list(trace_ids))
         if unknown := set(trace_ids) - {trace_id for (trace_id,) in known}:
-            raise no_such_trace(min(unknown))
+            raise BadInput(
+                f"Nothing was forgotten: the project never stored {counted(len(unknown), 'id')} of "
+                f"those given ({', '.join(map(repr, sorted(unknown)))}). Check the spelling, and "
+                "leave out any that was neither imported nor sampled."
+            )
         where = f"content_hash IN (SELECT content_hash FROM ({_COPIES}) WHERE {named})"
     else:
         where = "time < $before"

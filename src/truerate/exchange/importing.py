@@ -65,6 +65,14 @@ def _import_rows(
             f"A judge sees the field {shown.pop()!r}, so it cannot hold labels. Take it out of "
             "the judge's inputs and slots in truerate.toml."
         )
+    for part in ("input", "output", "context"):
+        name = staged.fields_used.get(part)
+        if name and plain_name(name) in map(plain_name, label_fields):
+            raise BadInput(
+                f"The field {name!r} holds labels or reasons, so a judge must not see it as the "
+                f"{part}. Name another with --{part}. If it holds none, take it out of "
+                "label_fields in truerate.toml."
+            )
     labels, undecided = _labels(source, staged.labels, mode, options) if mode else ([], 0)
     report = report_of(staged, _advice(staged, options, undecided, reading.judged_fields))
     report = report.model_copy(update={"skipped": staged.skipped + undecided})

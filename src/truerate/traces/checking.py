@@ -51,6 +51,8 @@ def check_head(file: TraceFile, gatherer: Gatherer, options: ReadOptions) -> Non
         missing, flags = "output", "--output (or, to read only its labels, add --labels-only)"
     else:
         return
+    if file.file.faults.live:  # Estimates and monitors take no field flags.
+        flags = "`input` and `output` under [fields] in truerate.toml"
     raise BadInput(
         f"{name}: no field has a usual name for the {missing}. Name it with {flags}.",
         excerpt=field_list(present),

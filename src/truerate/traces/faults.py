@@ -44,9 +44,10 @@ class Faults:
 
     def bad(self, where: str, fault: BadRow) -> None:
         if not self._skip_bad:
+            # Estimates and monitors have no such flag: bad rows may be the failures.
+            other = "remove it" if self.live else "pass over such rows with --skip-bad"
             raise BadInput(
-                f"{where}: {fault}. Mend it, or pass over such rows with --skip-bad.",
-                excerpt=fault.excerpt,
+                f"{where}: {fault}. Mend it, or {other}.", excerpt=fault.excerpt
             ) from None
         self._skipped.setdefault(where, str(fault))
 
