@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 
 from truerate.flows.server import prefect_server, server_is_configured
 from truerate.project import Project
-from truerate.tasks.stage import on_prefect
+from truerate.tasks.stage import hold_projects, on_prefect
 
 if TYPE_CHECKING:
     from prefect import Flow
@@ -53,8 +53,11 @@ def prefect_home(project: Project) -> Path:
 def always_on_prefect(project: Project) -> Iterator[None]:
     """DAGs called inside run on the configured server, or else on a temporary one."""
     project.store  # noqa: B018  (opening it first makes the data folder, ignored by git)
-    with prefect_server(prefect_home(project)), using_prefect():
-        yield
+    try:
+        with prefect_server(prefect_home(project)), using_prefect():
+            yield
+    finally:
+        hold_projects()
 
 
 @contextmanager

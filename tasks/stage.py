@@ -7,8 +7,11 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
+from weakref import WeakSet
 
 import duckdb
+
+from truerate.project import Project
 
 if TYPE_CHECKING:
     from prefect import Task
@@ -20,6 +23,19 @@ on_prefect: ContextVar[bool] = ContextVar("on_prefect", default=False)
 
 RETRY_SECONDS: list[float] = [0.5, 2]
 
+_given: WeakSet[Project] = WeakSet()
+_held: list[Project] = []
+
+
+def hold_projects() -> None:
+    """Prefect's threads keep a task's arguments until they end, as Python exits.
+
+    Freeing a DuckDB connection in such a thread aborts the process, so they must not be the last
+    to hold one.
+    """
+    _held.clear()
+    _held.extend(_given)
+
 
 class Stage(Generic[P, R]):
     def __init__(self, fn: Callable[P, R]) -> None:
@@ -28,6 +44,7 @@ class Stage(Generic[P, R]):
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         if not on_prefect.get():
             return self.fn(*args, **kwargs)
+        _given.update(one for one in args if isinstance(one, Project))
         result: R = self.task(*args, **kwargs)
         return result
 
