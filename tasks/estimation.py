@@ -1,6 +1,5 @@
 """The stages that turn production traces into a corrected rate."""
 
-from truerate.exchange.forgetting import keep_forgotten
 from truerate.project import Project
 from truerate.protocol import estimates, samples
 from truerate.store.tables.estimates import Estimate
@@ -20,7 +19,6 @@ def draw_sample(project: Project, judge: str, source: str | None, size: int) -> 
         sample = samples.sample_unlabelled(project, mode, size)
     else:
         sample = samples.sample_source(project, [mode], source, size)
-        keep_forgotten(project, sample)
     estimates.refuse_empty_sample(sample, judge)
     return sample
 

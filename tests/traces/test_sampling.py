@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from truerate.errors import BadInput, Incomplete, TruerateError
+from truerate.traces import reading
 from truerate.traces.reading import ReadOptions, staged_traces
 from truerate.traces.sampling import draw_sample
 
@@ -117,16 +118,6 @@ def test_a_window_over_traces_with_no_time_is_an_error_not_an_empty_window(tmp_p
         draw(path, 5, window=(START, START + timedelta(days=1)))
 
 
-def test_sealed_traces_are_never_drawn_and_the_sample_is_topped_up(tmp_path, draw):
-    path = write(tmp_path / "log.jsonl", rows(400))
-    first = list(draw(path, 200)[1].values())
-    hashes, groups = {t.content_hash for t in first[:150]}, {t.group for t in first[150:]}
-    drawn, traces = draw(path, 60, leave_out=hashes, leave_out_groups=groups)
-    assert drawn.size == 60
-    assert drawn.left_out >= 200
-    assert not any(t.content_hash in hashes or t.group in groups for t in traces.values())
-
-
 def test_an_empty_source_gives_an_empty_sample(tmp_path, draw):
     (tmp_path / "logs").mkdir()
     for source in (write(tmp_path / "empty.jsonl", []), tmp_path / "logs", tmp_path / "none*"):
@@ -181,13 +172,9 @@ def test_a_bucket_gives_the_sample_that_the_same_files_give_on_disk(tmp_path, dr
             draw("s3://typo/app/*.jsonl", 20)
 
 
-def test_a_log_that_is_rotated_while_it_is_read_gives_no_sample(tmp_path, draw):
+def test_a_log_that_is_rotated_while_it_is_read_gives_no_sample(tmp_path, draw, monkeypatch):
     path = write(tmp_path / "log.jsonl", rows(100))
-
-    def rotating():
-        """The sealed hashes are first read once the files are open."""
-        write(path, rows(10))
-        yield "no such hash"
-
+    # The check of a file's first rows comes once it is open, and before it is sampled.
+    monkeypatch.setattr(reading, "check_head", lambda *_: write(path, rows(10)))
     with pytest.raises(Incomplete, match="was replaced"):
-        draw(path, 5, leave_out=rotating())
+        draw(path, 5)

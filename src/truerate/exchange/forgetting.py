@@ -12,7 +12,7 @@ from truerate.judging.version import JudgeVersion
 from truerate.project import Project
 from truerate.store.scratch import sweep
 from truerate.store.tables import TABLES
-from truerate.store.tables.traces import SAMPLED_TRACES, TRACES, Sample
+from truerate.store.tables.traces import TRACES
 from truerate.store.tables.verdicts import VERDICTS, VERSIONS
 from truerate.store.views import parquet_files
 from truerate.watching import watcher
@@ -61,22 +61,6 @@ def forget(
             _erase_rows(project, chosen)
         sweep(project.data_dir / "scratch", grace_seconds=1)
     return Forgotten(count, replies, judges)
-
-
-def keep_forgotten(project: Project, sample: Sample) -> None:
-    """A log may still hold a forgotten trace. It keeps its place in a sample, but not its text."""
-    store = project.store
-    with store.scratch() as scratch:
-        if store.copy_to(
-            scratch / "again",
-            f"""SELECT trace_id, content_hash FROM {{stored.sampled_traces}}
-                SEMI JOIN (FROM ({_COPIES}) WHERE NOT held) USING (trace_id, content_hash)
-                WHERE sample_id = $id AND content IS NOT NULL""",
-            id=sample.sample_id,
-        ):
-            gone = f"sample_id = $id AND {_is_chosen(parquet_files([scratch / 'again']))}"
-            erased = ", ".join(f"if({gone}, NULL, {c}) AS {c}" for c in ("content", "fields"))
-            store.rewrite(SAMPLED_TRACES, f"* REPLACE ({erased})", gone, id=sample.sample_id)
 
 
 def _choose(project: Project, trace_ids: Sequence[str], before: datetime | None, to: Path) -> int:

@@ -11,7 +11,6 @@ from datetime import timedelta
 from pathlib import Path
 
 from truerate.errors import BadInput, Incomplete
-from truerate.exchange.forgetting import keep_forgotten
 from truerate.production.schedule import Window
 from truerate.project import Project
 from truerate.protocol.samples import sample_source
@@ -37,7 +36,6 @@ def sample_window(project: Project, name: str, window: Window, modes: Collection
             name=name,
             times_optional=monitor.source is None,
         )
-    keep_forgotten(project, sample)
     if not sample.population_size and monitor.source is not None:
         watcher().note(f"No file that matches {source} holds a trace from {window}.")
     return sample

@@ -26,6 +26,7 @@ from truerate.watching import watcher
 
 # Past this, the final test's error rules the range, and more calls buy almost nothing.
 DEFAULT_SAMPLE_SIZE = 2000
+TRACES_A_PART = 10_000
 
 
 def sample_source(
@@ -66,8 +67,8 @@ def sample_source(
             "WHERE content_hash IN (SELECT unnest($sealed::VARCHAR[]))",
             sealed=list(sealed_content(project, modes)),
         )
-        drawn = replace(drawn, size=drawn.size - sealed, left_out=sealed)
-        return _store(project, drawn, Population.PRODUCTION, name or Path(source).name, window)
+        drawn, name = replace(drawn, size=drawn.size - sealed), name or Path(source).name
+        return _store(project, drawn, sealed, Population.PRODUCTION, name, window)
 
 
 def check_source(project: Project, source: str) -> None:
@@ -97,10 +98,8 @@ def sample_unlabelled(project: Project, mode: str, size: int = DEFAULT_SAMPLE_SI
             seed=f"sample {project.seed} ",
             size=_checked(size),
         )
-        drawn = DrawnSample(
-            path=path, size=count, population=population, left_out=left_out, notes=()
-        )
-        return _store(project, drawn, Population.UNLABELLED, None, None)
+        drawn = DrawnSample(path=path, size=count, population=population, notes=())
+        return _store(project, drawn, left_out, Population.UNLABELLED, None, None)
 
 
 def judge_sample(
@@ -118,10 +117,14 @@ def judge_sample(
     left_out = sorted(sealed.intersection(row[0] for row in hashes))
 
     def traces() -> Iterator[Trace]:
-        query = f"SELECT * {in_sample} AND content IS NOT NULL ORDER BY md5(trace_id)"
-        for row in project.store.stream(query, sample_id=sample.sample_id):
-            if row["content_hash"] not in sealed:
-                yield Trace.from_row(row)
+        # Sorting holds its rows' text, so a large sample is shuffled a part at a time.
+        parts = len(hashes) // TRACES_A_PART + 1
+        for part in range(parts):
+            query = f"""SELECT * {in_sample} AND content IS NOT NULL
+                        AND hash(trace_id) % {parts} = {part} ORDER BY md5(trace_id)"""
+            for row in project.store.stream(query, sample_id=sample.sample_id):
+                if row["content_hash"] not in sealed:
+                    yield Trace.from_row(row)
 
     models = sorted(expect_models)
     return run_judge(
@@ -149,6 +152,7 @@ def _checked(size: int) -> int:
 def _store(
     project: Project,
     drawn: DrawnSample,
+    left_out: int,
     population: Population,
     source: str | None,
     window: tuple[datetime, datetime] | None,
@@ -165,7 +169,7 @@ def _store(
         source=source,
         population_size=drawn.population,
         size=drawn.size,
-        left_out=drawn.left_out,
+        left_out=left_out,
         window_start=window[0] if window else None,
         window_end=window[1] if window else None,
         drawn_at=now(),
@@ -174,8 +178,7 @@ def _store(
         if stored := store.find(SAMPLES, sample_id=sample.sample_id):
             # Another of its traces may have been sealed, or unsealed, since.
             return sample.model_copy(update={"drawn_at": stored[0].drawn_at})
-        store.append_query(
-            SAMPLED_TRACES, f"SELECT $id AS sample_id, * FROM {rows}", id=sample.sample_id
-        )
+        query = f"WITH drawn AS (FROM {rows}) {sql.query('sample_rows')}"
+        store.append_query(SAMPLED_TRACES, query, sample_id=sample.sample_id)
         store.append(SAMPLES, [sample])
     return sample

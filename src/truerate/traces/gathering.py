@@ -1,7 +1,6 @@
 """Taking in rows one by one: their traces are staged, and the rest is counted."""
 
 from collections import Counter
-from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -44,7 +43,6 @@ class Tally:
     no_input: int = 0
     unread_times: int = 0
     made_ids: int = 0
-    left_out: int = 0
     # Part of a trace -> the field that held it.
     fields_used: dict[str, str] = field(default_factory=dict)
     keys: dict[str, None] = field(default_factory=dict)
@@ -62,13 +60,7 @@ class Tally:
 
 
 class Gatherer:
-    def __init__(
-        self,
-        options: ReadOptions,
-        staged: StagedFile,
-        leave_out: Collection[str] = (),
-        leave_out_groups: Collection[str] = (),
-    ) -> None:
+    def __init__(self, options: ReadOptions, staged: StagedFile) -> None:
         self.tally = Tally()
         self.labels: list[FoundLabel] = []
         self.layouts = Layouts(options)
@@ -81,7 +73,6 @@ class Gatherer:
         self.unseen = {part: name for part, name in asked.items() if name}
         self._options, self._staged = options, staged
         self._redactor = Redactor(options.redact)
-        self._leave_out, self._leave_out_groups = set(leave_out), set(leave_out_groups)
         self._clocks: dict[int, Clock] = {}
         self._last_layout: Layout | None = None
         self._contents: dict[str, int] = {}
@@ -165,12 +156,9 @@ class Gatherer:
         elif self._is_duplicate(trace, stored["content_hash"]):
             self.tally.duplicates += 1
             return trace.id
-        if stored["content_hash"] in self._leave_out or trace.group in self._leave_out_groups:
-            self.tally.left_out += 1
-        else:
-            self.tally.with_media += has_media
-            self.tally.no_input += len(trace.messages) == 1 and trace.messages[0].role != "user"
-            self._staged.add(stored, size)
+        self.tally.with_media += has_media
+        self.tally.no_input += len(trace.messages) == 1 and trace.messages[0].role != "user"
+        self._staged.add(stored, size)
         return str(stored["trace_id"])
 
     def _made_id(self, trace: Trace, content_hash: str) -> str:

@@ -1,6 +1,6 @@
 """The one reader behind `import`, `check`, `estimate --traces` and scheduled sources."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,8 +38,6 @@ class Choice:
     size: int | None = None
     seed: str = ""
     window: Window | None = None
-    leave_out: Collection[str] = ()
-    leave_out_groups: Collection[str] = ()
     # The source is a log, whose last line may be half written.
     live: bool = False
 
@@ -67,7 +65,6 @@ class Staged:
     with_media: int
     made_ids: int
     skipped: int
-    left_out: int
     notes: tuple[str, ...]
 
 
@@ -80,7 +77,7 @@ def read_source(
     files = open_trace_files(source, options, scratch, faults)
     notes: list[str] = []
     with closing(StagedFile(scratch)) as staged:
-        gatherer = Gatherer(options, staged, choice.leave_out, choice.leave_out_groups)
+        gatherer = Gatherer(options, staged)
         tally = gatherer.tally
         for file in files:
             check_head(file, gatherer, options)
@@ -111,7 +108,7 @@ def read_source(
     return Staged(
         path=staged.path,
         traces=staged.count,
-        population=staged.count + tally.left_out + unread,
+        population=staged.count + unread,
         labels=tuple(gatherer.labels),
         files=sum(file.count for file in files),
         formats=tuple(dict.fromkeys(file.description for file in files)),
@@ -124,7 +121,6 @@ def read_source(
         with_media=tally.with_media,
         made_ids=tally.made_ids,
         skipped=faults.skipped,
-        left_out=tally.left_out,
         notes=(*faults.notes(), *notes, *tally.notes()),
     )
 
@@ -137,7 +133,7 @@ def _take_first(ranking: Ranking, size: int | None, gatherer: Gatherer, staged: 
         return 0
     rank = 0
     while staged.count < size and rank < len(ranking):
-        # Each round is a pass over the files, so ask for enough to cover those left out.
+        # Each round is a pass over the files, so ask for enough to cover empty and repeated rows.
         rows_per_trace = (rank + 1) / (staged.count + 1)
         ahead = min(int((size - staged.count) * rows_per_trace * 1.1) + 50, _MOST_ROWS_HELD)
         for rows in ranking.rows(rank, rank + ahead):

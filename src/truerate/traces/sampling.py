@@ -1,6 +1,5 @@
 """A uniform, reproducible sample of a source that is too large to load."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -19,8 +18,6 @@ class DrawnSample:
     size: int
     # Traces in the source and window.
     population: int
-    # Sealed traces that the draw met and went past.
-    left_out: int
     notes: tuple[str, ...]
 
 
@@ -32,20 +29,15 @@ def draw_sample(
     seed: str,
     scratch: Path,
     window: tuple[datetime, datetime] | None = None,
-    leave_out: Collection[str] = (),
-    leave_out_groups: Collection[str] = (),
 ) -> DrawnSample:
-    """Draws `size` traces (None for all) whose time is in [start, end).
-
-    `leave_out` holds content hashes, and `leave_out_groups` group ids, that are never drawn.
-    """
+    """Draws `size` traces (None for all) whose time is in [start, end)."""
     if size is not None and size < 1:
         raise BadInput(f"A sample needs at least one trace, not {size}.")
-    choice = Choice(size, seed, window, leave_out, leave_out_groups, live=True)
+    choice = Choice(size, seed, window, live=True)
     staged = read_source(source, options, scratch=scratch, choice=choice)
     if not staged.traces and staged.no_content >= _TOO_MANY_TO_BE_CHANCE:
         raise BadInput(
             f"None of the {staged.no_content:,} rows of {source} has any content. Check that the "
             "log keeps messages, and that [fields] in truerate.toml names their fields."
         )
-    return DrawnSample(staged.path, staged.traces, staged.population, staged.left_out, staged.notes)
+    return DrawnSample(staged.path, staged.traces, staged.population, staged.notes)
