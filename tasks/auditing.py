@@ -3,9 +3,10 @@
 from truerate.audits import drawing, samples
 from truerate.judging.version import JudgeVersion
 from truerate.project import Project
-from truerate.protocol.runs import Limits, call_options
+from truerate.protocol.runs import Limits
 from truerate.store.tables.traces import Sample
 from truerate.store.tables.verdicts import Run
+from truerate.tasks.cluster import calling
 from truerate.tasks.stage import stage
 
 find_judged_sample = stage(samples.latest_judged_sample)
@@ -16,5 +17,5 @@ draw_audit = stage(drawing.draw_audit)
 def judge_sample(
     project: Project, judge: str, version: JudgeVersion, sample: Sample, limits: Limits | None
 ) -> Run:
-    options = call_options(project, judge, limits)
-    return samples.judge_any_version(project, judge, version, sample, options)
+    with calling(project, judge, limits) as options:
+        return samples.judge_any_version(project, judge, version, sample, options)

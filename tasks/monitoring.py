@@ -12,11 +12,12 @@ from truerate.production.schedule import Window
 from truerate.production.webhook import post_to_webhook, webhook_is_set
 from truerate.project import Project
 from truerate.protocol.estimates import record_estimate
-from truerate.protocol.runs import Limits, call_options
+from truerate.protocol.runs import Limits
 from truerate.store.tables.production import Channel
 from truerate.store.tables.traces import Sample
 from truerate.store.tables.verdicts import Run
 from truerate.tasks.artifacts import show_estimate
+from truerate.tasks.cluster import calling
 from truerate.tasks.stage import on_prefect, stage
 from truerate.watching import watcher
 
@@ -60,8 +61,8 @@ def check_drift(
     project: Project, name: str, watched: Watched, limits: Limits | None, moment: datetime
 ) -> None:
     if size := project.settings.monitors[name].drift_traces:
-        options = call_options(project, watched.judge, limits)
-        drift.check_drift(project, watched, size, options, moment)
+        with calling(project, watched.judge, limits) as options:
+            drift.check_drift(project, watched, size, options, moment)
 
 
 @stage

@@ -113,7 +113,7 @@ def _dispatch(arguments: Sequence[str]) -> int:
         duckdb.InvalidInputException,
     )
     try:
-        code = build_app(arguments)(
+        code = _with_plain_help(build_app(arguments))(
             list(arguments) or ["--help"], prog_name="truerate", standalone_mode=False
         )
     except typer.TyperException as usage:
@@ -130,6 +130,16 @@ def _dispatch(arguments: Sequence[str]) -> int:
     if code == 130:
         raise Incomplete("Interrupted. Finished work is kept: run the command again to carry on.")
     return code if isinstance(code, int) else 0
+
+
+def _with_plain_help(app: typer.Typer) -> Any:
+    """Typer would put Python's types beside the options, such as <bool> and <list[str]>."""
+    group: Any = typer.main.get_command(app)
+    for command in (group, *group.commands.values()):
+        for option in command.params:
+            if option.param_type_name == "option" and option.metavar is None:
+                option.metavar = "" if option.is_flag else "VALUE"
+    return group
 
 
 def _report(stop: TruerateError) -> int:

@@ -42,3 +42,7 @@ class Incomplete(TruerateError):
     """The work is part done and kept. Running the same command again carries on."""
 
     exit_code = 4
+
+
+class LimitReached(Incomplete):
+    """The work stopped at a limit on calls or cost."""

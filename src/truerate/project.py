@@ -23,8 +23,14 @@ class Project:
                 'project with: truerate init --mode ID --definition "..." --model MODEL'
             )
         self.settings = read_settings(self.settings_path)
-        self.data_dir = (self.root / (os.environ.get("TRUERATE_DATA_DIR") or "data")).resolve()
-        self.cache_dir = self.data_dir / "cache"
+
+    @cached_property
+    def data_dir(self) -> Path:
+        return (self.root / (os.environ.get("TRUERATE_DATA_DIR") or "data")).resolve()
+
+    @property
+    def cache_dir(self) -> Path:
+        return self.data_dir / "cache"
 
     @cached_property
     def store(self) -> Store:

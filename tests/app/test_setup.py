@@ -32,6 +32,7 @@ def test_a_users_own_prompt_runs_with_nothing_added(bench, tmp_path):
         ("Is it right?", (), "mine.txt has no place for the trace"),
         (OWN_PROMPT, ("--slot", "question"), "NAME=SOURCE"),
         (OWN_PROMPT, (*OWN_FLAGS, "--pass-word", "Yes"), "pass_words and fail_words go together"),
+        ("{{trace}}", ("--inputs", "reference"), "Make them: conversation, reference"),
         (None, (), "mine.txt: No such file"),
         ("{{trace}}", ("--judge", "../up"), "an id is made of letters"),
     ],

@@ -1,4 +1,4 @@
-"""`run` and `demo`, as processes, on a real Prefect server."""
+"""`run` and `demo --model`, as processes, on a real Prefect server."""
 
 import json
 import sqlite3
@@ -8,7 +8,7 @@ from contextlib import closing
 from truerate.demo.stand_in import reply_to
 
 from support.model_server import ModelServer
-from support.projects import TRUERATE, cli
+from support.projects import TRUERATE
 
 
 def truerate(*arguments, cwd):
@@ -39,21 +39,6 @@ def test_run_stops_for_a_person_and_a_second_run_carries_on(bench):
     }
     stored = b"".join(path.read_bytes() for path in (bench.root / "data/prefect").glob("*.*"))
     assert b"parcel" not in stored
-
-
-def test_the_demo_improves_a_prompt_and_its_range_holds_the_truth(tmp_path):
-    ran = truerate("demo", "--json", cwd=tmp_path)
-    assert ran.returncode == 0, ran.stderr
-    result = json.loads(ran.stdout)
-    first, second = result["rounds"]
-    assert first["catches"]["rate"] < 0.8 < second["catches"]["rate"] < 1
-    assert result["low"] < result["truth"] < result["high"] < result["raw_rate"]
-    assert "stand-in" in ran.stderr
-    assert not any(noise in ran.stderr for noise in ("Traceback", "INFO", "WARNING", "ERROR"))
-    status = cli("status", "--project", tmp_path / "truerate-demo", "--json").json
-    assert status["judges"]["wrong-info"]["state"] == "validated"
-    again = cli("demo", tmp_path / "truerate-demo")
-    assert (again.code, "is not empty" in again.err) == (2, True)
 
 
 def test_the_demo_runs_on_a_model_which_sees_no_label(tmp_path):

@@ -2,6 +2,8 @@
 
 import pytest
 
+from truerate.settings.file import edit_settings
+
 from support.projects import ids
 
 
@@ -117,3 +119,18 @@ def test_a_label_for_an_unknown_trace_is_bad_input(bench):
     ran = bench.cli("label", "--trace", "nowhere", "--fail")
     assert ran.code == 2
     assert "'nowhere'" in ran.err
+
+
+def test_a_typed_reason_is_redacted_before_it_is_stored(bench):
+    edit_settings(bench.root / "truerate.toml", {("project",): {"redact": [r"\d{3}-\d{4}"]}})
+    bench.add_traces(["a-fail-0"])
+    bench.ok("label", "--trace", "a-fail-0", "--fail", "--why", "It gave out 555-0199.")
+    assert bench.sql("SELECT reason FROM labels") == [("It gave out [redacted].",)]
+
+
+def test_a_label_given_after_a_report_showed_its_verdict_is_not_blind(bench):
+    bench.validate()
+    bench.ok("estimate", "--traces", bench.production(3, 20))
+    bench.ok("report", "--html", "--with-text", "--out", bench.root / "page.html")
+    bench.add("live", fails=1, passes=0)
+    assert bench.sql("SELECT verdict_seen FROM labels WHERE trace_id = 'live-fail-0'") == [(True,)]

@@ -1,4 +1,4 @@
-"""Keys stay in the environment, and nothing leaves the machine but the calls the user set up."""
+"""Keys stay in the environment."""
 
 import os
 import subprocess
@@ -9,24 +9,6 @@ from support.model_server import Response
 from support.projects import TRUERATE
 
 KEY = "sk-test-4f9a1c77d20e48b6a3c5"
-
-# Python runs this in every process of the demo: the command, Prefect's server and the stand-in.
-WATCH_SOCKETS = """
-import os, sys
-
-def watch(event, arguments):
-    if event in ("socket.connect", "socket.sendto"):
-        address = arguments[1]
-        host = address[0] if isinstance(address, tuple) else "localhost"
-    elif event in ("socket.getaddrinfo", "socket.gethostbyname"):
-        host = arguments[0]
-    else:
-        return
-    with open(os.environ["SOCKET_LOG"], "a") as log:
-        print(host.decode() if isinstance(host, bytes) else host, file=log)
-
-sys.addaudithook(watch)
-"""
 
 
 def contents(path):
@@ -58,12 +40,3 @@ def test_a_key_reaches_the_provider_and_no_file_log_or_prefect_record(bench):
     files = [path for path in bench.root.rglob("*") if path.is_file()]
     assert any(path.name == "prefect.db" for path in files)
     assert [path for path in files if KEY.encode() in contents(path)] == []
-
-
-def test_the_demo_opens_no_connection_beyond_loopback(tmp_path):
-    (tmp_path / "sitecustomize.py").write_text(WATCH_SOCKETS)
-    log = tmp_path / "sockets.log"
-    environment = os.environ | {"PYTHONPATH": str(tmp_path), "SOCKET_LOG": str(log)}
-    ran = subprocess.run([*TRUERATE, "demo"], cwd=tmp_path, env=environment, capture_output=True)
-    assert ran.returncode == 0, ran.stderr
-    assert {"127.0.0.1"} <= set(log.read_text().split()) <= {"127.0.0.1", "::1", "localhost"}

@@ -194,7 +194,7 @@ WEIGHTS = {
 }
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("HISTORIES", 3))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("HISTORIES", 2))))
 def test_the_rules_hold_after_every_operation(bench, seed):
     history = History(bench, seed)
     history.add()

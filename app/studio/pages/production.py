@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Query, Response, UploadFile
 from pydantic import BaseModel, Field
 
-from truerate import sql
 from truerate.app.studio.jobs import Job
 from truerate.app.studio.rendering import fragment, go_to, judge_page, page
 from truerate.app.studio.trends import trends_of
@@ -21,13 +19,12 @@ from truerate.flows import auditing, estimation
 from truerate.production.history import alerts_of
 from truerate.project import Project
 from truerate.protocol.estimates import estimates_of, final_test_for_estimate
-from truerate.protocol.labels import record_sightings
+from truerate.protocol.flagged import show_flagged
 from truerate.protocol.runs import Limits
 from truerate.protocol.samples import DEFAULT_SAMPLE_SIZE
 from truerate.protocol.status import judge_status
 from truerate.protocol.versions import current_version, fields_to_show
 from truerate.store.tables.estimates import ESTIMATES
-from truerate.traces.model import Trace
 
 router = APIRouter(prefix="/judges/{judge}")
 
@@ -40,12 +37,6 @@ class EstimateForm(BaseModel):
     file: UploadFile | None = None
     size: int = Field(default=DEFAULT_SAMPLE_SIZE, ge=1, le=10**9)
     max_cost: float | None = Field(default=None, ge=0, allow_inf_nan=False)
-
-
-@dataclass(frozen=True)
-class Flagged:
-    trace: Trace
-    critique: str | None
 
 
 @router.get("/production")
@@ -125,28 +116,16 @@ def flagged_page(
     found = project.store.find(ESTIMATES, estimate_id=estimate, judge=project.judge_name(judge))
     if not found:
         raise BadInput(f"{judge} has no such estimate.")
-    rows = list(
-        project.store.stream(
-            sql.query("flagged_traces"),
-            mode=found[0].mode,
-            run_id=found[0].run_id,
-            sample_id=found[0].sample_id,
-            seed=str(project.seed),
-            limit=A_PAGE,
-            offset=(number - 1) * A_PAGE,
-        )
-    )
-    # The list alone tells that each of these was flagged.
-    record_sightings(project, found[0].mode, (row["content_hash"] for row in rows))
+    flagged, total = show_flagged(project, found[0], A_PAGE, (number - 1) * A_PAGE)
     return page(
         visit,
         "flagged.html",
         estimate=found[0],
-        flagged=[Flagged(Trace.from_row(row), row["critique"]) for row in rows],
-        at=max(min(at, len(rows) - 1), 0),
+        flagged=flagged,
+        at=max(min(at, len(flagged) - 1), 0),
         number=number,
         first=(number - 1) * A_PAGE + 1,
-        total=rows[0]["total"] if rows else 0,
+        total=total,
         a_page=A_PAGE,
         fields=fields_to_show(project, found[0].mode),
     )

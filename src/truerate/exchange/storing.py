@@ -7,7 +7,7 @@ from truerate.exchange.merging import Merge
 from truerate.exchange.report import ImportOptions, ImportReport
 from truerate.judging.prompt import request_text
 from truerate.project import Project
-from truerate.protocol.labels import UNNAMED_REVIEWER, _not_yet_imported, record_labels
+from truerate.protocol.labels import UNNAMED_REVIEWER, not_yet_imported, record_labels
 from truerate.protocol.versions import current_version
 from truerate.settings.judge import DEFAULT_INPUTS
 from truerate.store.tables.labels import NewLabel, Picked
@@ -58,7 +58,7 @@ def store_import(
     ]
     added: Sequence[NewLabel]
     if options.dry_run:
-        added = _not_yet_imported(project, wanted)
+        added = not_yet_imported(project, wanted)
     else:
         merge.store()
         added = record_labels(project, wanted, settle=settle)

@@ -4,7 +4,7 @@ import asyncio
 import time
 from contextlib import suppress
 
-from truerate.errors import BadInput, Incomplete, TruerateError
+from truerate.errors import BadInput, Incomplete, LimitReached, TruerateError
 from truerate.judging.calls import CallOptions, Fault, FaultKind, Outcome, Reply, Request, Sender
 from truerate.judging.models import Price
 from truerate.judging.pacing import Budget, Gate, backoff
@@ -64,7 +64,7 @@ class Caller:
     async def _attempt(self, request: Request, traces: int) -> Outcome | None:
         held = self._budget.likely_cost(request, traces)
         if limit := await self._budget.hold(held):
-            self.stop(Incomplete(f"Stopped at {limit}. {CARRY_ON}"))
+            self.stop(LimitReached(f"Stopped at {limit}. {CARRY_ON}"))
             return None
         sent_at = time.monotonic()
         outcome = await self.sender.send(request)

@@ -153,6 +153,12 @@ def _slots(judge: JudgeSettings, prompt: str) -> dict[str, str]:
             f"{judge.prompt} has no place for the trace, so the judge would never see one. "
             "Add {{trace}} where it belongs, or {{input}} and {{output}}."
         )
+    sources = {*judge.inputs, *slots.values()} - {"trace"}
+    if "trace" in slots.values() and sources.isdisjoint(TRACE_SLOTS):
+        raise BadInput(
+            f"The inputs of the judge that uses {judge.prompt} name only fields, so it would not "
+            f"see the conversation. Make them: conversation, {', '.join(judge.inputs)}"
+        )
     if "trace" not in slots.values():
         for name in judge.inputs:
             if name not in DEFAULT_INPUTS and name not in slots.values():

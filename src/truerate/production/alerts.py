@@ -152,7 +152,8 @@ def _line(project: Project, test: FinalTest, limit: float) -> float:
 
 
 def _flags(window: WindowResult) -> Tally:
-    return Tally(window.flagged, window.sampled, window.design_effect)
+    flagged, sampled = window.flagged + window.sealed_flags, window.sampled + window.sealed
+    return Tally(flagged, sampled, window.design_effect)
 
 
 def _flagged(subject: Subject, change: Change) -> str:

@@ -23,6 +23,7 @@ from truerate.store.tables.measurements import FinalTest
 from truerate.values import Frozen
 from truerate.wording import command, percent
 
+MOST_SEALED = 0.02
 ASSUMPTION = (
     "This assumes that the judge errs alike on both. If one side's traces are harder to judge, "
     "part of the difference is the judge's."
@@ -113,6 +114,7 @@ def _groups(
     sides: Sequence[str | None],
     field: str | None,
 ) -> list[_Groups]:
+    _refuse_many_sealed(project, samples)
     # JSON pointers, in which only ~ and / are special.
     pointer = "/" + (field or "").replace("~", "~0").replace("/", "~1")
     return project.store.rows(
@@ -151,6 +153,21 @@ def _compare(
     )
     low, high = min(found.low, other.low), max(found.high, other.high)
     return Comparison(before, after, found.change, low, high, test)
+
+
+def _refuse_many_sealed(project: Project, samples: Sequence[JudgedSample]) -> None:
+    sealed = project.store.value(
+        "SELECT sum(left_out) / sum(size + left_out) FROM {stored.samples} "
+        "WHERE population = 'production' AND sample_id IN (SELECT unnest($ids::VARCHAR[]))",
+        ids=[sample.sample_id for sample in samples],
+    )
+    if sealed and sealed > MOST_SEALED:
+        raise Refused(
+            "sample_sealed",
+            f"{percent(sealed)} of these samples are copies of traces sealed for a test, which no "
+            "judge may see, so a difference in flags would leave them out. Each sample's own rate "
+            f"counts them by their labels. To see those, run: {command('sql', 'FROM estimates')}",
+        )
 
 
 def _side(name: str, groups: Sequence[_Groups]) -> Side:

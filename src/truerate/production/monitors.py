@@ -14,7 +14,9 @@ from truerate.production.pinning import Watched
 from truerate.production.schedule import Window, closed_windows
 from truerate.project import Project
 from truerate.protocol.lockfile import known_final_tests
+from truerate.protocol.sealed_part import sealed_part
 from truerate.stats.shares import design_effect
+from truerate.stats.strata import Stratum
 from truerate.store.store import store_exists
 from truerate.store.tables.estimates import Basis, Estimate
 from truerate.store.tables.production import WINDOWS, WindowRecord, WindowState
@@ -139,6 +141,10 @@ def record_window(
         state, effect = WindowState.ESTIMATED, estimate.design_effect
     elif run is not None:
         state = WindowState.TOO_MANY_NO_VERDICTS
+    test, sealed = watched.test, Stratum(0, 0, 0)
+    if run is not None:
+        sealed = sealed_part(project, test.mode, sample.sample_id, run.run_id, run.traces)
+    false_alarms = (sealed.labelled - sealed.failures) * test.false_alarms / test.good
     record = WindowRecord(
         monitor=name,
         judge=watched.judge,
@@ -153,6 +159,8 @@ def record_window(
         no_verdict=run.no_verdict if run else 0,
         design_effect=effect,
         no_verdict_design_effect=_no_verdict_effect(project, watched, sample, run),
+        sealed=int(sealed.labelled),
+        sealed_flags=sealed.failures * test.catches_rate + false_alarms,
         sample_id=sample.sample_id,
         run_id=run.run_id if run else None,
         estimate_id=estimate.estimate_id if estimate else None,

@@ -12,12 +12,12 @@ from truerate.protocol.descriptions import (
     describe_estimate,
     describe_model,
 )
+from truerate.protocol.flagged import Flagged, show_flagged
 from truerate.protocol.report import summary
 from truerate.protocol.status import JudgeStatus
 from truerate.protocol.validation import State
 from truerate.store.tables.estimates import Basis
 from truerate.store.tables.measurements import Agreement
-from truerate.traces.model import Trace
 from truerate.values import now
 from truerate.wording import AGREES, CATCHES, describe_share, percent, span
 
@@ -35,18 +35,12 @@ class Trend:
 
 
 @dataclass(frozen=True)
-class FlaggedTrace:
-    trace: Trace
-    critique: str | None
-
-
-@dataclass(frozen=True)
 class Section:
     status: JudgeStatus
     rounds_plot: str | None
     trends: list[Trend]
     alerts: list[Alert]
-    flagged: list[FlaggedTrace]
+    flagged: list[Flagged]
 
 
 def report_page(project: Project, statuses: list[JudgeStatus], *, with_text: bool = False) -> str:
@@ -85,26 +79,11 @@ def _section(project: Project, status: JudgeStatus, with_text: bool) -> Section:
         ]
         plot = plot_windows(windows, alerts, limit, audits)
         trends.append(Trend(name, plot, len(windows), describe_window(windows[-1])))
+    shown = status.estimate if with_text else None
     return Section(
         status,
         agreement_by_round(rounds) if rounds else None,
         trends,
         alerts[:MOST_ALERTS],
-        _flagged(project, status) if with_text else [],
+        show_flagged(project, shown, MOST_TRACES)[0] if shown else [],
     )
-
-
-def _flagged(project: Project, status: JudgeStatus) -> list[FlaggedTrace]:
-    if status.estimate is None:
-        return []
-    rows = project.store.stream(
-        """SELECT trace.*, critique
-           FROM (SELECT * FROM {verdicts} WHERE run_id = $run_id AND verdict = 'fail')
-           JOIN (SELECT * FROM {sampled_traces} WHERE sample_id = $sample_id) AS trace
-               USING (trace_id)
-           WHERE content IS NOT NULL ORDER BY md5(trace_id) LIMIT $most""",
-        run_id=status.estimate.run_id,
-        sample_id=status.estimate.sample_id,
-        most=MOST_TRACES,
-    )
-    return [FlaggedTrace(Trace.from_row(row), row["critique"]) for row in rows]

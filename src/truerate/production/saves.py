@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 
-from truerate.errors import BadInput, Incomplete, Refused
+from truerate.errors import BadInput, LimitReached, Refused
 from truerate.judging.cache import spent_since
 from truerate.judging.plan import price_for
 from truerate.project import Project
@@ -88,7 +88,7 @@ def within_daily_cap(project: Project, judge: str) -> Iterator[Limits]:
     stop = None
     try:
         yield limits
-    except Incomplete as error:
+    except LimitReached as error:
         stop = error
     finally:
         new_calls, new_cost = spent_since(project.cache_dir, began)
@@ -103,8 +103,6 @@ def within_daily_cap(project: Project, judge: str) -> Iterator[Limits]:
         project.store.append(TRIGGERED_ROUNDS, [spent])
     if stop is None:
         return
-    if not any(flag in str(stop) for flag in ("--max-calls", "--max-cost")):
-        raise stop
     calls, cost = _spent_on_saves(project)
     raise Refused(
         "daily_cap",

@@ -1,6 +1,5 @@
 """A monitor that cannot measure says so once, and carries on with its other judges."""
 
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -55,7 +54,6 @@ class _Unread(Project):
 
     def __init__(self, root: str | Path) -> None:
         self.root, self.settings = Path(root).resolve(), Settings()
-        self.data_dir = self.root / (os.environ.get("TRUERATE_DATA_DIR") or "data")
 
 
 def unread_project(root: str | Path) -> Project | None:

@@ -18,6 +18,7 @@ from truerate.store.tables.labels import (
     Sighting,
     Withdrawal,
 )
+from truerate.traces.redacting import Redactor
 from truerate.values import PassFail, now
 from truerate.watching import watcher
 from truerate.wording import counted
@@ -36,7 +37,7 @@ def record_labels(
     """
     if not labels:
         return []
-    store = project.store
+    store, redactor = project.store, Redactor(project.settings.project.redact)
     definitions = {mode: definition_hash(project, mode) for mode in {new.mode for new in labels}}
     with store.lock():
         hashes = content_hashes(project, {new.trace_id for new in labels})
@@ -49,6 +50,7 @@ def record_labels(
                 **vars(new)
                 | {
                     "verdict_seen": new.verdict_seen or (new.mode, hashes[new.trace_id]) in seen,
+                    "reason": _redacted(redactor, new),
                     "labelled_at": new.labelled_at or now(),
                 },
                 label_id=label_id,
@@ -56,7 +58,7 @@ def record_labels(
                 definition_hash=definitions[new.mode],
             )
             for label_id, new in enumerate(
-                _as_really_picked(project, _not_yet_imported(project, labels)), start=last_id + 1
+                _as_really_picked(project, not_yet_imported(project, labels)), start=last_id + 1
             )
         ]
         store.append(LABELS, stored)
@@ -133,11 +135,16 @@ def _as_really_picked(project: Project, labels: Sequence[NewLabel]) -> list[NewL
     return [new.model_copy(update={"picked": picked(new)}) for new in labels]
 
 
+def _redacted(redactor: Redactor, new: NewLabel) -> str | None:
+    """A typed reason can reach a prompt as an example's. The reader has done those from files."""
+    return redactor.text(new.reason) if new.reason and not new.from_file else new.reason
+
+
 def _sightings(project: Project) -> set[tuple[str, ...]]:
     return set(project.store.tuples("SELECT mode, content_hash FROM {stored.sightings}"))
 
 
-def _not_yet_imported(project: Project, labels: Sequence[NewLabel]) -> list[NewLabel]:
+def not_yet_imported(project: Project, labels: Sequence[NewLabel]) -> list[NewLabel]:
     """Drop labels that repeat what the same reviewer's last file said.
 
     Comparing with files alone keeps an old file from undoing a correction made since.

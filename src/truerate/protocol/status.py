@@ -107,7 +107,7 @@ def _next_step(
         )
     if validation.state == State.VALIDATED:
         final_test_for_estimate(project, judge, version)
-        return _after_validation(judge, estimate)
+        return _after_validation(judge, estimate, bool(project.settings.monitors))
     if not members.all and not project.store.value("SELECT count(*) FROM {stored.traces}"):
         flags = ("--mode", members.mode, "--label", "FIELD")
         return f"Import your traces and labels. Run: {command('import', 'FILE', *flags)}"
@@ -124,8 +124,8 @@ def _next_step(
     return f"The judge is ready for its final test. Run: {command('final', judge)}"
 
 
-def _after_validation(judge: str, estimate: Estimate | None) -> str:
-    on_production = command("estimate", judge, "--traces", "FILE")
+def _after_validation(judge: str, estimate: Estimate | None, monitored: bool) -> str:
+    on_production = command(*(["serve"] if monitored else ["estimate", judge, "--traces", "FILE"]))
     if estimate is None or estimate.population != Population.PRODUCTION:
         return f"Estimate the true failure rate from production traces. Run: {on_production}"
     if estimate.basis != Basis.OWN_AUDIT and estimate.high - estimate.low > WIDE_RANGE:

@@ -30,6 +30,10 @@ class WindowRecord(Frozen):
     no_verdict: int
     design_effect: float
     no_verdict_design_effect: float
+    # Copies of sealed traces are not judged. This is how many, and the flags that their labels
+    # predict, so that one sealed failure that floods production still raises an alert.
+    sealed: int
+    sealed_flags: float
     sample_id: str | None
     run_id: str | None
     estimate_id: str | None
