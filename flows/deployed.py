@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC
+from datetime import UTC, datetime
 
 from prefect import flow, get_run_logger
 from prefect.runtime import flow_run
@@ -24,10 +24,11 @@ SERVING_VARIABLE = "TRUERATE_SERVING"
 @flow(name="truerate-monitor", persist_result=False)
 def monitor(project_dir: str, name: str | None = None) -> None:
     """Sample the newest window and any that were missed, store the rates, and raise alerts."""
-    due = flow_run.scheduled_start_time.astimezone(UTC).replace(tzinfo=None)
+    # Prefect's time is of its own class, which the store cannot name a sample by.
+    due = datetime.fromtimestamp(flow_run.scheduled_start_time.timestamp(), UTC)
     with _unattended():
         # A worker's clock can be just behind the server's.
-        monitoring.monitor.fn(project_dir, name, max(due, now()))
+        monitoring.monitor.fn(project_dir, name, max(due.replace(tzinfo=None), now()))
 
 
 @flow(name="truerate-revalidate", persist_result=False)

@@ -31,6 +31,7 @@ class Serving:
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not (found := condition()):
             assert self.process.poll() is None, self.log.read_text()
+            assert "crashed" not in self.log.read_text()
             assert time.monotonic() < deadline, self.log.read_text()
             time.sleep(0.5)
         return found
