@@ -63,8 +63,10 @@ def left_over(project: Project, mode: str) -> set[str]:
     # Every label asks, and in most projects no verdict has picked anything.
     if not (store.files(AUDITS) or store.files(SIGHTINGS) or store.value(suspects)):
         return set()
-    rows = store.tuples(sql.query("left_over"), mode=mode, seed=str(project.seed))
-    return {trace_id for (trace_id,) in rows}
+    picked = [row[0] for row in store.tuples(sql.query("picked_by_verdict"), mode=mode)]
+    rows = store.tuples(sql.query("left_over"), mode=mode, seed=str(project.seed), picked=picked)
+    labelled = "SELECT trace_id FROM {labels} WHERE mode = $mode AND NOT withdrawn"
+    return {trace_id for (trace_id,) in {*rows}.difference(store.tuples(labelled, mode=mode))}
 
 
 def queued_traces(
