@@ -1,6 +1,9 @@
 """truerate demo."""
 
+import os
 import shlex
+import shutil
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
@@ -67,6 +70,9 @@ def demo(
     rate = rate_with_range(found.rate, found.low, found.high)
     if found.contradiction:
         rate = "unknown, because the sample contradicts the final test"
+    # After `make demo`, the command is in a virtual environment that is not on the PATH.
+    beside = os.path.relpath(Path(sys.executable).with_name("truerate"))
+    program = "truerate" if shutil.which("truerate") else shlex.quote(beside)
     place = f"--project {shlex.quote(str(folder))}"
     answer(
         [
@@ -76,7 +82,7 @@ def demo(
             f"  The truth:             {percent(true_rate)}",
             "",
             f"The project is in {folder}. Try:",
-            *(f"  truerate {name} {place}" for name in ("studio", "report", "disagreements")),
+            *(f"  {program} {name} {place}" for name in ("studio", "report", "disagreements")),
         ],
         estimate_json(found)
         | {
