@@ -36,7 +36,9 @@ LONG_AGO = datetime(2020, 1, 1)
 
 def in_a_process(folder, server, count, then=""):
     script = (
-        "import sys, types, pathlib; from support.judging import *\n"
+        "import signal, sys, types, pathlib; from support.judging import *\n"
+        # A suite that is started in the background inherits an ignored Ctrl-C.
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         f"judge_all(make_version(), make_traces({count}), pathlib.Path({str(folder)!r}), "
         f"types.SimpleNamespace(url={server.url!r}), concurrency=4)\n{then}"
     )

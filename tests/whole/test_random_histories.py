@@ -13,7 +13,7 @@ import pytest
 from support.model_server import server_error
 from support.projects import truth
 
-STEPS = 45
+STEPS = 36
 SEALED = ("test", "reserve", None)
 
 
@@ -198,7 +198,11 @@ WEIGHTS = {
 def test_the_rules_hold_after_every_operation(bench, seed):
     history = History(bench, seed)
     history.add()
-    for operation in history.random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=STEPS):
+    # Chance alone seldom gets as far as a second test set, so the way there is woven in.
+    steps = history.random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=STEPS)
+    for place in (2 * STEPS // 3, STEPS // 3):
+        steps[place:place] = ["add", "abandon", "tune", "final", "add", "add", "fresh"]
+    for operation in steps:
         getattr(history, operation)()
         history.check(operation)
-    print(dict(history.done))
+    assert history.done["final", 0] >= 2 <= history.done["fresh", 0], history.done
