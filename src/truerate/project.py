@@ -48,14 +48,14 @@ class Project:
 
     def judge_name(self, name: str | None) -> str:
         """The name, checked. With none given, the project's only judge."""
-        return _choose("judge", name, self.settings.judges)
+        return choose_name("judge", name, self.settings.judges)
 
     def mode_name(self, name: str | None) -> str:
         """The name, checked. With none given, the project's only failure mode."""
-        return _choose("failure mode", name, self.settings.modes)
+        return choose_name("failure mode", name, self.settings.modes)
 
 
-def _choose(kind: str, name: str | None, known: Mapping[str, object]) -> str:
+def choose_name(kind: str, name: str | None, known: Mapping[str, object]) -> str:
     if name is None and len(known) == 1:
         return next(iter(known))
     if name is not None and name in known:

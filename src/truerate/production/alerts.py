@@ -17,6 +17,7 @@ from truerate.protocol.error_rates import (
     recent_audits,
     to_pool,
 )
+from truerate.protocol.estimates import no_verdict_advice
 from truerate.stats import sequential
 from truerate.stats.sequential import Change, Runs, Tally, Watch, flagged_share_at_limit
 from truerate.store.tables.measurements import FinalTest
@@ -83,8 +84,7 @@ def _check_rise(subject: Subject, windows: Sequence[WindowResult], a_year: float
 
 def _check_no_verdicts(subject: Subject, windows: Sequence[WindowResult], a_year: float) -> None:
     newest = windows[-1]
-    reasons = f"SELECT no_verdict, raw FROM verdicts WHERE run_id = $${newest.run_id}$$"
-    advice = f"To see why, run: {command('sql', f'{reasons} AND verdict IS NULL')}"
+    advice = no_verdict_advice(newest.run_id)
 
     def gave_none(tally: Tally) -> str:
         return (

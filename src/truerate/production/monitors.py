@@ -12,7 +12,7 @@ from truerate.errors import BadInput, Incomplete, Refused
 from truerate.production.history import WindowResult
 from truerate.production.pinning import Watched
 from truerate.production.schedule import Window, closed_windows
-from truerate.project import Project
+from truerate.project import Project, choose_name
 from truerate.protocol.lockfile import known_final_tests
 from truerate.protocol.sealed_part import sealed_part
 from truerate.stats.shares import design_effect
@@ -36,12 +36,7 @@ def monitor_name(project: Project, name: str | None) -> str:
             f"{project.settings_path} has no monitor. Add one, such as:\n"
             '  [monitors.daily]\n  source = "logs/*.jsonl"\n  schedule = "0 0 * * *"'
         )
-    if name is None and len(known) == 1:
-        return next(iter(known))
-    if name is not None and name in known:
-        return name
-    problem = "Name a monitor." if name is None else f"There is no monitor named {name!r}."
-    raise BadInput(f"{problem} truerate.toml has: {', '.join(known)}")
+    return choose_name("monitor", name, known)
 
 
 def refuse_missing_store(project: Project) -> None:

@@ -87,12 +87,8 @@ def record_estimate(
     if run.fingerprint != test.fingerprint:
         raise ValueError("a number never mixes judge versions")
     _refuse_other_model(judge, test, run)
-    reasons = f"SELECT no_verdict, raw FROM verdicts WHERE run_id = $${run.run_id}$$"
     _refuse_many_no_verdicts(
-        "the sample",
-        run.no_verdict,
-        run.traces,
-        f"To see why, run: {command('sql', f'{reasons} AND verdict IS NULL')}",
+        "the sample", run.no_verdict, run.traces, no_verdict_advice(run.run_id)
     )
     if not run.traces:
         raise Refused(
@@ -191,6 +187,11 @@ def _resting_on(basis: Basis, audits: Sequence[AuditResult]) -> dict[str, Any]:
 
 def _state(result: AuditResult) -> object:
     return result.audit.audit_id, [list(stratum) for stratum in result.strata]
+
+
+def no_verdict_advice(run_id: str | None) -> str:
+    query = f"SELECT no_verdict, raw FROM verdicts WHERE run_id = $${run_id}$$ AND verdict IS NULL"
+    return f"To see why, run: {command('sql', query)}"
 
 
 def _refuse_many_no_verdicts(where: str, no_verdict: int, traces: int, advice: str) -> None:
