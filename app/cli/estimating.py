@@ -9,7 +9,7 @@ from truerate.app.cli.shell import JudgeArgument, answer, open_project
 from truerate.app.cli.status import status_json
 from truerate.flows import estimation
 from truerate.flows.dag import always_on_prefect, on_prefect_if_configured
-from truerate.protocol.descriptions import describe_estimate
+from truerate.protocol.estimate_descriptions import describe_estimate
 from truerate.protocol.report import indented, summary
 from truerate.protocol.runs import Limits
 from truerate.protocol.samples import DEFAULT_SAMPLE_SIZE

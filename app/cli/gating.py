@@ -10,7 +10,8 @@ from truerate.errors import BadInput
 from truerate.flows import estimation
 from truerate.flows.dag import on_prefect_if_configured
 from truerate.production.gate import Gate, GateOutcome, gate_judge, gate_rate, parse_limit
-from truerate.protocol.descriptions import describe_estimate, two_numbers
+from truerate.protocol.descriptions import two_numbers
+from truerate.protocol.estimate_descriptions import describe_estimate
 from truerate.protocol.report import indented
 from truerate.protocol.runs import Limits
 from truerate.protocol.samples import DEFAULT_SAMPLE_SIZE

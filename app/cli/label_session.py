@@ -13,8 +13,9 @@ from truerate.protocol.labels import (
     standing_labels,
     withdraw_labels,
 )
+from truerate.protocol.left_over import left_over
 from truerate.protocol.members import load_members
-from truerate.protocol.queues import Queue, Queued, left_over, queued_traces
+from truerate.protocol.queues import Queue, Queued, queued_traces
 from truerate.protocol.readiness import LABELS_TO_AIM_FOR, label_counts
 from truerate.protocol.stored_traces import load_trace
 from truerate.store.tables.labels import Label, NewLabel, Picked

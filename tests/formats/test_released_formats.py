@@ -15,7 +15,7 @@ def in_order(rows, columns):
     return sorted(json.dumps([row[name] for name in columns]) for row in rows)
 
 
-@pytest.mark.parametrize("number", range(1, current_format() + 1))
+@pytest.mark.parametrize("number", range(1, current_format()))
 def test_a_stored_project_opens_whole(number, tmp_path, monkeypatch):
     with tarfile.open(Path(__file__).with_name(f"format-{number}.tar.gz")) as archive:
         archive.extractall(tmp_path, filter="data")

@@ -8,7 +8,7 @@ import numpy as np
 from truerate import sql
 from truerate.errors import BadInput, Refused
 from truerate.project import Project
-from truerate.protocol.estimates import sample_design_effect
+from truerate.protocol.sample_groups import sample_design_effect
 from truerate.stats.grading import Design, Side, Signals, design_audit
 from truerate.store.tables.audits import AUDIT_SOURCE, AUDITS, DRAWS, Audit, Draw, Said, Signal
 from truerate.store.tables.traces import TRACES, Sample

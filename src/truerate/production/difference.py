@@ -11,10 +11,7 @@ from truerate.production.periods import JudgedSample
 from truerate.project import Project
 from truerate.protocol.audit_results import drift_since
 from truerate.protocol.error_rates import effective_counts
-from truerate.protocol.estimates import (
-    MOST_NO_VERDICTS,
-    final_test_for_estimate,
-)
+from truerate.protocol.estimates import MOST_NO_VERDICTS, final_test_for_estimate
 from truerate.protocol.versions import stored_version
 from truerate.stats.corrected import contradicts_test
 from truerate.stats.difference import rate_difference

@@ -7,11 +7,8 @@ from truerate.production.history import Alert, alerts_of, monitors_of, plot_wind
 from truerate.production.monitors import describe_window
 from truerate.production.plots import RatePoint, agreement_by_round
 from truerate.project import Project
-from truerate.protocol.descriptions import (
-    describe_change,
-    describe_estimate,
-    describe_model,
-)
+from truerate.protocol.descriptions import describe_change, describe_model
+from truerate.protocol.estimate_descriptions import describe_estimate
 from truerate.protocol.flagged import Flagged, show_flagged
 from truerate.protocol.report import summary
 from truerate.protocol.status import JudgeStatus

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
-from truerate import sql
 from truerate.errors import BadInput, Refused
 from truerate.judging.version import JudgeVersion
 from truerate.project import Project
@@ -26,10 +25,10 @@ from truerate.protocol.error_rates import (
     to_pool,
     with_sealed_part,
 )
+from truerate.protocol.sample_groups import sample_design_effect
 from truerate.protocol.sealed_part import sealed_part
 from truerate.protocol.validation import current_final_test
 from truerate.stats.corrected import better_than_chance
-from truerate.stats.shares import design_effect
 from truerate.store.tables.estimates import ESTIMATES, Basis, Estimate
 from truerate.store.tables.measurements import FinalTest
 from truerate.store.tables.traces import Population, Sample
@@ -142,13 +141,6 @@ def estimates_of(project: Project, judge: str) -> list[Estimate]:
     modes = {estimate.mode for estimate in estimates} & project.settings.modes.keys()
     results = [result for mode in modes for result in audit_results(project, mode)]
     return [_headline(estimate, results) for estimate in estimates]
-
-
-def sample_design_effect(project: Project, sample: Sample, run: Run) -> float:
-    groups = project.store.tuples(
-        sql.query("flags_by_group"), run_id=run.run_id, sample_id=sample.sample_id
-    )
-    return design_effect((size, flagged) for size, flagged, _ in groups)
 
 
 def _corrected(

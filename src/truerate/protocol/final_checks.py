@@ -8,7 +8,8 @@ from truerate.project import Project
 from truerate.protocol.agreement import MINIMUM, both_above
 from truerate.protocol.claims import Standing
 from truerate.protocol.fresh import TEST_LABELS_A_CLASS, way_to_fresh_test
-from truerate.protocol.lockfile import LOCK_FILE, known_final_tests
+from truerate.protocol.lock_format import LOCK_FILE
+from truerate.protocol.lockfile import known_final_tests
 from truerate.protocol.members import ClassCounts, Members
 from truerate.protocol.rounds import rescored, round_of_version
 from truerate.store.tables.labels import Split

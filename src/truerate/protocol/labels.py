@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from truerate.project import Project
 from truerate.protocol.audit_results import audit_results, record_readings
+from truerate.protocol.left_over import left_over
 from truerate.protocol.members import definition_hash
-from truerate.protocol.queues import left_over
 from truerate.protocol.splits import settle_splits
 from truerate.protocol.stored_traces import content_hashes, no_such_trace
 from truerate.store.tables.labels import (

@@ -1,30 +1,12 @@
-"""truerate.lock: each final test's fingerprint, counts and outcome, for git. No trace text."""
+"""The final tests that a project knows of, and keeping truerate.lock up to date with them."""
 
-from pathlib import Path
-
-from pydantic import ValidationError
-
-from truerate.errors import BadInput
-from truerate.files import read_text, write_text
+from truerate.files import write_text
 from truerate.project import Project
+from truerate.protocol.lock_format import LOCK_FILE, LockedTest, LockFile, read_lock
+from truerate.protocol.mix import Mix, mix_of_test
 from truerate.protocol.versions import stored_version
 from truerate.store.store import store_exists
 from truerate.store.tables.measurements import FINAL_TESTS, FinalTest
-from truerate.values import Frozen
-
-LOCK_FILE = "truerate.lock"
-LOCK_FORMAT = 1
-
-
-class LockedTest(Frozen):
-    test: FinalTest
-    # The version's `parts`, so that a change can be named without the store.
-    parts: dict[str, str]
-
-
-class LockFile(Frozen):
-    format: int = LOCK_FORMAT
-    final_tests: tuple[LockedTest, ...] = ()
 
 
 def known_final_tests(project: Project, mode: str) -> list[LockedTest]:
@@ -32,37 +14,28 @@ def known_final_tests(project: Project, mode: str) -> list[LockedTest]:
     return [locked for locked in _all_final_tests(project) if locked.test.mode == mode]
 
 
+def mixes_behind(project: Project, test: FinalTest) -> list[Mix | None]:
+    """One for each test whose counts are in `test`."""
+    known = known_final_tests(project, test.mode)
+    return [one.mix for one in known if one.test.final_test_id == test.final_test_id]
+
+
 def write_lock(project: Project) -> None:
     path = project.root / LOCK_FILE
     with project.store.lock():
         lock = LockFile(final_tests=tuple(_all_final_tests(project)))
-        if lock != _read_lock(path):
+        if lock != read_lock(project):
             write_text(path, lock.model_dump_json(indent=2) + "\n")
 
 
 def _all_final_tests(project: Project) -> list[LockedTest]:
-    locked = _read_lock(project.root / LOCK_FILE).final_tests
+    locked = read_lock(project).final_tests
     by_id = {one.test.final_test_id: one for one in locked}
     for test in project.store.find(FINAL_TESTS) if store_exists(project.data_dir) else ():
         known = by_id.get(test.final_test_id)
-        if known is None or known.test != test:
+        if known is None or known.test != test or known.mix is None:
             parts = stored_version(project, test.fingerprint).parts
-            by_id[test.final_test_id] = LockedTest(test=test, parts=parts)
+            by_id[test.final_test_id] = LockedTest(
+                test=test, parts=parts, mix=(known and known.mix) or mix_of_test(project, test)
+            )
     return sorted(by_id.values(), key=lambda one: (one.test.finished_at, one.test.test_set))
-
-
-def _read_lock(path: Path) -> LockFile:
-    if not path.exists():
-        return LockFile()
-    try:
-        lock = LockFile.model_validate_json(read_text(path))
-    except ValidationError as error:
-        problem = error.errors()[0]
-        where = ".".join(map(str, problem["loc"]))
-        raise BadInput(
-            f"{path}: {where + ': ' if where else ''}{problem['msg']}. Restore the file from git "
-            "or, if a newer truerate wrote it, upgrade."
-        ) from None
-    if lock.format > LOCK_FORMAT:
-        raise BadInput(f"{path} was written by a newer truerate. Upgrade truerate to read it.")
-    return lock

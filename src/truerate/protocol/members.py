@@ -1,13 +1,14 @@
 """A failure mode's labelled traces as they stand now: label, split and group."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 from truerate import sql
 from truerate.project import Project
+from truerate.protocol.groups import group_names
 from truerate.store.tables.labels import Split
 from truerate.values import Frozen, PassFail, digest
 from truerate.wording import counted, listed
@@ -71,6 +72,8 @@ class ClassCounts:
 class Members:
     mode: str
     all: tuple[Member, ...]
+    # Trace id -> the name of its group.
+    group_of: Mapping[str, str]
 
     @cached_property
     def by_id(self) -> dict[str, Member]:
@@ -79,24 +82,6 @@ class Members:
     @cached_property
     def test_set(self) -> int:
         return max((member.test_set or 1 for member in self.all), default=1)
-
-    @cached_property
-    def group_of(self) -> dict[str, str]:
-        """Trace id -> the name of its group. Exact duplicates tie two groups into one."""
-        parent: dict[str, str] = {}
-
-        def root(content: str) -> str:
-            while (above := parent.setdefault(content, content)) != content:
-                parent[content] = content = parent[above]
-            return content
-
-        first_in_group: dict[str, str] = {}
-        for member in self.all:
-            if member.group_id is not None:
-                first = first_in_group.setdefault(member.group_id, member.content_hash)
-                lower, higher = sorted((root(first), root(member.content_hash)))
-                parent[higher] = lower
-        return {member.trace_id: root(member.content_hash) for member in self.all}
 
     @cached_property
     def groups(self) -> dict[str, list[Member]]:
@@ -134,7 +119,7 @@ def load_members(project: Project, mode: str) -> Members:
     rows = project.store.rows(
         Member, sql.query("members"), mode=mode, definition_hash=definition_hash(project, mode)
     )
-    return Members(mode, tuple(rows))
+    return Members(mode, tuple(rows), group_names(project, rows))
 
 
 def sealed_content(project: Project, modes: Iterable[str]) -> set[str]:

@@ -6,11 +6,11 @@ from truerate.protocol.audit_descriptions import describe_audit
 from truerate.protocol.descriptions import (
     describe_change,
     describe_drift,
-    describe_estimate,
     describe_final_test,
     describe_model,
     describe_round,
 )
+from truerate.protocol.estimate_descriptions import describe_estimate
 from truerate.protocol.members import ClassCounts, Members
 from truerate.protocol.status import JudgeStatus
 from truerate.protocol.validation import State

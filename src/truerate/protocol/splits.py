@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from truerate.project import Project
 from truerate.protocol.claims import Standing, standing_of_test
@@ -69,7 +70,7 @@ def _moved(members: Members, moves: Mapping[str, Split], test_set: int) -> Membe
         else member
         for member in members.all
     )
-    return Members(members.mode, tuple(moved)) if moves else members
+    return replace(members, all=tuple(moved)) if moves else members
 
 
 def _plan(members: Members, standing: Standing, seed: int, *, deal: bool) -> dict[str, Split]:

@@ -203,12 +203,12 @@ class Store:
         with self.lock(), self.scratch() as scratch:
             if self._is_ready():
                 return
-            migrate(self)
             for table in TABLES.values():
                 self.table_folder(table).mkdir(parents=True, exist_ok=True)
                 nulls = ", ".join(f'NULL::{kind} "{name}"' for name, kind in table.columns.items())
                 self.copy_to(scratch / "empty", f"SELECT {nulls} LIMIT 0")
                 move_into_place(scratch / "empty", self.table_folder(table) / _EMPTY_FILE)
+            migrate(self)
             (scratch / VIEWS_FILE).write_bytes(views_file(self.folder))
             move_into_place(scratch / VIEWS_FILE, self.folder / VIEWS_FILE)
             write_text(self.folder / _STAMP_FILE, self._stamp())
