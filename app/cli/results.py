@@ -34,5 +34,12 @@ def agreement_json(measured: Agreement) -> dict[str, Any]:
         "catches": asdict(measured.catches),
         "agrees": asdict(measured.agrees),
         "no_verdict": measured.no_verdict,
+        "contested": {
+            "catches": {"count": measured.contested_caught, "total": measured.contested_failures},
+            "agrees": {"count": measured.contested_agreed, "total": measured.contested_good},
+        },
+        "ties": measured.ties,
+        "relabelled": measured.relabelled,
+        "worst": dict(zip(("catches", "agrees"), measured.worst, strict=True)),
         **measured.model_dump(exclude=set(Agreement.model_fields)),
     }

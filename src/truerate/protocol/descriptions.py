@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from truerate.protocol.agreement import MINIMUM, TARGET, both_above
+from truerate.protocol.agreement import MINIMUM, TARGET, above_but_for_doubt, both_above
 from truerate.protocol.audit_results import Drift
 from truerate.protocol.outcomes import MEANINGS
 from truerate.store.tables.measurements import Agreement, FinalTest, Round
@@ -28,13 +28,44 @@ def two_numbers(agreement: Agreement) -> Iterator[str]:
     yield f"{AGREES}: {describe_share(agreement.agrees)}"
     if agreement.no_verdict:
         yield f"No verdict: {counted(agreement.no_verdict, 'trace')}, counted against the judge"
+    yield from _hard_cases(agreement)
+
+
+def _hard_cases(found: Agreement) -> Iterator[str]:
+    if found.contested_failures or found.contested_good:
+        yield (
+            f"Where reviewers differed (counted above): catches {found.contested_caught:,} of "
+            f"{found.contested_failures:,}, agrees on {found.contested_agreed:,} of "
+            f"{found.contested_good:,}. On the rest: catches "
+            f"{found.caught - found.contested_caught:,} of "
+            f"{found.failures - found.contested_failures:,}, agrees on "
+            f"{found.agreed - found.contested_agreed:,} of {found.good - found.contested_good:,}"
+        )
+    if found.ties:
+        yield f"Reviewers are tied on {counted(found.ties, 'more trace')}"
+    if found.relabelled:
+        yield (
+            f"Relabelled once the verdict could be known: {counted(found.relabelled, 'trace')}, "
+            "counted above as first labelled"
+        )
+    if found.ties or found.relabelled:
+        catches, agrees = map(percent, found.worst)
+        yield (
+            "The ranges cover those labels both ways. If all go against the judge, it catches "
+            f"{catches} and agrees on {agrees}"
+        )
 
 
 def against_the_bars(agreement: Agreement) -> str:
+    doubt = "depends on the labels in doubt."
     if both_above(agreement, TARGET):
         return "Both are above the 90% target."
     if both_above(agreement, MINIMUM):
+        if above_but_for_doubt(agreement, TARGET):
+            return f"Both are above the 80% minimum. Whether they reach 90% {doubt}"
         return "Both are above the 80% minimum. The target is 90%."
+    if above_but_for_doubt(agreement, MINIMUM):
+        return f"The judge is not known to be good enough: whether both pass 80% {doubt}"
     return "The judge is not good enough yet: both must be above 80%."
 
 

@@ -26,6 +26,23 @@ class Agreement(Frozen):
     agrees_high: float
     failures_design_effect: float
     good_design_effect: float
+    # The part of those counts on which reviewers differed.
+    contested_failures: int = 0
+    contested_caught: int = 0
+    contested_good: int = 0
+    contested_agreed: int = 0
+    # Labels in doubt. A tie is in no count, and a relabelled trace counts by its blind label.
+    ties: int = 0
+    relabelled: int = 0
+    # The two numbers if every label in doubt goes against the judge. Null if stored in format 1.
+    catches_worst: float | None = None
+    agrees_worst: float | None = None
+
+    @property
+    def worst(self) -> tuple[float, float]:
+        if self.catches_worst is None or self.agrees_worst is None:
+            return self.catches_rate, self.agrees_rate
+        return self.catches_worst, self.agrees_worst
 
     @property
     def catches(self) -> Share:
