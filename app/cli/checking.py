@@ -31,10 +31,12 @@ def check(
     verdict_passes: Annotated[
         list[str] | None, _values("--verdict-pass-value", "If verdicts use other words.")
     ] = None,
-    id_field: Annotated[str | None, _field("--id", "Rows with one id are one trace.")] = None,
+    id_field: Annotated[
+        str | None, _field("--id", "Rows with one id are one trace. A,B for two fields.")
+    ] = None,
     group: Annotated[str | None, _field("--group", "Traces that are alike.")] = None,
     skip_bad: Annotated[
-        bool, typer.Option("--skip-bad", help="Count broken rows and go on.")
+        bool, typer.Option("--skip-bad", help="Go on past a few broken rows, with wider ranges.")
     ] = False,
 ) -> None:
     """Measure a judge from a file of labels and its recorded verdicts. Needs no project."""
@@ -54,5 +56,6 @@ def check(
     answer(
         describe_check(found),
         agreement_json(found.agreement)
-        | {"estimate": estimate, "why_no_rate": found.why_no_rate, "notes": [*found.notes, CAVEAT]},
+        | {"estimate": estimate, "why_no_rate": found.why_no_rate, "skipped": found.skipped}
+        | {"notes": [*found.notes, CAVEAT]},
     )

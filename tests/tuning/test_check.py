@@ -1,3 +1,6 @@
+import gzip
+import json
+
 import pytest
 
 from support.projects import cli, write_jsonl
@@ -66,7 +69,7 @@ def test_verdicts_in_other_words_are_never_guessed(tmp_path):
     assert check(path, "--verdict-fail-value", "1", "--json").json["catches"]["count"] == 22
 
 
-def test_an_id_counts_once_and_reviewers_in_conflict_hold_it_out(tmp_path):
+def test_an_id_counts_once_and_a_tie_is_in_neither_class(tmp_path):
     cells = [(1, "fail", "fail"), (1, "fail", "fail"), (2, "pass", "pass")]
     cells += [(3, "pass", "fail"), (3, "fail", "fail")]
     rows = [dict(zip(("id", "human", "judge"), cell, strict=True)) for cell in cells]
@@ -81,7 +84,7 @@ def test_an_id_counts_once_and_reviewers_in_conflict_hold_it_out(tmp_path):
     [
         (KNOWN, "human,model", "no field 'judge'"),
         (KNOWN, "person,judge", "no field 'human'"),
-        (KNOWN | {("pass", "maybe"): 1}, "human,judge", "line 577: the verdict 'maybe'"),
+        (KNOWN | {("maybe", "pass"): 1}, "human,judge", "line 577: the label 'maybe'"),
         ({("pass", "pass"): 9}, "human,judge", "0 fail and 9 pass"),
         ({}, "human,judge", "no rows"),
     ],
@@ -98,3 +101,133 @@ def test_a_footer_is_no_row_but_a_row_with_only_an_id_is_a_no_verdict(tmp_path):
     said = check(path).out
     assert "On 2 rows with no label" in said and "No verdict: 1 row" in said
     assert "footer" in said
+
+
+def rated(tmp_path, traces):
+    """`traces` counts (the raters' labels, the verdict). Each rater has a row."""
+    each = [cell for cell, count in traces.items() for _ in range(count)]
+    rows = [
+        {"id": number, "human": label, "judge": verdict}
+        for number, (labels, verdict) in enumerate(each)
+        for label in labels.split() or [""]
+    ]
+    return write_jsonl(tmp_path / "rated.jsonl", rows)
+
+
+CLEAR = {("fail fail fail", "fail"): 31, ("fail fail fail", "pass"): 3, ("pass pass", "pass"): 60}
+
+
+def test_a_majority_of_raters_decides_and_contested_traces_are_shown_apart(tmp_path):
+    split = {("fail pass fail", "pass"): 15, ("pass fail fail", "fail"): 1}
+    path = rated(tmp_path, CLEAR | split)
+    found, said = check(path, "--json").json, check(path).out
+    assert (found["catches"]["count"], found["catches"]["total"]) == (32, 50)
+    assert found["contested"]["catches"] == {"count": 1, "total": 16}
+    assert "not good enough" in said and "1 of 16" in said and "31 of 34" in said
+
+
+def test_one_raters_repeated_row_is_one_vote(tmp_path):
+    cells = {("1", "a", "fail", "fail"): 3, ("1", "b", "pass", "fail"): 1}
+    cells |= {("2", "a", "fail", "fail"): 1, ("3", "a", "pass", "pass"): 1}
+    assert check(sheet(tmp_path, cells, "id,annotator,human,judge"), "--json").json["ties"] == 1
+
+
+def test_ties_are_covered_however_they_are_settled(tmp_path):
+    rest = CLEAR | {("", "fail"): 100, ("", "pass"): 400}
+
+    def settled(flagged, unflagged, *options):
+        return check(
+            rated(tmp_path, rest | {(flagged, "fail"): 8, (unflagged, "pass"): 9}), *options
+        )
+
+    assert "above the" not in settled("pass fail", "pass fail").out
+    tied = settled("pass fail", "pass fail", "--json").json
+    for labels in (("fail", "fail"), ("fail", "pass"), ("pass", "fail"), ("pass", "pass")):
+        one_way = settled(*labels, "--json").json
+        for number in ("catches", "agrees", "estimate"):
+            assert tied[number]["low"] <= one_way[number]["low"]
+            assert tied[number]["high"] >= one_way[number]["high"]
+
+
+@pytest.mark.parametrize("sessions", [False, True])
+def test_exact_duplicates_are_one_group_with_or_without_sessions(tmp_path, sessions):
+    cells = [cell for cell, count in KNOWN.items() for _ in range(count)]
+    rows = [
+        {"input": f"q{n}", "output": "a", "human": label, "judge": said}
+        for n, (label, said) in enumerate(cells)
+    ]
+    rows += [{"input": "again", "output": "a", "human": "", "judge": "fail"}] * 150
+    if sessions:
+        rows = [row | {"session_id": n} for n, row in enumerate(rows)]
+    found = check(write_jsonl(tmp_path / "rows.jsonl", rows), "--json").json["estimate"]
+    assert found["design_effect"] > 20 and found["low"] < 0.15
+
+
+def test_ids_that_repeat_across_systems_give_no_number_until_told_apart(tmp_path):
+    cells = {(str(n), "a", *(["pass" if n % 2 else "fail"] * 2)): 1 for n in range(60)}
+    cells |= {(str(n), "b", "fail", "pass"): 1 for n in range(0, 60, 4)}
+    path = sheet(tmp_path, cells, "id,system,human,judge")
+    stopped, skipping = check(path), check(path, "--skip-bad")
+    assert "--id system,id" in stopped.err and "--skip-bad" not in stopped.err
+    assert (skipping.code, skipping.out) == (2, "") and "--id system,id" in skipping.err
+    catches = check(path, "--id", "system,id", "--json").json["catches"]
+    assert (catches["count"], catches["total"]) == (30, 45)
+
+
+def test_one_id_with_two_texts_is_not_two_raters(tmp_path):
+    rows = [{"id": 1, "input": "q", "output": a, "human": "fail", "judge": "fail"} for a in "ab"]
+    assert "other content" in check(write_jsonl(tmp_path / "rows.jsonl", rows)).err
+
+
+def test_a_few_skipped_rows_are_covered_and_more_give_no_number(tmp_path):
+    found = check(sheet(tmp_path, KNOWN | {("a", "b", "c"): 2}), "--skip-bad", "--json").json
+    assert (found["skipped"], found["ties"], found["catches"]["total"]) == (2, 0, 25)
+    for cell in KNOWN:
+        mended = check(sheet(tmp_path, KNOWN | {cell: KNOWN[cell] + 2}), "--json").json
+        for number in ("catches", "agrees", "estimate"):
+            assert found[number]["low"] <= mended[number]["low"]
+            assert found[number]["high"] >= mended[number]["high"]
+    # Three more missed failures would take 22 of 25 under the minimum.
+    ran = check(sheet(tmp_path, KNOWN | {("unsure", "pass"): 3}), "--skip-bad")
+    assert (ran.code, ran.out) == (2, "") and "could change the conclusion" in ran.err
+
+
+def test_rows_lost_to_one_fault_all_count_as_skipped(tmp_path):
+    path = sheet(tmp_path, KNOWN | {('"pass', "pass"): 1, (" fail", "pass"): 30})
+    assert "31 bad rows could change" in check(path, "--skip-bad").err
+    path.write_bytes(gzip.compress(sheet(tmp_path, KNOWN).read_bytes())[:-9])
+    assert "cut off could change" in check(path, "--skip-bad").err
+
+
+@pytest.mark.parametrize("options", [(), ("--skip-bad",)])
+@pytest.mark.parametrize("reply", ["NOT_PARSABLE", "error", "I cannot tell"])
+def test_a_verdict_that_cannot_be_read_is_a_no_verdict(tmp_path, reply, options):
+    found = check(sheet(tmp_path, {("fail", reply): 5} | KNOWN), *options, "--json").json
+    assert (found["catches"]["total"], found["no_verdict"], found["skipped"]) == (30, 5, 0)
+
+
+def test_an_unreadable_verdict_is_not_taken_for_the_other_word(tmp_path):
+    cells = {("pass", "NOT_PARSABLE"): 2, ("fail", "wrong"): 9, ("pass", "right"): 9}
+    found = check(sheet(tmp_path, cells), "--verdict-fail-value", "wrong", "--json").json
+    assert (found["agrees"]["count"], found["no_verdict"]) == (9, 2)
+
+
+@pytest.mark.parametrize("good", ["pass", "factual"])
+def test_a_column_of_unknown_words_is_not_all_no_verdicts(tmp_path, good):
+    ran = check(sheet(tmp_path, {("fail", "hallucinated"): 5, ("pass", good): 50}), "--skip-bad")
+    assert ran.code == 2 and "'hallucinated'" in ran.err and "--verdict-fail-value" in ran.err
+
+
+@pytest.mark.parametrize("opening", ["", "```json\n"])
+@pytest.mark.parametrize("kind", ["csv", "jsonl", "json"])
+def test_a_markdown_fence_is_no_row(tmp_path, kind, opening):
+    rows = [{"human": label, "judge": label} for label in ("pass", "fail")]
+    text = {
+        "csv": "human,judge\npass,pass\nfail,fail",
+        "jsonl": "\n".join(map(json.dumps, rows)),
+        "json": json.dumps(rows, indent=1),
+    }[kind]
+    path = tmp_path / f"rows.{kind}"
+    path.write_text(f"{opening}{text}\n```\n")
+    ran = check(path)
+    assert ran.code == 0 and "On 2 labelled" in ran.out and "no label" not in ran.out

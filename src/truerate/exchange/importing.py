@@ -16,6 +16,7 @@ from truerate.project import Project
 from truerate.protocol.labels import UNNAMED_REVIEWER
 from truerate.settings.file import edit_settings, edited_settings
 from truerate.store.tables.labels import NewLabel, Picked
+from truerate.traces.faults import MOST_SKIPPED
 from truerate.traces.names import plain_name
 from truerate.traces.reading import Choice, FoundLabel, ReadOptions, Staged, read_source
 from truerate.wording import counted
@@ -24,6 +25,7 @@ __all__ = ["ImportOptions", "ImportReport", "import_file"]
 
 _LABEL_NAMES = ("label", "labels", "human", "humanlabel", "passfail", "annotation")
 _MOST_NAMED = 8
+_ALWAYS_FEW = 5
 
 
 def import_file(
@@ -73,9 +75,10 @@ def _import_rows(
                 f"{part}. Name another with --{part}. If it holds none, take it out of "
                 "label_fields in truerate.toml."
             )
+    if staged.labels:
+        _refuse_many_skipped(staged)
     labels, undecided = _labels(source, staged.labels, mode, options) if mode else ([], 0)
     report = report_of(staged, _advice(staged, options, undecided, reading.judged_fields))
-    report = report.model_copy(update={"skipped": staged.skipped + undecided})
     with project.store.lock():
         merge = plan_merge(project, source, staged.path, scratch, label_fields)
         tables: dict[tuple[str, ...], Any] = {("fields",): mapping} if mapping else {}
@@ -104,6 +107,15 @@ def _check_options(options: ImportOptions) -> None:
             raise BadInput(f"{flag} is about labels. Name the field that holds them: --label FIELD")
 
 
+def _refuse_many_skipped(staged: Staged) -> None:
+    """No later range can cover rows that the project never held."""
+    if staged.skipped > max(_ALWAYS_FEW, MOST_SKIPPED * max(staged.traces, len(staged.labels))):
+        raise BadInput(
+            "Too many rows are bad for the labels that are left to measure a judge fairly, so "
+            f"nothing was stored. Mend the file. {staged.notes[0]}"
+        )
+
+
 def _mapping_to_save(project: Project, options: ImportOptions, staged: Staged) -> dict[str, Any]:
     # A file of labels may call its id something else, which says nothing of files of traces.
     mapping = options.fields.model_dump(exclude_defaults=True) if staged.traces else {}
@@ -118,29 +130,30 @@ def _mapping_to_save(project: Project, options: ImportOptions, staged: Staged) -
 def _labels(
     source: str, found: Sequence[FoundLabel], mode: str, options: ImportOptions
 ) -> tuple[list[NewLabel], int]:
-    """Each reviewer's last word on each trace, and how many the file leaves undecided."""
-    last: dict[tuple[str, str], FoundLabel] = {}
-    undecided: set[tuple[str, str]] = set()
+    """Each reviewer's last word on each trace, and on how many the file gives both labels.
+
+    Those are the hard cases, so they are kept as contested, with each row as a vote.
+    """
+    last: dict[tuple[str, str], list[FoundLabel]] = {}
     for label in sorted(found, key=lambda one: one.time or datetime.min):
         key = (label.trace_id, label.reviewer or options.reviewer or UNNAMED_REVIEWER)
-        before = last.get(key, label)
-        if before.time != label.time:
-            undecided.discard(key)
-        elif before.value != label.value:
-            undecided.add(key)
-        last[key] = label
+        rows = last.setdefault(key, [])
+        if rows and rows[0].time != label.time:
+            rows.clear()
+        rows.append(label)
+    undecided = {key for key, rows in last.items() if len({row.value for row in rows}) > 1}
     if undecided and not options.skip_bad:
         raise BadInput(
             f"{source} labels the id {min(undecided)[0]!r} both pass and fail, and nothing says "
-            "which stands. Keep one row or, if two people labelled it, name the field that says "
-            "who with --reviewer-field."
+            "which stands. If several people labelled it, name the field that says who with "
+            "--reviewer-field, or add --skip-bad to count each such row as one reviewer's vote."
         )
     labels = [
         NewLabel(
             mode=mode,
             trace_id=trace_id,
             label=label.value,
-            reviewer=reviewer,
+            reviewer=reviewer if vote == 1 else f"{reviewer} ({vote})",
             reason=label.reason,
             close_call=label.close_call,
             labelled_at=label.time,
@@ -148,8 +161,8 @@ def _labels(
             for_tuning=options.for_tuning,
             from_file=True,
         )
-        for (trace_id, reviewer), label in last.items()
-        if (trace_id, reviewer) not in undecided
+        for (trace_id, reviewer), rows in last.items()
+        for vote, label in enumerate(rows if (trace_id, reviewer) in undecided else rows[-1:], 1)
     ]
     return labels, len(undecided)
 
@@ -176,7 +189,10 @@ def _advice(
     if staged.made_ids:
         notes.append(f"Made ids from the content of {counted(staged.made_ids, 'trace')} with none.")
     if undecided:
-        notes.append(f"Skipped {undecided:,} labelled both pass and fail by one reviewer.")
+        notes.append(
+            f"Kept {counted(undecided, 'trace')} labelled both pass and fail, with each row as a "
+            "vote. A majority decides, and a tie waits in the conflicts queue."
+        )
     if options.labels and not staged.labels:
         notes.append(f"{options.labels.field!r} is blank in every row, so there are no labels.")
     if options.labels is None:

@@ -113,7 +113,9 @@ class _Reader:
         )
         if earlier := self.labels.get((sent.ref, reviewer)):
             if earlier[1].label != value:
-                raise BadRow(f"an earlier row gives the trace {sent.trace_id!r} the other label")
+                raise UnclearLabel(
+                    f"an earlier row gives the trace {sent.trace_id!r} the other label. Keep one"
+                )
             self.duplicates += 1
         details = {
             "for_tuning": sent.for_tuning or self._options.for_tuning,

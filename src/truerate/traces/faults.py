@@ -12,6 +12,8 @@ MAX_TRACE_BYTES = 10 * MEGABYTE
 # Larger than a trace: a row may hold images that are left out, or a batch of spans.
 MAX_ROW_BYTES = 200 * MEGABYTE
 MAX_NESTING = 100
+# Bad rows as a share of the labelled ones. Past it, those that were read do not describe the file.
+MOST_SKIPPED = 0.1
 
 TOO_DEEP = f"it is nested more than {MAX_NESTING} levels deep, which is the limit"
 ROW_TOO_LARGE = f"it is larger than {MAX_ROW_BYTES // MEGABYTE} MB, the limit for one row"
@@ -20,11 +22,23 @@ ROW_TOO_LARGE = f"it is larger than {MAX_ROW_BYTES // MEGABYTE} MB, the limit fo
 class BadRow(Exception):
     """Why one row cannot be read. Whoever knows the file and the line adds them."""
 
-    def __init__(self, cause: str, *, excerpt: str | None = None, line: int | None = None) -> None:
+    def __init__(
+        self, cause: str, *, excerpt: str | None = None, line: int | None = None, rows: int = 1
+    ) -> None:
         super().__init__(cause)
+        # A quote that is left open takes the rows after it along.
+        self.rows = rows
         self.excerpt = excerpt
         # Within the text that was parsed, for a document of many lines.
         self.line = line
+
+
+class Mendable(BadRow):
+    """Its cause names the remedy. Such rows come in numbers, so skipping them is never advised."""
+
+
+class CutOff(BadRow):
+    """The rest of a file is lost, and nobody knows how many rows it held."""
 
 
 class Faults:
@@ -35,21 +49,37 @@ class Faults:
         # A log that is still being written may end in the middle of a line.
         self.live = live
         # Keyed by place, because sampling passes over a file more than once.
-        self._skipped: dict[str, str] = {}
+        self._skipped: dict[str, tuple[str, int]] = {}
+        self.cut_off = False
         self._unfinished: dict[str, None] = {}
 
     @property
     def skipped(self) -> int:
-        return len(self._skipped)
+        return sum(rows for _, rows in self._skipped.values())
+
+    @property
+    def first_skipped(self) -> str:
+        where, (cause, _) = next(iter(self._skipped.items()))
+        return f"{where}: {cause}"
 
     def bad(self, where: str, fault: BadRow) -> None:
         if not self._skip_bad:
-            # Estimates and monitors have no such flag: bad rows may be the failures.
-            other = "remove it" if self.live else "pass over such rows with --skip-bad"
             raise BadInput(
-                f"{where}: {fault}. Mend it, or {other}.", excerpt=fault.excerpt
+                f"{where}: {fault}.{self._remedy(fault)}", excerpt=fault.excerpt
             ) from None
-        self._skipped.setdefault(where, str(fault))
+        self._skipped.setdefault(where, (str(fault), fault.rows))
+        self.cut_off |= isinstance(fault, CutOff)
+
+    def _remedy(self, fault: BadRow) -> str:
+        if isinstance(fault, CutOff):
+            return " Export it again."
+        if self.live:
+            return " Mend it: broken rows may be the failures, so no rate leaves them out."
+        if isinstance(fault, Mendable):
+            return ""
+        if fault.rows > 1:
+            return " Mend it."
+        return " Mend it or, if such rows are few, pass over them with --skip-bad."
 
     def cut_short(self, where: str, fault: BadRow) -> None:
         if self.live:
@@ -60,9 +90,8 @@ class Faults:
     def notes(self) -> list[str]:
         notes = [f"Passed over a half-written last line: {where}." for where in self._unfinished]
         if self._skipped:
-            where, cause = next(iter(self._skipped.items()))
             notes.append(
-                f"Skipped {counted(self.skipped, 'bad row')}. The first: {where}: {cause}."
+                f"Skipped {counted(self.skipped, 'bad row')}. The first: {self.first_skipped}."
             )
         return notes
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from truerate.errors import BadInput
 from truerate.traces.building import Clock, build_trace, check_id, metadata_group_key, scores_in
-from truerate.traces.faults import MAX_TRACE_BYTES, MEGABYTE, BadRow, json_text
+from truerate.traces.faults import MAX_TRACE_BYTES, MEGABYTE, BadRow, Mendable, json_text
 from truerate.traces.label_words import LabelWords, UnclearLabel, is_ticked
 from truerate.traces.layout import MAPPED, SCORES, Layout, Layouts
 from truerate.traces.messages import as_text
@@ -175,7 +175,7 @@ class Gatherer:
         if earlier is None:
             self._contents[trace.id] = hash(content_hash)
         elif earlier != hash(content_hash):
-            raise BadRow(
+            raise Mendable(
                 f"the id {trace.id!r} is on an earlier row with other content (if several traces "
                 "share it, name a field that tells them apart with --id)"
             )

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from truerate.errors import BadInput
-from truerate.traces.faults import BadRow
 from truerate.traces.names import id_text, plain_name
 from truerate.values import PassFail
 
@@ -19,7 +18,7 @@ _SKIN_TONES = dict.fromkeys((*range(0x1F3FB, 0x1F400), 0xFE0F))
 
 class LabelWords:
     def __init__(self, fail_values: Iterable[str] = (), pass_values: Iterable[str] = ()) -> None:
-        fails, passes = {_word(v) for v in fail_values}, {_word(v) for v in pass_values}
+        fails, passes = {word_of(v) for v in fail_values}, {word_of(v) for v in pass_values}
         if both := fails & passes:
             raise BadInput(f"{both.pop()!r} is given as both --fail-value and --pass-value.")
         meanings = _pair(_FAILS, _PASSES)
@@ -38,8 +37,8 @@ class LabelWords:
         if isinstance(value, list) and len(value) <= 1:
             value = value[0] if value else None
         if isinstance(value, list | dict):
-            raise BadRow("its label holds several values; name one of them, as in --label a.b")
-        word = _word(value)
+            raise UnknownWord("its label holds several values; name one of them, as in --label a.b")
+        word = word_of(value)
         if not word:
             return None
         meaning = self._meanings.get(word)
@@ -63,7 +62,7 @@ class LabelWords:
                 f"the label {shown!r} could mean pass or fail. Say which value means fail, "
                 f"as in --fail-value {shlex.quote(shown)}"
             )
-        raise BadRow(
+        raise UnknownWord(
             f"the label {shown!r} is neither pass nor fail (say what it means with "
             "--fail-value or --pass-value)"
         )
@@ -80,9 +79,13 @@ class UnclearLabel(Exception):
     """Not a fault of one row, so --skip-bad does not pass over it."""
 
 
+class UnknownWord(UnclearLabel):
+    """A label such as `unsure` marks a hard case, and a test without those flatters the judge."""
+
+
 def is_ticked(value: Any) -> bool:
     """For a box such as `close_call`, which people fill with x, yes, TRUE or a tick."""
-    word = _word(value)
+    word = word_of(value)
     return bool(word) and word not in _NOES
 
 
@@ -90,7 +93,7 @@ def _pair(fails: Iterable[str], passes: Iterable[str]) -> dict[str, PassFail]:
     return dict.fromkeys(fails, PassFail.FAIL) | dict.fromkeys(passes, PassFail.PASS)
 
 
-def _word(value: Any) -> str:
+def word_of(value: Any) -> str:
     text = (id_text(value) or "").translate(_SKIN_TONES)
     try:
         return id_text(float(text)) or ""

@@ -3,11 +3,12 @@
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 
 from truerate.errors import BadInput
-from truerate.protocol.agreement import Judged, measure_agreement
+from truerate.protocol.agreement import Judged, both_ways, majority, measure_agreement
 from truerate.protocol.descriptions import against_the_bars, two_numbers
 from truerate.protocol.error_rates import Corrected, Flags, corrected_by_test, effective_counts
 from truerate.protocol.estimates import MOST_NO_VERDICTS
@@ -15,6 +16,7 @@ from truerate.protocol.outcomes import few_failures_warning
 from truerate.stats.corrected import better_than_chance
 from truerate.stats.shares import design_effect
 from truerate.store.tables.measurements import Agreement
+from truerate.traces.faults import MOST_SKIPPED, Faults
 from truerate.traces.options import LabelOptions, ReadOptions
 from truerate.tuning.recorded import Recorded, read_recorded
 from truerate.values import PassFail
@@ -33,6 +35,7 @@ class Check:
     flags: Flags
     corrected: Corrected | None
     why_no_rate: str | None
+    skipped: int
     notes: tuple[str, ...]
 
 
@@ -40,33 +43,35 @@ def check_file(source: str, options: ReadOptions, verdict: LabelOptions) -> Chec
     if options.labels and options.labels.field == verdict.field:
         raise BadInput(f"--label and --verdict both name {verdict.field!r}. They are two fields.")
     with tempfile.TemporaryDirectory() as scratch:
-        traces, notes = read_recorded(source, options, verdict, Path(scratch))
-    labelled = [one for one in traces if one.labels]
+        read = read_recorded(source, options, verdict, Path(scratch))
     judged = [
-        Judged(one.labels[0], one.verdict, f"group {one.group}" if one.group else str(place))
-        for place, one in enumerate(labelled)
-        if len(set(one.labels)) == 1
+        Judged(majority(one.labels), one.verdict, one.group, len(set(one.labels)) > 1)
+        for one in read.traces
+        if one.labels
     ]
-    if in_conflict := len(labelled) - len(judged):
-        notes.append(f"Held out {counted(in_conflict, 'trace')} labelled both pass and fail.")
-    classes = Counter(one.label for one in judged)
-    if len(classes) < len(PassFail):
-        raise BadInput(
-            f"{source} has {classes[PassFail.FAIL]:,} fail and {classes[PassFail.PASS]:,} pass "
-            "labels. The two numbers need some of each."
-        )
-    agreement, flags = measure_agreement(judged), _flags([t for t in traces if not t.labels])
+    notes, skipped = list(read.notes), read.faults.skipped
+    if read.faults.cut_off or skipped > MOST_SKIPPED * len(judged):
+        raise _too_many_skipped(read.faults)
+    _require_both_classes(source, judged)
+    agreement = measure_agreement(judged)
+    if skipped:
+        agreement = _covering_skipped(agreement, judged, read.faults)
+        notes.append("The ranges cover whatever the skipped rows held.")
     notes += filter(None, [few_failures_warning(agreement)])
+    flags = _flags([one for one in read.traces if not one.labels])
     why = _why_no_rate(agreement, flags)
     corrected = None if why else corrected_by_test(agreement, flags)
     if corrected and corrected.contradiction:
         corrected, why = None, "no failure rate explains these rows' flags with those two numbers"
-    return Check(agreement, flags, corrected, why, tuple(notes))
+    if corrected and (agreement.ties or skipped):
+        corrected = _covering_doubt(corrected, judged, flags, skipped)
+    return Check(agreement, flags, corrected, why, skipped, tuple(notes))
 
 
 def describe_check(found: Check) -> Iterator[str]:
     agreement, flags = found.agreement, found.flags
-    yield f"On {counted(agreement.failures + agreement.good, 'labelled row')}"
+    labelled = agreement.failures + agreement.good + agreement.ties
+    yield f"On {counted(labelled, 'labelled row')}"
     lines = (*two_numbers(agreement), against_the_bars(agreement), *found.notes)
     yield from (f"  {line}" for line in lines)
     if flags.sampled:
@@ -83,8 +88,59 @@ def describe_check(found: Check) -> Iterator[str]:
     yield CAVEAT
 
 
+def _require_both_classes(source: str, judged: Sequence[Judged]) -> None:
+    classes = Counter(one.label for one in judged)
+    if not all(classes[label] for label in PassFail):
+        ties = f", and {counted(classes[None], 'tie')}" if classes[None] else ""
+        raise BadInput(
+            f"{source} has {classes[PassFail.FAIL]:,} fail and {classes[PassFail.PASS]:,} pass "
+            f"labels{ties}. The two numbers need some of each."
+        )
+
+
+def _unknown_rows(skipped: int) -> list[Judged]:
+    """A skipped row may have held either label and either verdict, so it is a tie under each."""
+    return [
+        Judged(None, verdict, f"skipped {row}") for row in range(skipped) for verdict in PassFail
+    ]
+
+
+def _covering_skipped(found: Agreement, judged: Sequence[Judged], faults: Faults) -> Agreement:
+    unknown = _unknown_rows(faults.skipped)
+    for way in both_ways(unknown):
+        if against_the_bars(measure_agreement([*judged, *way])) != against_the_bars(found):
+            raise _too_many_skipped(faults)
+    return measure_agreement([*judged, *unknown]).model_copy(update={"ties": found.ties})
+
+
+def _too_many_skipped(faults: Faults) -> BadInput:
+    rows = "The rows that are cut off" if faults.cut_off else counted(faults.skipped, "bad row")
+    return BadInput(
+        f"{rows} could change the conclusion, so there is no number. Mend the file, starting at "
+        f"{faults.first_skipped}."
+    )
+
+
+def _covering_doubt(
+    found: Corrected, judged: Sequence[Judged], flags: Flags, skipped: int
+) -> Corrected:
+    """The rate's extremes come when all the ties that share a verdict fall the same way."""
+    rows = [*judged, *_unknown_rows(skipped)]
+    flags = replace(flags, no_verdict=flags.no_verdict + skipped, sampled=flags.sampled + skipped)
+    ways = [found]
+    for if_flagged, if_not in product(PassFail, repeat=2):
+        settled = (
+            one._replace(
+                label=one.label or (if_flagged if one.verdict == PassFail.FAIL else if_not)
+            )
+            for one in rows
+        )
+        ways.append(corrected_by_test(measure_agreement(settled), flags))
+    return replace(found, low=min(way.low for way in ways), high=max(way.high for way in ways))
+
+
 def _flags(unlabelled: Sequence[Recorded]) -> Flags:
-    groups = [one.group or place for place, one in enumerate(unlabelled)]
+    groups = [one.group for one in unlabelled]
     flagged = Counter(
         group for group, one in zip(groups, unlabelled, strict=True) if one.verdict == PassFail.FAIL
     )

@@ -1,113 +1,177 @@
 """Reading labels and verdicts that another tool recorded."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from truerate.errors import BadInput
-from truerate.traces.building import metadata_group_key, scores_in
-from truerate.traces.faults import BadRow, Faults
-from truerate.traces.label_words import LabelWords, UnclearLabel
+from truerate.traces.building import build_trace, metadata_group_key, scores_in
+from truerate.traces.faults import BadRow, Faults, Mendable
+from truerate.traces.label_words import UnclearLabel
 from truerate.traces.layout import Layout, Layouts
 from truerate.traces.names import Record, id_text, path_to, value_at
 from truerate.traces.opening import TraceFile, no_such_field, open_trace_files
 from truerate.traces.options import LabelOptions, ReadOptions
+from truerate.tuning.recorded_columns import LabelColumn, VerdictColumn
 from truerate.values import PassFail
 
 
-@dataclass(slots=True)
-class Recorded:
-    """One trace. It has several labels when reviewers differ."""
+class Recorded(NamedTuple):
+    """One trace, with a label from each of its reviewers."""
 
     verdict: PassFail | None
-    group: str | None
-    labels: tuple[PassFail, ...] = ()
+    # Shared with the traces of its session and with its exact duplicates.
+    group: str
+    labels: tuple[PassFail, ...]
 
 
-@dataclass
-class _Column:
-    """The field that one flag names."""
+class Recording(NamedTuple):
+    traces: list[Recorded]
+    faults: Faults
+    notes: list[str]
 
-    flag: str
-    name: str
-    words: LabelWords
-    found: bool = False
-    _known: dict[object, PassFail | None] = field(default_factory=dict)
 
-    def read(self, value: Any) -> PassFail | None:
-        self.found |= value is not None
-        try:
-            if not isinstance(value, str):
-                return self.words.read(value)
-            if value not in self._known:
-                self._known[value] = self.words.read(value)
-            return self._known[value]
-        except (BadRow, UnclearLabel) as fault:
-            said = self.in_own_words(str(fault))
-            raise type(fault)(said) from None
+@dataclass(slots=True)
+class _Rows:
+    """The rows of one id."""
 
-    def in_own_words(self, message: str) -> str:
-        if self.flag == "label":
-            return message
-        for old in ("--fail-value", "--pass-value"):
-            message = message.replace(old, f"--verdict-{old[2:]}")
-        return message.replace("label", "verdict")
+    where: str
+    verdict: PassFail | None
+    session: str | None
+    content: str | None
+    # A named reviewer's repeated row is one vote. A row that names nobody is a vote of its own.
+    votes: dict[tuple[object, PassFail], None] = field(default_factory=dict)
+    clash: bool = False
 
 
 def read_recorded(
     source: str, options: ReadOptions, verdict: LabelOptions, scratch: Path
-) -> tuple[list[Recorded], list[str]]:
-    """Each trace once, and notes on the reading. A blank verdict is a no verdict."""
-    assert options.labels
-    labels, verdicts = (
-        _Column(flag, one.field, LabelWords(one.fail_values, one.pass_values))
-        for flag, one in (("label", options.labels), ("verdict", verdict))
-    )
-    faults, layouts = Faults(skip_bad=options.skip_bad), Layouts(options)
-    traces: dict[object, Recorded] = {}
-    keys: dict[str, None] = {}
+) -> Recording:
+    """Each trace once. A verdict that is blank or cannot be read is a no verdict."""
+    reader = _Reader(options, verdict)
     notes: list[str] = []
-    last: Layout | None = None
-    path = None
-
-    def take(row: Record, layout: Layout) -> None:
-        said = verdicts.read(value_at(row, path)) if path else None
-        given = [labels.read(score.value) for score in scores_in(row, layout, labels.name)]
-        key = (layout.id and id_text(value_at(row, layout.id))) or len(traces)
-        trace = traces.setdefault(key, Recorded(said, _group(row, layout)))
-        if trace.verdict != said:
-            raise BadRow(
-                f"the id {str(key)[:80]!r} is on an earlier row with another verdict (if several "
-                "traces share it, name a field that tells them apart with --id)"
-            )
-        trace.labels += tuple(label for label in given if label)
-
-    for file in open_trace_files(source, options, scratch, faults):
+    for file in open_trace_files(source, options, scratch, reader.faults):
         for place, row in _without_footer(file, notes):
-            if (layout := layouts.of(row)) is not last:
-                last, path = layout, path_to(row, verdicts.name)
-                keys |= dict.fromkeys(row)
+            where = file.file.where(place)
             try:
-                take(row, layout)
+                reader.take(row, where)
             except BadRow as fault:
-                faults.bad(file.file.where(place), fault)
+                reader.faults.bad(where, fault)
             except UnclearLabel as unclear:
-                raise BadInput(f"{file.file.where(place)}: {unclear}.") from None
-    if not keys:
-        raise BadInput(f"{source} holds no rows. Check the path, and that the export finished.")
-    for column in (labels, verdicts):
-        if not column.found and path_to(keys, column.name) != (column.name,):
-            raise no_such_field(source, column.flag, column.name, keys)
-        try:
-            column.words.check_complete(source)
-        except BadInput as fault:
-            message = column.in_own_words(str(fault).removeprefix(source))
-            raise BadInput(source + message) from None
-    for flag in ("id", "group"):
-        if (name := getattr(options.fields, flag)) and not path_to(keys, name):
-            raise no_such_field(source, flag, name, keys)
-    return list(traces.values()), faults.notes() + notes
+                raise BadInput(f"{where}: {unclear}.") from None
+    reader.check_fields(source)
+    traces = [rows for rows in reader.by_id.values() if not rows.clash]
+    return Recording(
+        [
+            Recorded(rows.verdict, group, tuple(label for _, label in rows.votes))
+            for rows, group in zip(traces, _groups(traces), strict=True)
+        ],
+        reader.faults,
+        reader.faults.notes() + reader.verdicts.notes() + notes,
+    )
+
+
+class _Reader:
+    def __init__(self, options: ReadOptions, verdict: LabelOptions) -> None:
+        assert options.labels
+        self.labels, self.verdicts = LabelColumn(options.labels), VerdictColumn(verdict)
+        self.faults = Faults(skip_bad=options.skip_bad)
+        self.by_id: dict[object, _Rows] = {}
+        self._fields = options.fields
+        # A verdict in a field called `prediction` is no part of the trace's text.
+        saved = options.saved.model_copy(update={"label_fields": (verdict.field,)})
+        self._layouts = Layouts(options.model_copy(update={"saved": saved}))
+        self._keys: dict[str, None] = {}
+        self._layout: Layout | None = None
+        self._verdict_at: tuple[str, ...] | None = None
+        self._id_at: list[tuple[str, ...]] = []
+
+    def take(self, row: Record, where: str) -> None:
+        layout = self._lay_out(row)
+        said = value_at(row, self._verdict_at) if self._verdict_at else None
+        verdict = self.verdicts.read_at(said, where)
+        given = [
+            (id_text(score.reviewer), self.labels.read(score.value))
+            for score in scores_in(row, layout, self.labels.name)
+        ]
+        this = _Rows(where, verdict, _session(row, layout), _content(row, layout))
+        key = self._id(row)
+        rows = self.by_id.setdefault(key or len(self.by_id), this)
+        rows.session, rows.content = rows.session or this.session, rows.content or this.content
+        if rows.clash or rows.verdict != verdict or this.content not in (None, rows.content):
+            other = "another verdict" if rows.verdict != verdict else "other content"
+            fault = Mendable(
+                f"the id {','.join(key)[:80]!r} is on an earlier row with {other} (if several "
+                "traces share it, name the fields that tell them apart, as in --id system,id)"
+            )
+            # Nothing says that the first of them is the one to keep.
+            self.faults.bad(where, fault)
+            self.faults.bad(rows.where, fault)
+            rows.clash = True
+        for reviewer, label in given:
+            if label:
+                rows.votes[reviewer or len(rows.votes), label] = None
+
+    def check_fields(self, source: str) -> None:
+        keys = self._keys
+        if not keys:
+            raise BadInput(f"{source} holds no rows. Check the path, and that the export finished.")
+        for column in (self.labels, self.verdicts):
+            if not column.found and path_to(keys, column.name) != (column.name,):
+                raise no_such_field(source, column.flag, column.name, keys)
+            column.check_complete(source)
+        for flag, name in (*(("id", n) for n in self._id_names()), ("group", self._fields.group)):
+            if name and not path_to(keys, name):
+                raise no_such_field(source, flag, name, keys)
+
+    def _lay_out(self, row: Record) -> Layout:
+        layout = self._layouts.of(row)
+        if layout is not self._layout:
+            self._layout, self._verdict_at = layout, path_to(row, self.verdicts.name)
+            self._keys |= dict.fromkeys(row)
+            paths = [layout.id] if layout.id else [path_to(row, n) for n in self._id_names()]
+            self._id_at = [path for path in paths if path]
+        return layout
+
+    def _id_names(self) -> list[str]:
+        name = self._fields.id
+        if not name:
+            return []
+        return [name] if path_to(self._keys, name) else [part.strip() for part in name.split(",")]
+
+    def _id(self, row: Record) -> tuple[str, ...]:
+        """Empty for a row that lacks any part of it."""
+        parts = tuple(filter(None, (id_text(value_at(row, path)) for path in self._id_at)))
+        return parts if len(parts) == len(self._id_at) else ()
+
+
+def _groups(traces: list[_Rows]) -> Iterable[str]:
+    """Exact duplicates share the judge's errors, so they tie their sessions into one group."""
+    parent: dict[str, str] = {}
+
+    def root(name: str) -> str:
+        while (above := parent.get(name, name)) != name:
+            parent[name] = name = parent.get(above, above)
+        return name
+
+    names = [f"session {r.session}" if r.session else str(n) for n, r in enumerate(traces)]
+    for name, rows in zip(names, traces, strict=True):
+        if rows.content:
+            parent[root(name)] = root(rows.content)
+    return map(root, names)
+
+
+def _content(row: Record, layout: Layout) -> str | None:
+    """A question or an answer alone, such as `prompt: v2`, does not make rows duplicates."""
+    if not layout.has_content:
+        return None
+    try:
+        trace = build_trace(row, layout, None).trace
+    except (BadRow, RecursionError):
+        return None  # Its label and verdict still count.
+    is_transcript = layout.conversation and any(" " in one.text for one in trace.messages)
+    return trace.content_hash if len(trace.messages) > 1 or is_transcript else None
 
 
 def _without_footer(file: TraceFile, notes: list[str]) -> Iterator[tuple[int, Record]]:
@@ -123,7 +187,7 @@ def _without_footer(file: TraceFile, notes: list[str]) -> Iterator[tuple[int, Re
         notes.append(f"Passed over a footer, from {file.file.where(held[0][0])}.")
 
 
-def _group(row: Record, layout: Layout) -> str | None:
+def _session(row: Record, layout: Layout) -> str | None:
     if layout.group:
         return id_text(value_at(row, layout.group))
     key = metadata_group_key(row.get("metadata"))

@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import re
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
@@ -13,8 +14,11 @@ from pathlib import Path
 from typing import IO, Any, ClassVar, NamedTuple, cast
 
 from truerate.errors import BadInput
-from truerate.traces.faults import BadRow, Faults, json_text
+from truerate.traces.faults import BadRow, CutOff, Faults, json_text
 from truerate.traces.names import Record
+
+# Text copied from a chat or a web page comes between Markdown fences, which are no rows.
+FENCE = re.compile(r"\s*(?:`{3,}|~{3,})\w*[ \t\r]*(?:\n|\Z)")
 
 
 class Skimmed(NamedTuple):
@@ -103,5 +107,5 @@ class _Unzipped(io.RawIOBase):
         try:
             return self._file.readinto1(buffer)
         except EOFError:
-            self._faults.cut_short(self._name, BadRow("the gzip file stops before its end"))
+            self._faults.cut_short(self._name, CutOff("the gzip file stops before its end"))
             return 0

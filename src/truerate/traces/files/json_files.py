@@ -10,7 +10,7 @@ import msgspec
 
 from truerate.errors import BadInput
 from truerate.traces.faults import MAX_ROW_BYTES, ROW_TOO_LARGE, TOO_DEEP, BadRow
-from truerate.traces.files.base import RowFile, Skimmed, as_text, opened, skimmed
+from truerate.traces.files.base import FENCE, RowFile, Skimmed, as_text, opened, skimmed
 from truerate.traces.files.json_values import LENIENT, not_json, parse_json, with_whole_characters
 from truerate.traces.names import CONVERSATIONS, IDS, INPUTS, OUTPUTS, Record, plain_name
 
@@ -66,6 +66,8 @@ class JsonLines(RowFile):
             try:
                 row = parse_json(line)
             except BadRow as fault:
+                if FENCE.fullmatch(line.decode("utf-8-sig", errors="replace")):
+                    continue
                 report = self.faults.bad if line.endswith(b"\n") else self.faults.cut_short
                 report(self.where(place), fault)
                 continue
@@ -151,6 +153,8 @@ class _Scanner:
         while mark := self._next_mark():
             if mark == "[":
                 yield from self._list_items()
+            elif fence := FENCE.match(self._text, self._at):
+                self._at = fence.end()
             else:
                 value = self._value()
                 rows = wrapped_rows(value)

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from truerate.errors import BadInput, Incomplete
 from truerate.traces.faults import BadRow, Faults
-from truerate.traces.files.base import RowFile, opened
+from truerate.traces.files.base import FENCE, RowFile, opened
 from truerate.traces.files.json_files import JsonDocument, JsonLines, wrapped_rows
 from truerate.traces.files.json_values import parse_json
 from truerate.traces.files.parquet import Parquet
@@ -124,6 +124,8 @@ def _row_file(path: Path, name: str, faults: Faults, expected: frozenset[str]) -
         return Workbook(path, name, faults, expected)
     encoding = json.detect_encoding(head)
     text = head.decode(encoding, errors="replace").lstrip()
+    if fence := FENCE.match(text):
+        text = text[fence.end() :].lstrip()
     if "\0" in text[:200].partition("\n")[0]:
         raise BadInput(
             f"{name} is not a kind of file that truerate reads. Export it as JSON Lines, JSON, "

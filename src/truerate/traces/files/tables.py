@@ -13,7 +13,7 @@ from typing import Any
 
 from truerate.errors import BadInput
 from truerate.traces.faults import MAX_ROW_BYTES, BadRow
-from truerate.traces.files.base import RowFile, as_text, opened
+from truerate.traces.files.base import FENCE, RowFile, as_text, opened
 from truerate.traces.names import KNOWN, Record, plain_name
 
 Cells = Sequence[Any]
@@ -34,7 +34,7 @@ class _Sheet(RowFile):
     def _cells(self) -> Iterator[tuple[int, Cells]]: ...
 
     def rows(self) -> Iterator[tuple[int, Record]]:
-        filled = ((place, cells) for place, cells in self._cells() if any(map(_filled, cells)))
+        filled = ((place, cells) for place, cells in self._cells() if _is_row(cells))
         top = list(islice(filled, _ROWS_ABOVE_HEADER))
         if not top:
             return
@@ -78,6 +78,12 @@ def _filled(cell: Any) -> bool:
     return cell is not None and (not isinstance(cell, str) or bool(cell.strip()))
 
 
+def _is_row(cells: Cells) -> bool:
+    if cells and isinstance(cells[0], str) and FENCE.fullmatch(cells[0]):
+        cells = cells[1:]
+    return any(map(_filled, cells))
+
+
 class Delimited(_Sheet):
     kind = "CSV"
 
@@ -97,14 +103,17 @@ class Delimited(_Sheet):
     def _parsed(
         self, lines: Iterator[str], delimiter: str, spaced: bool
     ) -> Iterator[tuple[int, Cells]]:
-        latest, width = "", 0
-        reader = csv.reader(
-            ((latest := line) for line in lines),
-            delimiter=delimiter,
-            skipinitialspace=spaced,
-            strict=True,
-        )
+        of_row: list[str] = []
+        width = 0
+
+        def kept() -> Iterator[str]:
+            for line in lines:
+                of_row.append(line)
+                yield line
+
+        reader = csv.reader(kept(), delimiter=delimiter, skipinitialspace=spaced, strict=True)
         while True:
+            of_row.clear()
             place = reader.line_num + 1
             try:
                 cells = next(reader)
@@ -114,12 +123,14 @@ class Delimited(_Sheet):
                 unclosed = "end of data" in str(error)
                 cause = "a quote is never closed" if unclosed else f"it is not CSV ({error})"
                 # A quote left open higher up swallows whole rows, line ends and all.
-                last = unclosed and not latest.endswith("\n")
+                swallowed = sum(line.count(delimiter) + 1 >= width for line in of_row[1:])
+                is_one_row = 2 * swallowed <= len(of_row)
+                last = unclosed and is_one_row and not of_row[-1].endswith("\n")
                 (self.faults.cut_short if last else self.faults.bad)(
-                    self.where(place), BadRow(cause)
+                    self.where(place), BadRow(cause, rows=1 + swallowed)
                 )
                 continue
-            if self.faults.live and len(cells) < width and not latest.endswith("\n"):
+            if self.faults.live and len(cells) < width and not of_row[-1].endswith("\n"):
                 self.faults.cut_short(self.where(place), BadRow("it stops short"))
             else:
                 width = len(cells)
