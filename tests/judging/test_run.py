@@ -8,17 +8,17 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 
 from truerate.errors import BadInput, Incomplete
 from truerate.judging.prompt import request_text
-from truerate.judging.run import CallOptions, ask, forget_replies, spent_since
+from truerate.judging.run import CallOptions, ask, forget_replies, spent_from
 from truerate.watching import Watcher, watched_by
 
 from support.judging import (
+    BUDGET,
     judge_all,
     make_trace,
     make_traces,
@@ -31,7 +31,6 @@ from support.model_server import ModelServer, Response, verdict_reply
 
 VERSION = make_version()
 TRACES = make_traces(20)
-LONG_AGO = datetime(2020, 1, 1)
 
 
 def in_a_process(folder, server, count, then=""):
@@ -144,8 +143,8 @@ def test_tokens_and_cost_are_kept_and_unknown_is_not_zero(tmp_path, server):
     server.reply = lambda prompt: Response(sound_judge(prompt), body={"usage": None, "model": None})
     bare = judge_all(VERSION, TRACES[1:2], tmp_path, server)["t1"]
     assert (bare.input_tokens, bare.output_tokens, bare.cost, bare.reported_model) == (None,) * 4
-    assert spent_since(tmp_path, LONG_AGO) == (3, known.cost)
-    assert spent_since(tmp_path, datetime.now(UTC) + timedelta(seconds=1)) == (0, 0)
+    assert spent_from(tmp_path, BUDGET) == (3, known.cost)
+    assert spent_from(tmp_path, "another") == (0, 0)
 
 
 def test_a_limit_on_calls_stops_a_run_that_then_carries_on(tmp_path, server):
@@ -162,7 +161,7 @@ def test_a_limit_on_cost_holds_at_any_concurrency(tmp_path, server, critique):
     limit = 0.002 if len(critique) < 100 else 0.02
     with pytest.raises(Incomplete, match="--max-cost"):
         judge_all(VERSION, make_traces(200), tmp_path, server, max_cost=limit, concurrency=64)
-    assert 0.85 * limit < spent_since(tmp_path, LONG_AGO)[1] <= limit
+    assert 0.85 * limit < spent_from(tmp_path, BUDGET)[1] <= limit
 
 
 def test_a_limit_on_cost_needs_a_price(tmp_path, server):
@@ -221,11 +220,11 @@ def test_forgetting_leaves_no_text_in_the_files(tmp_path, server, batch):
 
     server.reply, version = reply, make_version(batch=batch)
     judge_all(version, TRACES, tmp_path, server)
-    spent = spent_since(tmp_path, LONG_AGO)
+    spent = spent_from(tmp_path, BUDGET)
     assert any(b"Ada Private" in path.read_bytes() for path in tmp_path.iterdir())
     assert forget_replies(tmp_path, [TRACES[1].content_hash]) == batch
     assert not any(b"Ada Private" in path.read_bytes() for path in tmp_path.iterdir())
-    assert spent_since(tmp_path, LONG_AGO) == spent
+    assert spent_from(tmp_path, BUDGET) == spent
     assert all(v.cached for v in judge_all(version, TRACES[10:], tmp_path, server).values())
 
 
@@ -259,6 +258,6 @@ def test_a_one_token_judge_is_not_cut_off(tmp_path, server):
 def test_a_free_form_question_has_no_schema_and_counts_as_spending(tmp_path, server):
     server.reply = lambda prompt: json.dumps(prompt)
     version = make_version(reply_format="json_schema", params={"max_tokens": 5})
-    assert ask(version, "Ideas?", CallOptions(tmp_path, server.url)) == '"Ideas?"'
+    assert ask(version, "Ideas?", CallOptions(tmp_path, server.url, budget_id=BUDGET)) == '"Ideas?"'
     assert server.requests[0].body.keys() == {"model", "messages"}
-    assert spent_since(tmp_path, LONG_AGO)[0] == 1
+    assert spent_from(tmp_path, BUDGET)[0] == 1

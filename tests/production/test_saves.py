@@ -1,8 +1,10 @@
 import pytest
 
-from truerate.errors import Refused
+from truerate.errors import LimitReached, Refused
 from truerate.flows.revalidate import revalidate
-from truerate.production.saves import QUIET_SECONDS, Saves
+from truerate.flows.validation import tune
+from truerate.production.saves import QUIET_SECONDS, Saves, within_daily_cap
+from truerate.protocol.runs import Limits
 from truerate.settings.file import edit_settings
 
 from support.projects import JUDGE
@@ -59,3 +61,19 @@ def test_a_known_price_is_capped_in_dollars(bench):
         revalidate(str(bench.root), JUDGE)
     ((cost, number),) = bench.sql("SELECT cost, round FROM triggered_rounds")
     assert (0.5 < cost <= 1, number) == (True, None)
+
+
+def test_another_commands_calls_count_against_no_limit_but_its_own(bench):
+    bench.add()
+    bench.ok("split")
+    size = len(bench.within("tuning"))
+    limits = Limits(max_calls=size)
+    with within_daily_cap(bench.project, JUDGE):
+        bench.ok("tune", "--max-calls", size)
+    assert bench.sql("SELECT calls FROM triggered_rounds") == [(0,)]
+    bench.add_to_prompt("Be strict.")
+    assert tune(str(bench.root), JUDGE, limits).number == 2
+    bench.add_to_prompt("Be fair.")
+    with pytest.raises(LimitReached):
+        tune(str(bench.root), JUDGE, limits)
+    assert len(bench.server.requests) == 2 * size

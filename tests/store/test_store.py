@@ -6,11 +6,14 @@ import pytest
 
 from truerate.errors import BadInput
 from truerate.store import migrations
+from truerate.store import store as store_module
 from truerate.store.store import Store
+from truerate.store.tables import TABLES
 from truerate.store.tables.labels import SIGHTINGS, Sighting
 from truerate.values import now
 
-from support.projects import cli
+from support.model_server import ModelServer
+from support.projects import Bench, cli, ids, record, truth, write_jsonl
 
 
 def sighting(number):
@@ -116,3 +119,44 @@ def test_a_damaged_table_is_named(bench):
     ran = bench.cli("status")
     assert ran.code == 4
     assert damaged.name in ran.err
+
+
+@pytest.mark.parametrize("name", ["{client}", "it's {labels} -- $ids $before $seed"])
+def test_commands_work_in_a_folder_named_like_a_placeholder(tmp_path, name):
+    with ModelServer(str) as server:
+        bench = Bench(tmp_path / name, server)
+        rows = [record(one, label=truth(one)) for one in ids("a", 50, 50)]
+        bench.ok("import", write_jsonl(bench.root / f"{name}.jsonl", rows), "--label", "label")
+        bench.ok("tune")
+        bench.ok("final", "--yes")
+        assert bench.ok("estimate", "--traces", bench.production(5, 15))["flagged"] == 5
+        assert bench.ok("forget", "live-fail-0")["traces"] == 1
+        assert bench.ok("export", bench.root / "views")["rows"]["labels"] == 100
+
+
+def test_a_stream_that_a_merge_overtakes_is_read_again(tmp_path, monkeypatch):
+    store = Store(tmp_path)
+    store.append(SIGHTINGS, [sighting(1)])
+    (file,) = store.files(SIGHTINGS)
+    expand = store_module.expand
+
+    def listed_then_merged(query, folder):
+        monkeypatch.undo()
+        listed = expand(query, folder).replace("*.parquet", file.name)
+        file.rename(file.with_name("merged.parquet"))
+        return listed
+
+    monkeypatch.setattr(store_module, "expand", listed_then_merged)
+    assert [row["content_hash"] for row in store.stream("FROM {stored.sightings}")] == ["1"]
+
+
+def test_a_merge_does_not_break_a_stream_that_has_begun(tmp_path):
+    store, table = Store(tmp_path), TABLES["traces"]
+    nulls = ", ".join(f'NULL AS "{name}"' for name in table.columns if name != "trace_id")
+    for _ in range(20):
+        store.append_query(table, f"SELECT uuid() AS trace_id, {nulls} FROM range(20000)")
+    rows = store.stream("SELECT trace_id FROM {stored.traces}")
+    next(rows)
+    for file in store.files(table):
+        file.unlink()
+    assert sum(1 for _ in rows) == 20 * 20_000 - 1

@@ -13,6 +13,8 @@ from support.model_server import verdict_reply
 
 MODEL = "openai/gpt-4o-mini-2024-07-18"
 
+BUDGET = "test"
+
 
 def make_version(prompt=None, examples=(), definition="The answer is wrong.", **settings):
     judge = JudgeSettings(**{"mode": "m", "model": MODEL, "prompt": "prompts/m.md"} | settings)
@@ -56,7 +58,7 @@ def _result(text):
 def judge_all(version, traces, folder, server=None, into=None, **options):
     """The verdicts by trace id. `into` keeps those that came before an error."""
     verdicts = {} if into is None else into
-    options = CallOptions(folder, api_base=server and server.url, **options)
+    options = CallOptions(folder, api_base=server and server.url, budget_id=BUDGET, **options)
     for verdict in judge_traces(version, lambda: traces, options, title="Judging"):
         assert verdict.trace_id not in verdicts
         verdicts[verdict.trace_id] = verdict

@@ -8,7 +8,6 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
 
@@ -20,7 +19,7 @@ from truerate.judging.verdict import NoVerdict
 
 FILE_NAME = "replies.sqlite"
 
-_TABLES = """
+_FIRST_TABLES = """
 PRAGMA journal_mode = WAL;
 CREATE TABLE IF NOT EXISTS calls (
     id INTEGER PRIMARY KEY, time REAL NOT NULL, raw TEXT, stop TEXT, model TEXT,
@@ -34,6 +33,11 @@ CREATE TABLE IF NOT EXISTS waiting (
     UNIQUE (fingerprint, key));
 PRAGMA user_version = 1;
 """
+# Step N takes the file from version N to N + 1.
+_STEPS = (
+    _FIRST_TABLES,
+    "BEGIN IMMEDIATE; ALTER TABLE calls ADD budget_id TEXT; PRAGMA user_version = 2; COMMIT",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,17 +59,18 @@ class Answer:
 
 
 class Cache:
-    """A connection, for one thread at a time."""
+    """A connection, for one thread at a time. The calls that it keeps count against `budget_id`."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, budget_id: str | None = None) -> None:
+        self._budget_id = budget_id
         folder.mkdir(parents=True, exist_ok=True)
         path = folder / FILE_NAME
         self._db = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
         try:
             # SQLite does not wait for its lock while it switches a new file to WAL.
             with FileLock(folder / "replies.lock"):
-                if not self._db.execute("PRAGMA user_version").fetchone()[0]:
-                    self._db.executescript(_TABLES)
+                for step in _STEPS[self._db.execute("PRAGMA user_version").fetchone()[0] :]:
+                    self._db.executescript(step)
             self._db.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
         except sqlite3.DatabaseError as error:
             self._db.close()
@@ -101,8 +106,16 @@ class Cache:
         spent = (reply.input_tokens, reply.output_tokens, reply.cost)
         with self._transaction():
             call = self._db.execute(
-                "INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (time.time(), *said, *spent, answer.traces, answer.confidence, sent),
+                "INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (
+                    time.time(),
+                    *said,
+                    *spent,
+                    answer.traces,
+                    answer.confidence,
+                    sent,
+                    self._budget_id,
+                ),
             ).lastrowid
             self._db.executemany(
                 "INSERT OR REPLACE INTO answers VALUES (?, ?, ?)",
@@ -134,9 +147,9 @@ class Cache:
         ).fetchall()
         return [Question(*row[:3]) for row in rows], rows[0][3] if rows else 0
 
-    def spent_since(self, since: float) -> tuple[int, float]:
-        query = "SELECT count(*), total(cost) FROM calls WHERE was_sent AND time >= ?"
-        calls, cost = self._db.execute(query, (since,)).fetchone()
+    def spent(self) -> tuple[int, float]:
+        query = "SELECT count(*), total(cost) FROM calls WHERE was_sent AND budget_id = ?"
+        calls, cost = self._db.execute(query, (self._budget_id,)).fetchone()
         return calls, cost
 
     def forget(self, content_hashes: Iterable[str]) -> int:
@@ -162,10 +175,10 @@ class Cache:
             yield
 
 
-def spent_since(cache_dir: Path, since: datetime) -> tuple[int, float]:
-    """Answered calls, and the cost of those with a known one. A time with no zone is UTC."""
-    with Cache(cache_dir) as cache:
-        return cache.spent_since(since.replace(tzinfo=since.tzinfo or UTC).timestamp())
+def spent_from(cache_dir: Path, budget_id: str) -> tuple[int, float]:
+    """Answered calls, and the cost of those with a known one."""
+    with Cache(cache_dir, budget_id) as cache:
+        return cache.spent()
 
 
 def forget_replies(cache_dir: Path, content_hashes: Iterable[str]) -> int:

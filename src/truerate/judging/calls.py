@@ -101,6 +101,8 @@ class CallOptions:
     timeout: float = 120.0
     max_cost: float | None = None
     max_calls: int | None = None
+    # Whose limits the calls count against.
+    budget_id: str | None = None
     # Replies are reused only under the same salt.
     cache_salt: str = ""
     # When set, a reply from any other reported model is refused.

@@ -38,7 +38,7 @@ class Dispatcher:
         self.caller = caller
         self.last_fault: Fault | None = None
         self._questioner, self._options = questioner, options
-        self._cache = Cache(options.cache_dir)
+        self._cache = Cache(options.cache_dir, options.budget_id)
         self._tasks: set[asyncio.Task[None]] = set()
         # A question that this endpoint has answered, in this run or before.
         self._known = known

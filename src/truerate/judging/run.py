@@ -7,7 +7,7 @@ from dataclasses import replace
 from truerate.errors import BadInput, Incomplete
 from truerate.judging.by_cluster import Chunks
 from truerate.judging.by_workers import Spread
-from truerate.judging.cache import Answer, Cache, Question, forget_replies, spent_since
+from truerate.judging.cache import Answer, Cache, Question, forget_replies, spent_from
 from truerate.judging.calls import CallOptions, Endpoint, Fault, Request, Sender
 from truerate.judging.dispatch import FAILED_RUNS, Dispatcher, Settled
 from truerate.judging.paste import has_pasted_answers
@@ -27,7 +27,7 @@ __all__ = [
     "forget_replies",
     "has_pasted_answers",
     "judge_traces",
-    "spent_since",
+    "spent_from",
 ]
 
 
@@ -83,7 +83,7 @@ def ask(version: JudgeVersion, text: str, options: CallOptions) -> str:
     if outcome is None:
         assert caller.stopped
         raise caller.stopped
-    with Cache(options.cache_dir) as cache:
+    with Cache(options.cache_dir, options.budget_id) as cache:
         cache.keep(Answer(outcome), [])
     if outcome.stop:
         reason = outcome.stop.replace("_", " ")

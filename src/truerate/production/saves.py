@@ -6,7 +6,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from truerate.errors import BadInput, LimitReached, Refused
-from truerate.judging.cache import spent_since
+from truerate.judging.cache import spent_from
 from truerate.judging.plan import price_for
 from truerate.project import Project
 from truerate.protocol.rounds import rounds_of
@@ -82,7 +82,6 @@ def within_daily_cap(project: Project, judge: str) -> Iterator[Limits]:
     limits = Limits(
         max_calls=max(cap.daily_calls - calls, 0),
         max_cost=max(cap.daily_cost - cost, 0) if is_priced else None,
-        since=began,
     )
     rounds_before = len(rounds_of(project, judge))
     stop = None
@@ -91,7 +90,7 @@ def within_daily_cap(project: Project, judge: str) -> Iterator[Limits]:
     except LimitReached as error:
         stop = error
     finally:
-        new_calls, new_cost = spent_since(project.cache_dir, began)
+        new_calls, new_cost = spent_from(project.cache_dir, limits.budget_id)
         made = [tuned.number for tuned in rounds_of(project, judge)[rounds_before:]]
         spent = TriggeredRound(
             judge=judge,

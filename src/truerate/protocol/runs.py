@@ -1,14 +1,14 @@
 """Having one judge version judge a set of traces, and storing what it said."""
 
+import uuid
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
-from datetime import datetime
 
 from pydantic import Field
 
 from truerate import sql
-from truerate.judging.run import CallOptions, judge_traces, spent_since
+from truerate.judging.run import CallOptions, judge_traces, spent_from
 from truerate.judging.version import JudgeVersion
 from truerate.project import Project
 from truerate.protocol.stored_traces import load_traces
@@ -20,11 +20,11 @@ from truerate.values import Frozen, digest, now
 
 
 class Limits(Frozen):
-    """What may be spent from `since` on, by all the stages of a command together."""
+    """What all the stages that are given these limits may spend together."""
 
     max_cost: float | None = Field(default=None, ge=0)
     max_calls: int | None = Field(default=None, ge=0)
-    since: datetime = Field(default_factory=now)
+    budget_id: str = Field(default_factory=lambda: uuid.uuid4().hex)
 
 
 def call_options(project: Project, judge: str, limits: Limits | None = None) -> CallOptions:
@@ -39,9 +39,10 @@ def call_options(project: Project, judge: str, limits: Limits | None = None) -> 
     )
     if limits is None or (limits.max_cost is None and limits.max_calls is None):
         return options
-    calls, cost = spent_since(project.cache_dir, limits.since)
+    calls, cost = spent_from(project.cache_dir, limits.budget_id)
     return replace(
         options,
+        budget_id=limits.budget_id,
         max_calls=None if limits.max_calls is None else max(limits.max_calls - calls, 0),
         max_cost=None if limits.max_cost is None else max(limits.max_cost - cost, 0),
     )

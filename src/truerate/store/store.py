@@ -5,11 +5,11 @@ No process keeps a database file open for writing, so a dashboard never blocks a
 
 import time
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import duckdb
 from filelock import BaseFileLock, FileLock
@@ -26,10 +26,13 @@ from truerate.store.views import (
     OFFLINE,
     VIEWS_FILE,
     expand,
+    parameters_in,
     parquet_files,
     views_file,
 )
 from truerate.values import Frozen, digest
+
+Read = TypeVar("Read")
 
 ROWS_A_GROUP = 10_000
 _READ_ATTEMPTS = 4
@@ -93,10 +96,14 @@ class Store:
         return self.rows(table.row, query, **equal)
 
     def stream(self, query: str, **parameters: Any) -> Iterator[dict[str, Any]]:
-        with self._executed(query, parameters) as cursor:
-            names = [column[0] for column in cursor.description]
-            while rows := cursor.fetchmany(500):
-                yield from (dict(zip(names, row, strict=True)) for row in rows)
+        """The rows wait in DuckDB, and reach Python a few at a time."""
+        with self._database.cursor() as cursor:
+            # Every file is read now: a merge may delete one while the caller works.
+            found = self._retried(
+                lambda text, used: cursor.sql(text, params=used).materialize(), query, parameters
+            )
+            names = found.columns
+            yield from (dict(zip(names, row, strict=True)) for row in found.iter_rows(500))
 
     # Writing
 
@@ -164,24 +171,25 @@ class Store:
     def _fetch(
         self, query: str, parameters: Mapping[str, Any]
     ) -> tuple[list[str], list[tuple[Any, ...]]]:
-        attempts = 1
-        while True:
-            try:
-                with self._executed(query, parameters) as cursor:
-                    return [column[0] for column in cursor.description], cursor.fetchall()
-            except duckdb.IOException:
-                # Compaction deleted a file between the listing and the read.
-                if attempts == _READ_ATTEMPTS:
-                    raise
-                attempts += 1
+        def read(text: str, used: dict[str, Any]) -> tuple[list[str], list[tuple[Any, ...]]]:
+            with self._database.cursor() as cursor:
+                cursor.execute(text, used)
+                return [column[0] for column in cursor.description], cursor.fetchall()
 
-    @contextmanager
-    def _executed(
-        self, query: str, parameters: Mapping[str, Any]
-    ) -> Iterator[duckdb.DuckDBPyConnection]:
-        used = {name: value for name, value in parameters.items() if f"${name}" in query}
-        with self._database.cursor() as cursor:
-            yield cursor.execute(expand(query, self.folder), used)
+        return self._retried(read, query, parameters)
+
+    def _retried(
+        self, read: Callable[[str, dict[str, Any]], Read], query: str, parameters: Mapping[str, Any]
+    ) -> Read:
+        def attempt() -> Read:
+            text = expand(query, self.folder)
+            return read(text, {name: parameters[name] for name in parameters_in(text)})
+
+        for _ in range(_READ_ATTEMPTS - 1):
+            # Compaction deleted a file between the listing and the read.
+            with suppress(duckdb.IOException):
+                return attempt()
+        return attempt()
 
     def _stamp(self) -> str:
         columns = {name: table.columns for name, table in TABLES.items()}

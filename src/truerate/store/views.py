@@ -13,7 +13,10 @@ from truerate import sql
 from truerate.store.tables import TABLES
 
 VIEWS_FILE = "truerate.duckdb"
-_PLACEHOLDER = re.compile(r"\{(stored\.)?(\w+)\}")
+# Quotes and comments are matched only to be passed over: a path may hold {client} or $mode.
+_NAMED = re.compile(
+    r"""'[^']*'|"[^"]*"|--.*|\{(?P<stored>stored\.)?(?P<name>\w+)\}|\$(?P<parameter>\w+)"""
+)
 
 # DuckDB would otherwise download an extension for a query that mentions one.
 OFFLINE: dict[str, str | bool | int | float | list[str]] = {
@@ -61,21 +64,28 @@ def expand(text: str, data_dir: Path) -> str:
     """Replace each `{stored.table}` and `{view}` with its query."""
 
     def subquery(match: re.Match[str]) -> str:
-        stored, name = match.groups()
+        stored, name = match.group("stored", "name")
+        if not name:
+            return match[0]
         if not stored:
             return f"({expand(sql.views()[name], data_dir)}\n)"
         folder = glob.escape(str(data_dir / "tables" / name))
         return f"({_distinct_rows(name, [f'{folder}/*.parquet'])})"
 
-    return _PLACEHOLDER.sub(subquery, text)
+    return _NAMED.sub(subquery, text)
 
 
 @lru_cache(maxsize=256)
 def tables_read(text: str) -> tuple[str, ...]:
     found: set[str] = set()
-    for stored, name in _PLACEHOLDER.findall(text):
-        found.update([name] if stored else tables_read(sql.views()[name]))
+    for stored, name, _ in _NAMED.findall(text):
+        if name:
+            found.update([name] if stored else tables_read(sql.views()[name]))
     return tuple(sorted(found))
+
+
+def parameters_in(text: str) -> set[str]:
+    return {parameter for *_, parameter in _NAMED.findall(text) if parameter}
 
 
 def views_file(data_dir: Path) -> bytes:
