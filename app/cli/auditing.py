@@ -8,8 +8,8 @@ import typer
 from truerate.app.cli.audit_json import audit_json
 from truerate.app.cli.results import MaxCalls, MaxCost
 from truerate.app.cli.shell import JudgeArgument, answer, open_project
+from truerate.arguments import only_with
 from truerate.audits.planning import describe_plan, plan_labels
-from truerate.errors import BadInput
 from truerate.flows import auditing
 from truerate.flows.dag import on_prefect_if_configured
 from truerate.project import Project
@@ -50,8 +50,7 @@ def audit(
     project = open_project()
     judge = project.judge_name(judge)
     mode = project.judge(judge).mode
-    if size is not None and traces is None:
-        raise BadInput("--sample says how many traces of a file to judge. Add: --traces FILE")
+    only_with("--traces FILE", traces, sample=size, max_cost=max_cost, max_calls=max_calls)
     result = latest_audit(project, judge)
     if labels is not None or traces is not None or result is None:
         with on_prefect_if_configured(project):

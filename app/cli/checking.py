@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from truerate.app.cli.results import agreement_json
-from truerate.app.cli.shell import answer
+from truerate.app.cli.shell import answer, invocation, open_project
 from truerate.settings.importing import FieldMapping
 from truerate.traces.options import LabelOptions, ReadOptions
 from truerate.tuning.checking import CAVEAT, check_file, describe_check
@@ -49,9 +49,9 @@ def check(
         field=verdict, fail_values=tuple(fails or ()), pass_values=tuple(passes or ())
     )
     fields = FieldMapping(id=id_field, group=group)
-    found = check_file(
-        source, ReadOptions(fields=fields, labels=labels, skip_bad=skip_bad), verdicts
-    )
+    saved = open_project().settings.fields if invocation.get().named_dir else FieldMapping()
+    options = ReadOptions(fields=fields, saved=saved, labels=labels, skip_bad=skip_bad)
+    found = check_file(source, options, verdicts)
     estimate = vars(found.corrected) | vars(found.flags) if found.corrected else None
     answer(
         describe_check(found),

@@ -6,6 +6,7 @@ import typer
 
 from truerate.app.cli.results import MaxCalls, MaxCost, agreement_json
 from truerate.app.cli.shell import JudgeArgument, answer, invocation, open_project, say
+from truerate.arguments import not_with, only_with
 from truerate.errors import BadInput
 from truerate.flows import tuning
 from truerate.flows.dag import on_prefect_if_configured
@@ -43,7 +44,7 @@ def compare(
 ) -> None:
     """Set two rounds, judges or models side by side on the same tuning traces."""
     project, names = open_project(), names or []
-    _check_address(model, api_base)
+    only_with("--model", model, api_base=api_base, max_cost=max_cost, max_calls=max_calls)
     if model is not None:
         if len(names) > 1:
             raise BadInput("--model compares one judge with itself on that model. Name only one.")
@@ -71,7 +72,10 @@ def suggest(
     """Have a model reword the prompt from its disagreements, and score the draft."""
     project = open_project()
     judge = project.judge_name(judge)
-    _check_address(model, api_base)
+    not_with(
+        "--accept", accept, model=model, api_base=api_base, max_cost=max_cost, max_calls=max_calls
+    )
+    only_with("--model", model, api_base=api_base)
     if accept:
         answer([_accept(project, judge)], {"judge": judge, "accepted": True})
         return
@@ -97,14 +101,9 @@ def _accept(project: Project, judge: str) -> str:
     return f"Wrote the draft to {accept_draft(project, judge)}. Next: {command('tune', judge)}"
 
 
-def _check_address(model: str | None, api_base: str | None) -> None:
-    if api_base and not model:
-        raise BadInput("--api-base says where a model is served, so it needs --model.")
-
-
 def _compare_named(project: Project, names: list[str]) -> Comparison:
-    if len(names) == 3 and names[0] in project.settings.judges:
-        return compare_rounds(project, *(named_round(project, n, names[0]) for n in names[1:]))
+    if len(names) == 3 and all(number.isdecimal() for number in names[1:]):
+        names = [f"{names[0]}:{number}" for number in names[1:]]
     if len(names) > 2:
         raise BadInput(f"Name two things to compare, as in: {command('compare', 'A', 'B')}")
     first = named_round(project, next(iter(names), None))

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from truerate.app.cli.shell import JudgeArgument, answer, open_project
+from truerate.arguments import not_with
 from truerate.judging.version import Example
 from truerate.protocol.examples import repick_examples
 from truerate.protocol.versions import current_version
@@ -22,6 +23,7 @@ def examples(
     ] = None,
 ) -> None:
     """Show a prompt's examples, or pick them again, which makes a new judge version."""
+    not_with("--use", use, repick=repick)
     project = open_project()
     judge = project.judge_name(judge)
     if repick or use:

@@ -4,6 +4,7 @@ import inspect
 import io
 import sqlite3
 import sys
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import wraps
 from importlib import import_module
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from truerate.app.cli.shell import Invocation, answer, invocation, say
 from truerate.app.cli.terminal import TerminalWatcher
@@ -72,6 +74,29 @@ ProjectOption = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _refuse_repeats(self, ctx, args)
+        return super().parse_args(ctx, args)
+
+
+class _Group(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _refuse_repeats(self, ctx, args)
+        rest = super().parse_args(ctx, args)
+        if ctx.params.get("version") and set(args) - {"--version", "--json"}:
+            ctx.fail("--version takes no command or other option.")
+        return rest
+
+
+def _refuse_repeats(command: Any, context: Any, arguments: list[str]) -> None:
+    """Typer would keep the last value and drop the others."""
+    _, _, given = command.make_parser(context).parse_args(list(arguments))
+    for option, times in Counter(given).items():
+        if times > 1 and not (option.multiple or option.is_flag):
+            context.fail(f"{option.opts[0]} is given more than once, and takes one value.")
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Traces hold any character, and JSON is UTF-8 whatever the locale.
@@ -91,7 +116,9 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def build_app(only: Sequence[str] = ()) -> typer.Typer:
-    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+    app = typer.Typer(
+        cls=_Group, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
+    )
     app.callback(invoke_without_command=True)(_before_command)
     wanted = {name for section in COMMANDS.values() for name in section if name in only}
     for section, commands in COMMANDS.items():
@@ -99,7 +126,7 @@ def build_app(only: Sequence[str] = ()) -> typer.Typer:
             if name in wanted or not wanted:
                 module, function = target.split(":")
                 body = getattr(import_module(f"truerate.app.cli.{module}"), function)
-                app.command(name, rich_help_panel=section)(_with_shared_options(body))
+                app.command(name, cls=_Command, rich_help_panel=section)(_with_shared_options(body))
     return app
 
 
@@ -167,7 +194,9 @@ def _before_command(
         answer([f"truerate {installed('truerate')}"], {"version": installed("truerate")})
         raise typer.Exit
     if project is not None:
-        invocation.get().project_dir = project
+        if invocation.get().named_dir is not None:
+            raise BadInput("--project is given more than once, and takes one value.")
+        invocation.get().named_dir = project
 
 
 def _with_shared_options(body: Callable[..., None]) -> Callable[..., None]:

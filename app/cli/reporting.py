@@ -8,6 +8,7 @@ import typer
 from truerate.app.cli.results import agreement_json
 from truerate.app.cli.shell import answer, open_project
 from truerate.app.cli.status import status_json
+from truerate.arguments import named_once, only_with
 from truerate.errors import BadInput
 from truerate.files import write_text
 from truerate.protocol import report as reports
@@ -30,9 +31,8 @@ def report(
     """Show each round, then a summary to paste to your team."""
     # `report --html page.html` reads naturally, and no judge is named like a page.
     if html and judge and judge.endswith((".html", ".htm")):
-        out, judge = Path(judge), None
-    if with_text and not (html or out):
-        raise BadInput("--with-text goes with --html.")
+        out, judge = named_once("page", Path(judge), out), None
+    only_with("--html", html or out, with_text=with_text)
     if out and out.suffix not in (".html", ".htm"):
         raise BadInput(f"--out names a web page, such as report.html, not {out}.")
     project = open_project()

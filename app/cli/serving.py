@@ -11,17 +11,21 @@ import typer
 from filelock import Timeout
 
 from truerate.app.cli.shell import answer, open_project, say
+from truerate.arguments import not_with
 from truerate.errors import Refused
 from truerate.files import read_text
 from truerate.flows.dag import prefect_home
 from truerate.flows.server import Listening, prefect_server, server_is_configured
 from truerate.production.monitors import refuse_missing_store
 
+DEFAULT_PORT = 4200
+
 
 def serve(
     port: Annotated[
-        int, typer.Option(min=0, max=65535, help="For its own Prefect server. 0 takes a free one.")
-    ] = 4200,
+        int | None,
+        typer.Option(min=0, max=65535, help="Its own server's, if not 4200. 0 takes a free one."),
+    ] = None,
 ) -> None:
     """Run the monitors on their schedules, and a tuning round after each edit, until stopped.
 
@@ -29,8 +33,10 @@ def serve(
     """
     project = open_project()
     refuse_missing_store(project)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     home, own_server = prefect_home(project), not server_is_configured()
+    not_with("a Prefect server configured", not own_server, port=port)
+    port = DEFAULT_PORT if port is None else port
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         held = project.store.lock("serve").acquire(blocking=False)
     except Timeout:

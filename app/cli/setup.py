@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from truerate.app.cli.shell import answer, invocation
+from truerate.arguments import named_once
 from truerate.errors import BadInput
 from truerate.protocol.setup import add_judge
 from truerate.protocol.status import judge_status
@@ -60,7 +61,7 @@ def init(
     ] = None,
 ) -> None:
     """Start a project, or add a failure mode or a judge to one."""
-    root, judge = folder or invocation.get().project_dir, judge or mode
+    root, judge = named_once("folder", folder, invocation.get().named_dir) or Path(), judge or mode
     options = {
         "model": model,
         "model_version": model_version,
@@ -68,7 +69,7 @@ def init(
         "command": program,
         "paste": paste or None,
         "inputs": [name.strip() for given in inputs or () for name in given.split(",")] or None,
-        "slots": dict(map(_slot, slot or ())) or None,
+        "slots": _slots(slot or []) or None,
         "pass_words": pass_word,
         "fail_words": fail_word,
         "batch": batch,
@@ -97,6 +98,13 @@ def init(
         [*lines, f"Next{where}: {status.next_step}"],
         {"project": project.root, "mode": mode, "judge": judge, "next_step": status.next_step},
     )
+
+
+def _slots(given: list[str]) -> dict[str, str | None]:
+    slots: dict[str, str | None] = {}
+    for name, source in map(_slot, given):
+        slots[name] = named_once(f"source of --slot {name}", slots.get(name), source)
+    return slots
 
 
 def _slot(given: str) -> tuple[str, str]:

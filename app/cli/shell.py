@@ -27,8 +27,13 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u206
 
 @dataclass
 class Invocation:
-    project_dir: Path = Path()
+    # What --project gave.
+    named_dir: Path | None = None
     as_json: bool = False
+
+    @property
+    def project_dir(self) -> Path:
+        return self.named_dir or Path()
 
 
 invocation: ContextVar[Invocation] = ContextVar("invocation")

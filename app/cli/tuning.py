@@ -7,6 +7,7 @@ import typer
 
 from truerate.app.cli.results import MaxCalls, MaxCost, agreement_json
 from truerate.app.cli.shell import JudgeArgument, answer, open_project
+from truerate.arguments import not_with
 from truerate.flows import tuning, validation
 from truerate.flows.dag import on_prefect_if_configured
 from truerate.project import Project
@@ -41,6 +42,7 @@ def tune(
     max_calls: MaxCalls = None,
 ) -> None:
     """Run a tuning round: judge the tuning split, and give the two numbers and the next move."""
+    not_with("--dry-run", dry_run, repeat=repeat, max_cost=max_cost, max_calls=max_calls)
     project = open_project()
     judge = project.judge_name(judge)
     if dry_run:

@@ -5,6 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from truerate.arguments import not_with, only_with
 from truerate.errors import BadInput
 from truerate.exchange.merging import judged_fields, plan_merge
 from truerate.exchange.pmstack import import_pmstack
@@ -95,16 +96,9 @@ def _import_rows(
 def _check_options(options: ImportOptions) -> None:
     if options.sample is not None and options.sample < 1:
         raise BadInput(f"--sample takes 1 trace or more, not {options.sample}.")
-    about_labels = {
-        "--mode": options.mode,
-        "--reviewer": options.reviewer,
-        "--for-tuning": options.for_tuning,
-        "--picked-by-verdict": options.picked_by_verdict,
-        "--labels-only": options.labels_only,
-    }
-    for flag, given in about_labels.items():
-        if given and options.labels is None:
-            raise BadInput(f"{flag} is about labels. Name the field that holds them: --label FIELD")
+    about_labels = {"mode", "reviewer", "for_tuning", "picked_by_verdict", "labels_only"}
+    only_with("--label FIELD", options.labels, **options.model_dump(include=about_labels))
+    not_with("--labels-only", options.labels_only, **options.fields.model_dump(exclude={"id"}))
 
 
 def _refuse_many_skipped(staged: Staged) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from truerate.arguments import not_with
 from truerate.errors import BadInput
 from truerate.exchange.merging import judged_fields, plan_merge
 from truerate.exchange.pmstack_model import Check, Mode, PmstackProject, Splits, read_pmstack
@@ -51,11 +52,12 @@ class _Setup:
 def import_pmstack(
     project: Project, path: Path, options: ImportOptions, scratch: Path
 ) -> ImportReport:
-    if options.labels or options.mode or options.sample is not None:
-        raise BadInput(
-            f"{path} is a pmstack project, which comes in whole with its own modes and labels. "
-            "Leave out --mode, --label and --sample."
-        )
+    not_with(
+        "a pmstack project, which comes in whole with its own modes and labels",
+        True,
+        label=options.labels,
+        **options.model_dump(include={"mode", "sample", "labels_only"}),
+    )
     theirs = read_pmstack(path)
     mapping = _mapping(theirs)
     staged = _read_traces(project, path, theirs, mapping, options, scratch)

@@ -5,6 +5,7 @@ from datetime import datetime
 from itertools import islice
 from pathlib import Path
 
+from truerate.arguments import not_with
 from truerate.errors import BadInput
 from truerate.exchange.merging import plan_merge
 from truerate.exchange.report import ImportOptions, ImportReport
@@ -52,6 +53,13 @@ def _is_sheet(file: RowFile) -> bool:
 def import_sheets(
     project: Project, files: Sequence[RowFile], options: ImportOptions, scratch: Path
 ) -> ImportReport:
+    not_with(
+        "a reviewer's sheet",
+        True,
+        sample=options.sample,
+        labels_only=options.labels_only,
+        **options.fields.model_dump(),
+    )
     reader = _Reader(project, options)
     for file in files:
         for place, row in _named_rows(file):
@@ -90,6 +98,7 @@ class _Reader:
         asked = options.labels
         self._label = plain_name(asked.field if asked else "label")
         self._why = plain_name((asked and asked.why) or "why")
+        self._reviewer = plain_name((asked and asked.reviewer) or "reviewer")
         self.words = LabelWords(asked.fail_values, asked.pass_values) if asked else LabelWords()
         self.labels: dict[tuple[str, str], tuple[SheetRow, NewLabel]] = {}
         self.notes: dict[str, None] = {}
@@ -103,7 +112,7 @@ class _Reader:
             self.blank += bool(_ref(row))
             return
         sent = self._sent_row(row)
-        reviewer = self._options.reviewer or _text(row, "reviewer") or sent.reviewer
+        reviewer = self._options.reviewer or _text(row, self._reviewer) or sent.reviewer
         label = Queued(sent.trace_id, sent.picked, sent.audit_id).labelled(
             sent.mode,
             value,
