@@ -17,6 +17,7 @@ def audit_json(result: AuditResult, test: FinalTest | None) -> dict[str, Any]:
         "skipped": result.skipped,
         "to_label": result.to_label,
         "not_blind": result.not_blind,
+        "contested": {"count": result.contested_right, "total": result.contested},
         "strata": [
             {"verdict": said, **stratum._asdict()}
             for said, stratum in zip(result.audit.stratum_verdicts, result.strata, strict=True)

@@ -13,7 +13,7 @@ from truerate.app.cli.shell import JudgeArgument, answer, open_project, say
 from truerate.app.cli.traces_view import labelled, trace_lines
 from truerate.app.cli.tuning import RoundOption
 from truerate.errors import BadInput
-from truerate.protocol.disagreements import Disagreement, show_disagreements
+from truerate.protocol.disagreements import Disagreement, find_disagreements
 from truerate.protocol.rounds import chosen_round
 from truerate.protocol.validation import finished_test
 from truerate.store.tables.tuning import Cause
@@ -49,7 +49,7 @@ def disagreements(
         data = {"judge": judge, "trace_id": trace, "cause": cause, "remedy": advice}
         answer([f"Recorded. {MEANINGS[cause]}. {advice}"], data)
         return
-    found = show_disagreements(project, measured)
+    found = find_disagreements(project, measured)
     traces = trace_lines(project, measured.mode, (one.trace for one in found))
     shown = {one.trace.id: _lines(one, lines) for one, lines in zip(found, traces, strict=True)}
     if review:

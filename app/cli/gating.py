@@ -10,7 +10,7 @@ from truerate.errors import BadInput
 from truerate.flows import estimation
 from truerate.flows.dag import on_prefect_if_configured
 from truerate.production.gate import Gate, GateOutcome, gate_judge, gate_rate, parse_limit
-from truerate.protocol.descriptions import two_numbers
+from truerate.protocol.descriptions import describe_final_test
 from truerate.protocol.estimate_descriptions import describe_estimate
 from truerate.protocol.report import indented
 from truerate.protocol.runs import Limits
@@ -23,6 +23,10 @@ def gate(
     traces: Annotated[str | None, typer.Option(metavar="FILE", help="Traces to judge.")] = None,
     limit: Annotated[
         str | None, typer.Option(metavar="RATE", help="The highest failure rate: 0.1 or 10%.")
+    ] = None,
+    at_least: Annotated[
+        str | None,
+        typer.Option(metavar="RATE", help="Both of the judge's ranges must start here or above."),
     ] = None,
     size: Annotated[
         int, typer.Option("--sample", min=1, metavar="N", help="How many to judge, at most.")
@@ -41,7 +45,7 @@ def gate(
     highest = None if limit is None else parse_limit(limit)
     project = open_project()
     judge = project.judge_name(judge)
-    result = gate_judge(project, judge)
+    result = gate_judge(project, judge, None if at_least is None else parse_limit(at_least))
     if result.outcome == GateOutcome.PASSED and highest is not None:
         limits = Limits(max_cost=max_cost, max_calls=max_calls)
         with on_prefect_if_configured(project):
@@ -57,7 +61,7 @@ def _answer(judge: str, result: Gate, limit: float | None) -> None:
     lines = [f"{'Passed' if passed else 'Failed'}. {result.message}"]
     data: dict[str, Any] = {}
     if test and result.validation.state != State.OUT_OF_DATE:
-        lines += indented(two_numbers(test))
+        lines += indented(describe_final_test(test))
         data["final_test"] = agreement_json(test)
     if result.estimate:
         lines += indented(describe_estimate(result.estimate))

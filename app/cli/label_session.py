@@ -93,7 +93,7 @@ class LabelSession:
                 )
                 self._store([one])
             elif key in ("g", "good"):
-                self._store(self._good_overall(queued))
+                self._store(self._good_overall(queued, reason.strip(), close_call))
             elif key in ("s", "skip"):
                 self._passed_over.add(queued.trace_id)
             elif key in ("u", "undo") and self._given:
@@ -102,11 +102,16 @@ class LabelSession:
                 continue
             return True
 
-    def _good_overall(self, queued: Queued) -> list[NewLabel]:
-        asked = queued.labelled(self.mode, PassFail.PASS, self.reviewer)
+    def _good_overall(self, queued: Queued, reason: str, close_call: bool) -> list[NewLabel]:
+        asked = queued.labelled(self.mode, PassFail.PASS, self.reviewer, reason, close_call)
+        passes = good_overall(
+            self.project, queued.trace_id, self.reviewer, queued.picked, [self.mode]
+        )
         return [
-            asked.model_copy(update={"implied": True}) if new.mode == self.mode else new
-            for new in good_overall(self.project, queued.trace_id, self.reviewer, queued.picked)
+            asked.model_copy(update={"implied": True})
+            if new.mode == self.mode
+            else new.model_copy(update={"reason": asked.reason, "close_call": close_call})
+            for new in passes
         ]
 
     def _store(self, labels: list[NewLabel]) -> None:

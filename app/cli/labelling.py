@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from truerate.app.cli.label_session import LabelSession
-from truerate.app.cli.shell import ModeArgument, answer, open_project
+from truerate.app.cli.shell import ModeArgument, answer, open_project, say
 from truerate.app.cli.splits import ModeOption, labels_json, named_mode
 from truerate.errors import BadInput
 from truerate.project import Project
@@ -17,7 +17,7 @@ from truerate.protocol.queues import Queue
 from truerate.protocol.report import describe_labels, indented
 from truerate.store.tables.labels import NewLabel, Picked
 from truerate.values import PassFail
-from truerate.wording import command, counted
+from truerate.wording import command, counted, listed
 
 
 def label(
@@ -34,7 +34,10 @@ def label(
     passed: Annotated[bool, typer.Option("--pass", help="With --trace.")] = False,
     failed: Annotated[bool, typer.Option("--fail", help="With --trace.")] = False,
     good: Annotated[
-        bool, typer.Option("--good-overall", help="With --trace: a pass for every mode.")
+        bool,
+        typer.Option(
+            "--good-overall", help="With --trace: a pass for each mode that has no label."
+        ),
     ] = False,
     why: Annotated[str | None, typer.Option(help="With --trace: your reason.")] = None,
     close_call: Annotated[bool, typer.Option("--close-call", help="With --trace.")] = False,
@@ -53,7 +56,13 @@ def label(
         _answer(project, [mode], added)
         return
     if good:
-        labels = good_overall(project, trace, reviewer, Picked.BY_HAND)
+        named = mode or mode_option or len(project.settings.modes) == 1
+        asked = [named_mode(project, mode or mode_option)] if named else []
+        labels = good_overall(project, trace, reviewer, Picked.BY_HAND, asked)
+        if kept := [
+            name for name in project.settings.modes if name not in {x.mode for x in labels}
+        ]:
+            say(f"It keeps its labels for {listed(kept)}. To change one, name that failure mode.")
     else:
         one = NewLabel(
             mode=named_mode(project, mode or mode_option),

@@ -51,9 +51,12 @@ def named_mode(project: Project, name: str | None) -> str:
 
 
 def labels_json(members: Members) -> dict[str, Any]:
-    counts = {str(one or "waiting"): ClassCounts.of(members.within(one)) for one in (*Split, None)}
+    counts = {
+        str(one or "waiting"): ClassCounts.of(members.dealt_to(one)) for one in (*Split, None)
+    }
     return {name: {"fail": one.failures, "pass": one.good} for name, one in counts.items()} | {
         "apart": sum(member.usable and member.apart for member in members.all),
-        "conflicts": sum(member.conflict for member in members.all),
+        "conflicts": sum(member.tied for member in members.all),
+        "contested": sum(member.contested for member in members.all),
         "recheck": sum(member.recheck for member in members.all),
     }

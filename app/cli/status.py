@@ -9,7 +9,7 @@ from truerate.app.cli.audit_json import audit_json
 from truerate.app.cli.results import agreement_json, estimate_json
 from truerate.app.cli.shell import answer, open_project
 from truerate.app.cli.splits import labels_json
-from truerate.protocol.descriptions import describe_model
+from truerate.protocol.descriptions import describe_model, describe_outcome
 from truerate.protocol.readiness import few_labels_warning
 from truerate.protocol.report import describe_labels, describe_standing, indented
 from truerate.protocol.status import JudgeStatus, judge_status
@@ -49,7 +49,8 @@ def status_json(status: JudgeStatus) -> dict[str, Any]:
 
 def _describe(status: JudgeStatus) -> Iterator[str]:
     model = describe_model(status.version.model, status.version.model_version)
-    yield f"{status.judge}: {status.validation.state}"
+    state = describe_outcome(status.validation.state, status.validation.final_test)
+    yield f"{status.judge}: {state}"
     yield f"  Model: {model}"
     yield f"  Labels of {status.members.mode}"
     yield from indented(indented(describe_labels(status.members)))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from truerate.app.studio.sittings import Tab
 from truerate.project import Project
 from truerate.protocol.claims import standing_of_test
-from truerate.protocol.fresh import reserve_shortfall
+from truerate.protocol.fresh import fresh_shortfall
 from truerate.protocol.members import ClassCounts, Members, load_members
 from truerate.protocol.queues import queued_traces
 from truerate.protocol.readiness import LABELS_TO_TUNE, label_counts
@@ -38,7 +38,7 @@ def progress_of(project: Project, mode: str) -> Progress:
     # The newest labels are not settled yet, and must count where they will go.
     members = with_splits_assigned(project, members, standing)
     reserve = ClassCounts.of(members.testable(Split.RESERVE))
-    return Progress(members, label_counts(members), reserve, reserve_shortfall(members))
+    return Progress(members, label_counts(members), reserve, fresh_shortfall(members))
 
 
 def waiting_in_queues(project: Project, members: Members) -> Counter[Tab]:
@@ -46,7 +46,7 @@ def waiting_in_queues(project: Project, members: Members) -> Counter[Tab]:
     store = project.store
     possible = {
         Tab.RECHECK: any(member.recheck for member in members.all) or store.files(CAUSES),
-        Tab.CONFLICTS: any(member.conflict for member in members.all),
+        Tab.CONFLICTS: any(member.tied for member in members.all),
         Tab.AUDIT: store.files(AUDITS),
     }
     return Counter(

@@ -55,7 +55,9 @@ class Step:
         """Fail for the modes in `failing`, which the reason is about, and pass for the others."""
         if overall:
             said = {"reason": reason or None, "close_call": close_call}
-            implied = good_overall(project, self.queued.trace_id, reviewer, self.queued.picked)
+            implied = good_overall(
+                project, self.queued.trace_id, reviewer, self.queued.picked, self.modes
+            )
             return [new.model_copy(update=said) for new in implied if new.mode in self.modes]
         return [
             self.queued.labelled(

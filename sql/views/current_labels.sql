@@ -1,32 +1,36 @@
--- One row for each labelled trace and mode. The label is null while reviewers are in conflict.
+-- One row for each labelled trace and mode. A majority decides, and a tie has no label.
 SELECT
     mode,
     trace_id,
     content_hash,
-    CASE WHEN any_fail <> any_pass THEN CASE WHEN any_fail THEN 'fail' ELSE 'pass' END END AS label,
-    any_fail AND any_pass AS conflict,
+    CASE sign(lead) WHEN 1 THEN 'fail' WHEN -1 THEN 'pass' END AS label,
+    lead = 0 AS conflict,
+    contested,
+    CASE sign(blind_lead) WHEN 1 THEN 'fail' WHEN -1 THEN 'pass' END AS blind_label,
+    coalesce(sign(lead) <> sign(blind_lead), false) AS relabelled,
     reviewer,
-    reason,
+    CASE sign(lead) WHEN 1 THEN fail_reason WHEN -1 THEN pass_reason ELSE reason END AS reason,
     close_call,
     implied,
     definition_hash,
     picked,
-    -- The first pick is what brought the trace in. A label that only confirms a blind one adds
-    -- no bias, even if its reviewer saw the verdict.
-    picked IN ('audit', 'suspect')
-    OR NOT CASE WHEN any_fail THEN blind_fail ELSE blind_pass END AS apart,
+    -- The first pick is what brought the trace in.
+    picked IN ('audit', 'suspect') OR blind_lead IS NULL AS apart,
     for_tuning
 FROM (
     SELECT
         mode,
         trace_id,
         any_value(content_hash) AS content_hash,
-        bool_or(standing AND label = 'fail') AS any_fail,
-        bool_or(standing AND label = 'pass') AS any_pass,
-        bool_or(NOT verdict_seen AND label = 'fail') AS blind_fail,
-        bool_or(NOT verdict_seen AND label = 'pass') AS blind_pass,
+        sum(if(label = 'fail', 1, -1)) FILTER (standing) AS lead,
+        sum(if(label = 'fail', 1, -1)) FILTER (blind) AS blind_lead,
+        bool_or(opinion AND label = 'fail') AND bool_or(opinion AND label = 'pass')
+        OR bool_or(standing AND label = 'fail') AND bool_or(standing AND label = 'pass')
+            AS contested,
         arg_max(reviewer, label_id) AS reviewer,
-        arg_max(reason, CASE WHEN standing THEN label_id END) AS reason,
+        arg_max(reason, label_id) FILTER (standing) AS reason,
+        arg_max(reason, label_id) FILTER (standing AND label = 'fail') AS fail_reason,
+        arg_max(reason, label_id) FILTER (standing AND label = 'pass') AS pass_reason,
         bool_or(standing AND close_call) AS close_call,
         bool_and(implied OR NOT standing) AS implied,
         arg_max(definition_hash, label_id) AS definition_hash,

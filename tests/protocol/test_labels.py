@@ -1,4 +1,4 @@
-"""Rule 9."""
+"""Giving labels, and which of them count."""
 
 import pytest
 
@@ -26,16 +26,37 @@ def test_a_new_label_replaces_nothing(bench):
     assert current(bench, "a-fail-0") == {"wrong": "fail"}
 
 
-def test_reviewers_in_conflict_hold_a_trace_out_until_it_is_resolved(bench):
+def test_a_tie_is_judged_and_joins_the_counts_once_it_is_resolved(bench):
     bench.add(fails=40, passes=40)
     bench.ok("split")
     disputed = bench.within("tuning", "fail")[0]
     bench.label([disputed], "pass", reviewer="second")
-    assert bench.ok("tune")["catches"]["total"] == 17
-    assert disputed not in bench.judged_ids
+    tuned = bench.ok("tune")
+    assert (tuned["catches"]["total"], tuned["ties"]) == (17, 1)
+    assert disputed in bench.judged_ids
     session = bench.cli("label", "--queue", "conflicts", "--reviewer", "third", stdin="f\n")
     assert "first said fail" in session.err
-    assert bench.ok("tune")["catches"]["total"] == 18
+    tuned = bench.ok("tune")
+    assert (tuned["catches"]["total"], tuned["ties"], tuned["relabelled"]) == (18, 0, 0)
+    assert tuned["contested"]["catches"] == {"count": 1, "total": 1}
+
+
+@pytest.mark.parametrize("how", ["queue", "by hand"])
+def test_good_overall_keeps_a_fail_in_another_mode_and_the_reason(bench, how):
+    bench.add_traces(["a-pass-0"])
+    for mode in ("rude", "slow"):
+        bench.ok("init", "--mode", mode, "--definition", f"It is {mode}.", *bench.model_flags)
+    bench.ok("label", "rude", "--trace", "a-pass-0", "--fail")
+    if how == "queue":
+        bench.cli("label", "wrong", stdin="g? the date is right\n")
+    else:
+        said = ("--why", "the date is right", "--close-call")
+        bench.ok("label", "--trace", "a-pass-0", "--good-overall", *said)
+    assert bench.sql("SELECT mode, label, reason, close_call FROM current_labels ORDER BY 1") == [
+        ("rude", "fail", None, False),
+        ("slow", "pass", "the date is right", True),
+        ("wrong", "pass", "the date is right", True),
+    ]
 
 
 def test_good_overall_passes_only_the_modes_defined_then(bench):
@@ -84,20 +105,6 @@ def test_a_suspect_in_a_test_group_enters_neither_the_test_nor_tuning(bench):
     bench.ok("tune")
     bench.ok("final", "--yes")
     assert "suspect-fail-0" not in bench.judged_ids
-
-
-def test_giving_way_to_the_judge_is_scored_apart_but_standing_firm_is_not(bench):
-    bench.add(fails=40, passes=40)
-    bench.ok("split")
-    yielded, kept = bench.within("tuning", "fail")[:2]
-    bench.wrong = {yielded, kept}
-    bench.ok("tune")
-    bench.ok("disagreements")
-    bench.label([yielded], "pass")
-    bench.label([kept], "fail")
-    tuned = bench.ok("tune")
-    assert (tuned["catches"]["count"], tuned["catches"]["total"]) == (16, 17)
-    assert (tuned["agrees"]["total"], tuned["apart_agreed"]) == (18, 1)
 
 
 def test_a_terminal_session_labels_skips_and_undoes(bench):

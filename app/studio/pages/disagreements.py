@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, Form, Query, Response
 
 from truerate.app.studio.rendering import go_to, judge_page, page
 from truerate.app.studio.workspace import Visiting
-from truerate.protocol.disagreements import show_disagreements
+from truerate.protocol.disagreements import find_disagreements
 from truerate.protocol.labels import record_labels, standing_labels
 from truerate.protocol.members import load_members
 from truerate.protocol.rounds import chosen_round, rounds_of
@@ -59,7 +59,7 @@ def disagreements_page(
 ) -> Response:
     project, measured = visit.project, source.measured
     mode = project.judge(source.judge).mode
-    found = show_disagreements(project, measured) if measured else []
+    found = find_disagreements(project, measured) if measured else []
     at = next((place for place, one in enumerate(found) if one.trace.id == trace), at)
     at = max(min(at, len(found) - 1), 0)
     shown = found[at] if found else None
@@ -114,10 +114,9 @@ def relabel(
     )
     record_labels(project, [new])
     visit.workspace.settle_soon()
-    visit.workspace.notice = f"{trace} is now labelled {label}."
+    visit.workspace.notice = f"Your label for {trace} is now {label}."
     if load_members(project, mode).by_id[trace].conflict:
         visit.workspace.notice = (
-            f"Reviewers now differ on {trace}, so it is held out until someone settles it "
-            "under Label, Conflicts."
+            f"Reviewers are now tied on {trace}. Settle it under Label, Conflicts."
         )
     return go_to(source.link(at=at))

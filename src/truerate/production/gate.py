@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from truerate.errors import BadInput
 from truerate.project import Project
-from truerate.protocol.descriptions import describe_drift
+from truerate.protocol.descriptions import describe_drift, describe_outcome
 from truerate.protocol.outcomes import MEANINGS
 from truerate.protocol.validation import State, Validation, validation_of
 from truerate.protocol.versions import current_version
@@ -39,8 +39,11 @@ def parse_limit(text: str) -> float:
     return limit
 
 
-def gate_judge(project: Project, judge: str) -> Gate:
-    """Needs only the settings, the prompt and truerate.lock, and makes no call."""
+def gate_judge(project: Project, judge: str, at_least: float | None = None) -> Gate:
+    """Needs only the settings, the prompt and truerate.lock, and makes no call.
+
+    `at_least` is a bar for the lower ends of the two numbers' ranges.
+    """
     validation = validation_of(project, judge, current_version(project, judge))
     test = validation.final_test
     if test is None:
@@ -54,8 +57,17 @@ def gate_judge(project: Project, judge: str) -> Gate:
         why = f"It has drifted. {describe_drift(validation.drift)} Run: {command('status', judge)}"
     elif validation.state != State.VALIDATED:
         why = f"Its final test's outcome was {test.outcome}. {MEANINGS[test.outcome]}"
+    elif at_least is not None and min(test.catches_low, test.agrees_low) < at_least:
+        message = (
+            f"Too little evidence. {judge} is {describe_outcome('validated', test)}, but its "
+            f"ranges start at {percent(test.catches_low)} and {percent(test.agrees_low)}, and "
+            f"both must be at least {percent(at_least)}. A further test of this version counts "
+            f"together with it. Label more traces, then run: {command('fresh', test.mode)}"
+        )
+        return Gate(GateOutcome.TOO_LITTLE_EVIDENCE, message, validation)
     else:
-        return Gate(GateOutcome.PASSED, f"{judge} is validated and current.", validation)
+        message = f"{judge} is {describe_outcome('validated', test)} and current."
+        return Gate(GateOutcome.PASSED, message, validation)
     return Gate(GateOutcome.NOT_VALIDATED, f"{judge} is not validated. {why}", validation)
 
 

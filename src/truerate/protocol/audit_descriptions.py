@@ -47,7 +47,10 @@ def describe_audit(result: AuditResult, test: FinalTest | None) -> Iterator[str]
     yield f"Drawn: {counted(audit.drawn, 'trace')}, in {strata} by {by}"
     yield f"Labels that count: {result.labelled:,}"
     if result.skipped:
-        yield f"Skipped or in conflict: {result.skipped:,}; the range covers them both ways"
+        yield f"Skipped, tied or relabelled: {result.skipped:,}; the range covers them both ways"
+    if result.contested:
+        right = f"{result.contested_right:,} of {result.contested:,}"
+        yield f"Where reviewers differed (counted above): the judge matched {right}"
     if result.not_blind:
         yield f"Labelled after the verdict had been shown, which can bias it: {result.not_blind:,}"
     if not result.rate:

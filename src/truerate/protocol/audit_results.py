@@ -7,12 +7,14 @@ from functools import cached_property
 
 from truerate import sql
 from truerate.project import Project
+from truerate.protocol.lock_format import Drift, LockedDrift, read_lock
 from truerate.protocol.members import definition_hash
 from truerate.protocol.sealed_part import sealed_part
 from truerate.stats.audited import AuditedRate, audited_rate
 from truerate.stats.shares import Share
 from truerate.stats.strata import Stratum
-from truerate.stats.weighted import AuditCounts, Shift, shift
+from truerate.stats.weighted import AuditCounts, shift
+from truerate.store.store import store_exists
 from truerate.store.tables.audits import AUDIT_READINGS, AUDITS, Audit, AuditReading, Said
 from truerate.store.tables.measurements import FinalTest
 from truerate.values import Frozen, PassFail, now
@@ -30,14 +32,7 @@ class _Drawn(Frozen):
     label: PassFail | None
     reached: bool
     verdict_seen: bool
-
-
-@dataclass(frozen=True)
-class Drift:
-    number: str
-    shift: Shift
-    tested: Share
-    audited: Share
+    contested: bool
 
 
 @dataclass(frozen=True)
@@ -47,6 +42,9 @@ class AuditResult:
     # Drawn traces with no label yet, the skipped ones among them.
     to_label: int
     not_blind: int
+    # Labels on which reviewers differed, and how many of them the judge matched.
+    contested: int
+    contested_right: int
     trace_ids: frozenset[str]
     sealed: Stratum
 
@@ -134,12 +132,23 @@ def fullest(results: Iterable[AuditResult]) -> list[AuditResult]:
 
 def drift_since(project: Project, test: FinalTest) -> tuple[Drift, ...]:
     """What the newest audit to contradict the test found. Only a later test clears it."""
-    for result in reversed(
-        fullest(audit_results(project, test.mode, fingerprint=test.fingerprint))
-    ):
+    drift = drift_found(project, test)
+    return drift.found if drift else ()
+
+
+def drift_found(project: Project, test: FinalTest) -> LockedDrift | None:
+    """truerate.lock speaks for an audit that was made in another data folder."""
+    results = []
+    if store_exists(project.data_dir):
+        results = audit_results(project, test.mode, fingerprint=test.fingerprint)
+    for result in reversed(fullest(results)):
         if result.audit.drawn_at > test.finished_at and (drift := result.drift_from(test)):
-            return drift
-    return ()
+            return LockedDrift(audit_id=result.audit.audit_id, found=drift)
+    here = {result.audit.audit_id for result in results}
+    for one in read_lock(project).final_tests:
+        if one.test.final_test_id == test.final_test_id and one.drift:
+            return None if one.drift.audit_id in here else one.drift
+    return None
 
 
 def record_readings(project: Project, results: Sequence[AuditResult]) -> None:
@@ -182,11 +191,17 @@ def _result(project: Project, audit: Audit, drawn: Sequence[_Drawn]) -> AuditRes
         )
         for stratum, size in enumerate(audit.stratum_sizes)
     )
+    contested = [one for one in counted if one.contested and one.label]
+    right = {(Said.FLAGGED, PassFail.FAIL), (Said.PASSED, PassFail.PASS)}
     return AuditResult(
         audit,
         tuple(strata),
         to_label,
         not_blind=sum(one.verdict_seen for one in counted),
+        contested=len(contested),
+        contested_right=sum(
+            (audit.stratum_verdicts[one.stratum], one.label) in right for one in contested
+        ),
         trace_ids=frozenset(one.trace_id for one in drawn),
         sealed=sealed_part(
             project, audit.mode, audit.sample_id, audit.run_id, sum(audit.stratum_sizes)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from truerate.protocol.agreement import MINIMUM, TARGET, above_but_for_doubt, both_above
-from truerate.protocol.audit_results import Drift
+from truerate.protocol.lock_format import Drift
 from truerate.protocol.outcomes import MEANINGS
 from truerate.store.tables.measurements import Agreement, FinalTest, Round
 from truerate.wording import (
@@ -86,11 +86,23 @@ def describe_change(tuned: Round) -> str:
 def describe_final_test(test: FinalTest) -> Iterator[str]:
     yield from two_numbers(test)
     yield from test.warnings
-    yield f"Outcome: {test.outcome}. {MEANINGS[test.outcome]}"
-    if test.below_minimum_allowed:
-        yield "It was run with --below-minimum."
+    if test.conflicts_left_out is None:
+        yield "This test is older than majority labels: it left out any trace that was contested."
+    elif test.conflicts_left_out:
+        yield (
+            f"This test is older than majority labels. Reviewers differed on "
+            f"{counted(test.conflicts_left_out, 'trace')}, which it left out, so it may flatter "
+            "the judge."
+        )
+    yield f"Outcome: {describe_outcome(test.outcome, test)}. {MEANINGS[test.outcome]}"
     if not test.reported_models:
         yield UNCONFIRMED_MODEL
+
+
+def describe_outcome(outcome: str, test: FinalTest | None) -> str:
+    """An outcome or a judge's state, never without the override that it rests on."""
+    overridden = test is not None and test.below_minimum_allowed
+    return f"{outcome} (tested with --below-minimum)" if overridden else outcome
 
 
 def describe_drift(drift: Iterable[Drift]) -> str:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from truerate.project import Project
-from truerate.protocol.labels import record_sightings
 from truerate.protocol.members import Member, load_members
 from truerate.protocol.runs import run_verdicts
 from truerate.protocol.stored_traces import load_traces
@@ -36,13 +35,6 @@ class Disagreement:
     @property
     def judge_said(self) -> str:
         return self.verdict.critique or self.verdict.raw or "no reply"
-
-
-def show_disagreements(project: Project, measured: Round | FinalTest) -> list[Disagreement]:
-    """For a person to read. They have then seen the verdicts, and that is recorded."""
-    found = find_disagreements(project, measured)
-    record_sightings(project, measured.mode, (one.member.content_hash for one in found))
-    return found
 
 
 def find_disagreements(

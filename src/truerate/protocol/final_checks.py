@@ -1,21 +1,21 @@
-"""What must hold before a version may spend a test set (rules 6 and 7)."""
+"""What must hold before a version may spend a test set."""
 
 from collections import Counter
 
 from truerate.errors import Refused
 from truerate.judging.version import JudgeVersion
 from truerate.project import Project
-from truerate.protocol.agreement import MINIMUM, both_above
+from truerate.protocol.agreement import MINIMUM, above_but_for_doubt, both_above
 from truerate.protocol.claims import Standing
-from truerate.protocol.fresh import TEST_LABELS_A_CLASS, way_to_fresh_test
+from truerate.protocol.fresh import TEST_LABELS_A_CLASS, fresh_shortfall, way_to_fresh_test
 from truerate.protocol.lock_format import LOCK_FILE
-from truerate.protocol.lockfile import known_final_tests
 from truerate.protocol.members import ClassCounts, Members
 from truerate.protocol.rounds import rescored, round_of_version
+from truerate.protocol.used_traces import tests_run_elsewhere
 from truerate.store.tables.labels import Split
 from truerate.store.tables.measurements import Claim
 from truerate.values import PassFail, digest
-from truerate.wording import command, percent
+from truerate.wording import command, counted, percent
 
 
 def refuse_unless_allowed(
@@ -32,7 +32,8 @@ def refuse_unless_allowed(
     if standing.claim is not None:
         _refuse_another_version(standing.claim, version, judge)
         return
-    _refuse_spent_in_lock(project, members)
+    _refuse_used_elsewhere(project, members)
+    _refuse_ties(members)
     _refuse_untuned(project, judge, version, members.mode, below_minimum)
     if not version.is_pinned:
         raise Refused(
@@ -94,17 +95,40 @@ def _refuse_another_version(claim: Claim, version: JudgeVersion, judge: str) -> 
         )
 
 
-def _refuse_spent_in_lock(project: Project, members: Members) -> None:
-    """The same labels, imported into an empty data folder, make the same test set again."""
-    same = hash_of_test(members, trace_ids_to_test(members))
-    for known in known_final_tests(project, members.mode):
-        if known.test.test_hash == same:
-            raise Refused(
-                "test_spent",
-                f"{LOCK_FILE} records that {known.test.judge} has spent a test of these same "
-                "traces, and a test runs only once. Point TRUERATE_DATA_DIR at the data folder "
-                f"in which it ran, then run: {command('fresh', members.mode)}",
-            )
+def _refuse_used_elsewhere(project: Project, members: Members) -> None:
+    """The same labels, imported into an empty data folder, would make much the same test again."""
+    elsewhere = tests_run_elsewhere(project, members.mode)
+    if unmarked := [one.test for one in elsewhere if one.used is None]:
+        raise Refused(
+            "test_spent",
+            f"{LOCK_FILE} records a test by {unmarked[0].judge} that this data folder does not "
+            "have, and does not say which traces it spent. With TRUERATE_DATA_DIR set to the "
+            f"folder in which it ran, `{command('status')}` adds them. If that folder is lost, "
+            f"and none of these labels was in it, delete that test from {LOCK_FILE}.",
+        )
+    if members.used_elsewhere and (shortfall := fresh_shortfall(members, Split.TEST)):
+        used = sum(len(members.groups[name]) for name in members.used_elsewhere)
+        raise Refused(
+            "test_spent",
+            f"{LOCK_FILE} records that {elsewhere[-1].test.judge} was tuned or tested on "
+            f"{used:,} of these traces in another data folder, and a test runs only once. The "
+            f"test split lacks {shortfall}. Run: {command('label', members.mode)}",
+        )
+
+
+def _refuse_ties(members: Members) -> None:
+    tied = sum(one.conflict or one.relabelled for one in members.testable(Split.TEST))
+    if tied:
+        raise Refused(
+            "ties_in_test",
+            f"Reviewers are tied on {counted(tied, 'trace')} of the test. Judges miss most where "
+            "people disagree, so the test waits for them. It is not spent. "
+            f"Run: {_resolve(members.mode)}",
+        )
+
+
+def _resolve(mode: str) -> str:
+    return command("label", mode, "--queue", "conflicts")
 
 
 def _refuse_untuned(
@@ -124,12 +148,19 @@ def _refuse_untuned(
             f"Labels have changed since round {tuned.number}, enough to carry {judge} across the "
             f"80% minimum. Run: {command('tune', judge)}",
         )
+    if not below_minimum and above_but_for_doubt(tuned, MINIMUM) and not tuned.relabelled:
+        raise Refused(
+            "below_minimum",
+            f"Whether the judge is above the 80% minimum depends on {counted(tuned.ties, 'tie')} "
+            f"in tuning. Resolve them with `{_resolve(mode)}`, then run: {command('tune', judge)}",
+        )
     if not below_minimum and not both_above(tuned, MINIMUM):
+        doubt = " however the labels in doubt are settled" * bool(tuned.ties or tuned.relabelled)
         raise Refused(
             "below_minimum",
             f"The judge is not good enough yet: in tuning it catches {tuned.caught} of "
             f"{tuned.failures} real failures ({percent(tuned.catches_rate)}) and agrees on "
             f"{tuned.agreed} of {tuned.good} good traces ({percent(tuned.agrees_rate)}), and "
-            "both must be above 80%. `--below-minimum` spends the test even so. To see what to "
-            f"change, run: {command('disagreements', judge)}",
+            f"both must be above 80%{doubt}. `--below-minimum` spends the test even so. To see "
+            f"what to change, run: {command('disagreements', judge)}",
         )

@@ -1,4 +1,4 @@
-"""The final test: claimed on disk, judged, and scored once (rule 7)."""
+"""The final test: claimed on disk, judged, and scored once."""
 
 import uuid
 from collections.abc import Iterator
@@ -21,12 +21,14 @@ from truerate.protocol.final_checks import (
     trace_ids_to_test,
 )
 from truerate.protocol.leaks import refuse_leaks
-from truerate.protocol.lockfile import write_lock
+from truerate.protocol.lock_writing import write_lock
+from truerate.protocol.lockfile import earlier_tests, known_final_tests
 from truerate.protocol.members import ClassCounts, Members, load_members
 from truerate.protocol.outcomes import outcome_of, warnings_of
 from truerate.protocol.rounds import round_of_version
 from truerate.protocol.runs import find_run, in_blind_order, run_judge, run_verdicts
 from truerate.protocol.splits import assign_splits, settle_splits, with_splits_assigned
+from truerate.protocol.together import counted_together
 from truerate.protocol.versions import stored_version
 from truerate.store.tables.labels import Split
 from truerate.store.tables.measurements import (
@@ -53,10 +55,15 @@ def spending_notice(
     refuse_unless_allowed(project, judge, version, members, standing, below_minimum=below_minimum)
     if standing.claim is not None:
         return None
+    tested = any(
+        one.test.fingerprint == version.fingerprint
+        for one in known_final_tests(project, members.mode)
+    )
+    again = " This version has been tested before, and its tests will count together." * tested
     return (
         f"The final test spends the sealed test set of {members.mode} "
         f"({ClassCounts.of(members.testable(Split.TEST))} labels) on this version of {judge}. "
-        "It runs once: another needs 30 new labels."
+        f"It runs once: another needs 30 new labels.{again}"
     )
 
 
@@ -124,7 +131,9 @@ def record_final_test(project: Project, version: JudgeVersion, claim: Claim, run
         members = _refuse_unless_open(project, claim)
         verdicts = run_verdicts(project, run.run_id)
         agreement = measure_agreement(
-            Judged(label, verdicts[one].verdict, members.group_of[one])
+            Judged(
+                label, verdicts[one].verdict, members.group_of[one], members.by_id[one].contested
+            )
             for one, label in zip(claim.trace_ids, claim.labels, strict=True)
             # A trace forgotten since the claim was never judged, which is no fault of the judge.
             if one in verdicts
@@ -145,12 +154,16 @@ def record_final_test(project: Project, version: JudgeVersion, claim: Claim, run
             outcome=outcome_of(agreement, tuning),
             below_minimum_allowed=claim.below_minimum_allowed,
             warnings=tuple(warnings_of(agreement, tuning)),
+            conflicts_left_out=0,
             finished_at=now(),
         )
+        earlier = earlier_tests(project, test)
+        outcome = counted_together([*earlier, test]).outcome
+        test = test.model_copy(update={"outcome": outcome})
         project.store.append(FINAL_TESTS, [test])
         write_lock(project)
         settle_splits(project, claim.mode)
-        return test
+        return counted_together([*earlier, test])
 
 
 def abandon_final_test(project: Project, judge: str) -> Claim:

@@ -1,4 +1,4 @@
-"""Turning the reserve into the next test set (rule 8)."""
+"""Turning the reserve into the next test set."""
 
 from truerate.errors import Refused
 from truerate.project import Project
@@ -21,7 +21,7 @@ def start_fresh_test(project: Project, mode: str) -> Members:
                 f"The test set of {mode} is not spent, so it needs no replacing. To see the next "
                 f"step, run: {command('status')}",
             )
-        if reserve_shortfall(members):
+        if fresh_shortfall(members):
             reserve = ClassCounts.of(members.testable(Split.RESERVE))
             raise Refused(
                 "reserve_too_small",
@@ -34,9 +34,9 @@ def start_fresh_test(project: Project, mode: str) -> Members:
         return settle_splits(project, mode)
 
 
-def reserve_shortfall(members: Members) -> str | None:
-    """What the reserve lacks, in words; None when it is enough."""
-    reserve = ClassCounts.of(members.testable(Split.RESERVE))
+def fresh_shortfall(members: Members, split: Split = Split.RESERVE) -> str | None:
+    """What the split lacks to be a further test, in words; None when it is enough."""
+    reserve = ClassCounts.of(members.testable(split))
     by_class = reserve.missing(TEST_LABELS_A_CLASS)
     traces = max(FRESH_TRACES - reserve.total, by_class.total)
     if not traces:
@@ -47,6 +47,6 @@ def reserve_shortfall(members: Members) -> str | None:
 
 def way_to_fresh_test(members: Members) -> str:
     fresh = command("fresh", members.mode)
-    if shortfall := reserve_shortfall(members):
+    if shortfall := fresh_shortfall(members):
         return f"Label {shortfall} with `{command('label', members.mode)}`, then run: {fresh}"
     return f"The reserve is large enough for a new test. Run: {fresh}"

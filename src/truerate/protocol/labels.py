@@ -1,10 +1,12 @@
-"""Recording what people say of traces. Labels are only ever added (rule 9)."""
+"""Recording what people say of traces. Labels are only ever added."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from truerate.project import Project
 from truerate.protocol.audit_results import audit_results, record_readings
+from truerate.protocol.blindness import shown_content, verdicts_known
 from truerate.protocol.left_over import left_over
+from truerate.protocol.lock_writing import write_lock
 from truerate.protocol.members import definition_hash
 from truerate.protocol.splits import settle_splits
 from truerate.protocol.stored_traces import content_hashes, no_such_trace
@@ -43,13 +45,18 @@ def record_labels(
         hashes = content_hashes(project, {new.trace_id for new in labels})
         if unknown := [new.trace_id for new in labels if new.trace_id not in hashes]:
             raise no_such_trace(unknown[0])
-        seen = _sightings(project)
+        fresh = not_yet_imported(project, labels)
+        known = {
+            mode: verdicts_known(project, mode, [new for new in fresh if new.mode == mode], hashes)
+            for mode in definitions
+        }
         last_id = store.value("SELECT coalesce(max(label_id), 0) FROM {stored.labels}")
         stored = [
             Label(
                 **vars(new)
                 | {
-                    "verdict_seen": new.verdict_seen or (new.mode, hashes[new.trace_id]) in seen,
+                    "verdict_seen": new.verdict_seen
+                    or (new.trace_id, new.reviewer) in known[new.mode],
                     "reason": _redacted(redactor, new),
                     "labelled_at": new.labelled_at or now(),
                 },
@@ -57,9 +64,7 @@ def record_labels(
                 content_hash=hashes[new.trace_id],
                 definition_hash=definitions[new.mode],
             )
-            for label_id, new in enumerate(
-                _as_really_picked(project, not_yet_imported(project, labels)), start=last_id + 1
-            )
+            for label_id, new in enumerate(_as_really_picked(project, fresh), start=last_id + 1)
         ]
         store.append(LABELS, stored)
         if settle:
@@ -73,10 +78,18 @@ def settle_labels(project: Project, mode: str) -> None:
     with project.store.lock():
         settle_splits(project, mode)
         record_readings(project, audit_results(project, mode))
+        write_lock(project)
 
 
-def good_overall(project: Project, trace_id: str, reviewer: str, picked: Picked) -> list[NewLabel]:
-    """A pass for each mode defined now. A mode added later was not looked for."""
+def good_overall(
+    project: Project, trace_id: str, reviewer: str, picked: Picked, asked: Collection[str]
+) -> list[NewLabel]:
+    """A pass for the modes that were asked about, and for each other that has no label yet.
+
+    It overrules nothing that the reviewer was not shown. A mode added later was not looked for.
+    """
+    query = "SELECT mode FROM {labels} WHERE trace_id = $trace_id AND NOT withdrawn"
+    labelled = {row[0] for row in project.store.tuples(query, trace_id=trace_id)}
     return [
         NewLabel(
             mode=mode,
@@ -87,6 +100,7 @@ def good_overall(project: Project, trace_id: str, reviewer: str, picked: Picked)
             implied=True,
         )
         for mode in project.settings.modes
+        if mode in asked or mode not in labelled
     ]
 
 
@@ -100,7 +114,7 @@ def standing_labels(project: Project, mode: str, trace_id: str) -> list[Label]:
     """Each reviewer's last word on a trace."""
     return project.store.rows(
         Label,
-        "SELECT * EXCLUDE (withdrawn, standing) FROM {_standing_labels} "
+        "SELECT * EXCLUDE (withdrawn, standing, blind, opinion) FROM {_standing_labels} "
         "WHERE mode = $mode AND trace_id = $trace_id AND standing ORDER BY label_id",
         mode=mode,
         trace_id=trace_id,
@@ -108,9 +122,8 @@ def standing_labels(project: Project, mode: str, trace_id: str) -> list[Label]:
 
 
 def record_sightings(project: Project, mode: str, hashes: Iterable[str]) -> None:
-    """Call before showing verdicts, so that a label given afterwards is known not to be blind."""
-    seen = _sightings(project)
-    if unseen := {content for content in hashes if (mode, content) not in seen}:
+    """Call before showing unlabelled traces' verdicts, so that their first labels are not blind."""
+    if unseen := set(hashes) - shown_content(project, mode):
         rows = [Sighting(mode=mode, content_hash=content, seen_at=now()) for content in unseen]
         project.store.append(SIGHTINGS, rows)
 
@@ -138,10 +151,6 @@ def _as_really_picked(project: Project, labels: Sequence[NewLabel]) -> list[NewL
 def _redacted(redactor: Redactor, new: NewLabel) -> str | None:
     """A typed reason can reach a prompt as an example's. The reader has done those from files."""
     return redactor.text(new.reason) if new.reason and not new.from_file else new.reason
-
-
-def _sightings(project: Project) -> set[tuple[str, ...]]:
-    return set(project.store.tuples("SELECT mode, content_hash FROM {stored.sightings}"))
 
 
 def not_yet_imported(project: Project, labels: Sequence[NewLabel]) -> list[NewLabel]:

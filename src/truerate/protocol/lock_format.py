@@ -1,16 +1,33 @@
 """truerate.lock: what a checkout needs to know of each final test. It holds no trace text."""
 
+from dataclasses import dataclass
+
 from pydantic import ValidationError
 
 from truerate.errors import BadInput
 from truerate.files import read_text
 from truerate.project import Project
 from truerate.protocol.mix import Mix
+from truerate.stats.shares import Share
+from truerate.stats.weighted import Shift
 from truerate.store.tables.measurements import FinalTest
 from truerate.values import Frozen
 
 LOCK_FILE = "truerate.lock"
 LOCK_FORMAT = 2
+
+
+@dataclass(frozen=True)
+class Drift:
+    number: str
+    shift: Shift
+    tested: Share
+    audited: Share
+
+
+class LockedDrift(Frozen):
+    audit_id: str
+    found: tuple[Drift, ...]
 
 
 class LockedTest(Frozen):
@@ -19,6 +36,11 @@ class LockedTest(Frozen):
     parts: dict[str, str]
     # What kinds of trace it held. None where that is no longer known.
     mix: Mix | None = None
+    # What has been learned of it since. A checkout has no audits and no labels to ask.
+    drift: LockedDrift | None = None
+    changed_labels: int = 0
+    # Short hashes of the traces that it, or the tuning before it, used.
+    used: str | None = None
 
 
 class LockFile(Frozen):

@@ -8,6 +8,7 @@ from typing import Self
 
 from truerate import sql
 from truerate.project import Project
+from truerate.protocol.agreement import Judged
 from truerate.protocol.groups import group_names
 from truerate.store.tables.labels import Split
 from truerate.values import Frozen, PassFail, digest
@@ -18,13 +19,17 @@ class Member(Frozen):
     trace_id: str
     content_hash: str
     group_id: str | None
-    # None while it is held out (a conflict, a re-check), or once every label is withdrawn.
+    # The majority's. None on a tie, while it waits for a re-check, or once all are withdrawn.
     label: PassFail | None
+    # The same among labels given with no verdict known. The two numbers count this one.
+    blind_label: PassFail | None
     conflict: bool
+    contested: bool
+    relabelled: bool
     recheck: bool
     reason: str | None
     close_call: bool
-    # Picked because of a verdict, or labelled with one in sight.
+    # Picked because of a verdict, or only ever labelled with one in sight.
     apart: bool
     for_tuning: bool
     forgotten: bool
@@ -36,9 +41,19 @@ class Member(Frozen):
         return self.label is not None and not self.forgotten
 
     @property
+    def labelled(self) -> bool:
+        """A tie is dealt and judged like any other trace: that is where judges miss."""
+        return (self.label is not None or self.conflict) and not self.forgotten
+
+    @property
     def counts(self) -> bool:
-        """Whether it may count towards the two numbers."""
+        """Whether it has a label that may count towards the two numbers."""
         return self.usable and not self.apart
+
+    @property
+    def tied(self) -> bool:
+        """Among all its labels, or among the blind ones."""
+        return self.labelled and (self.conflict or (self.relabelled and self.blind_label is None))
 
 
 @dataclass(frozen=True)
@@ -48,7 +63,7 @@ class ClassCounts:
 
     @classmethod
     def of(cls, members: Iterable[Member]) -> Self:
-        labels = Counter(member.label for member in members if member.counts)
+        labels = Counter(one.blind_label for one in members if one.labelled and not one.apart)
         return cls(labels[PassFail.FAIL], labels[PassFail.PASS])
 
     @property
@@ -74,6 +89,8 @@ class Members:
     all: tuple[Member, ...]
     # Trace id -> the name of its group.
     group_of: Mapping[str, str]
+    # Groups that tuning or a test has used in another data folder, where that was looked up.
+    used_elsewhere: frozenset[str] = frozenset()
 
     @cached_property
     def by_id(self) -> dict[str, Member]:
@@ -94,20 +111,29 @@ class Members:
         """The usable members of a split. None gives those that wait for one."""
         return [member for member in self.all if member.split == split and member.usable]
 
+    def dealt_to(self, split: Split | None) -> list[Member]:
+        """As `within`, with the ties."""
+        return [member for member in self.all if member.split == split and member.labelled]
+
+    def judged(self, member: Member, verdict: PassFail | None) -> Judged:
+        group = self.group_of[member.trace_id]
+        relabelled = member.relabelled and member.blind_label is not None
+        return Judged(member.blind_label, verdict, group, member.contested, relabelled)
+
     def testable(self, split: Split) -> list[Member]:
         """The members of the test or the reserve that a final test may use.
 
         A later duplicate or a changed group can tie one to a trace that tuning has seen.
         """
-        seen = {
+        seen = self.used_elsewhere | {
             self.group_of[member.trace_id]
             for member in self.all
             if member.split in (Split.EXAMPLES, Split.TUNING)
         }
         return [
             member
-            for member in self.within(split)
-            if member.counts and self.group_of[member.trace_id] not in seen
+            for member in self.dealt_to(split)
+            if not member.apart and self.group_of[member.trace_id] not in seen
         ]
 
 

@@ -7,7 +7,7 @@ from enum import StrEnum
 from truerate import sql
 from truerate.project import Project
 from truerate.protocol.left_over import left_over
-from truerate.protocol.members import load_members
+from truerate.protocol.members import Member, Members, load_members, sealed_content
 from truerate.store.tables.labels import NewLabel, Picked
 from truerate.values import PassFail, digest
 
@@ -56,6 +56,13 @@ class Queued:
         )
 
 
+def unresolved(project: Project, members: Members) -> list[Member]:
+    """The ties, and any sealed trace that was relabelled with some verdict known."""
+    found = [member for member in members.all if member.tied or member.relabelled]
+    sealed = sealed_content(project, [members.mode]) if found else set()
+    return [one for one in found if one.tied or (one.labelled and one.content_hash in sealed)]
+
+
 def queued_traces(
     project: Project, mode: str, queue: Queue, limit: int, skip: Collection[str] = ()
 ) -> list[Queued]:
@@ -69,17 +76,12 @@ def queued_traces(
         )
         return [Queued(trace_id, picked, *audit_id) for trace_id, *audit_id in rows]
     picked = Picked.RECHECK if queue == Queue.RECHECK else Picked.CONFLICT
-    doubted = {row[0] for row in project.store.tuples(sql.query("doubted_labels"), mode=mode)}
-    held_out = [
-        member.trace_id
-        for member in load_members(project, mode).all
-        if (
-            member.conflict
-            if queue == Queue.CONFLICTS
-            else member.recheck or member.trace_id in doubted
-        )
-        and not member.forgotten
-        and member.trace_id not in skip
-    ]
+    members = load_members(project, mode)
+    if queue == Queue.CONFLICTS:
+        waiting = unresolved(project, members)
+    else:
+        doubted = {row[0] for row in project.store.tuples(sql.query("doubted_labels"), mode=mode)}
+        waiting = [m for m in members.all if m.recheck or m.trace_id in doubted]
+    held_out = [m.trace_id for m in waiting if not m.forgotten and m.trace_id not in skip]
     held_out.sort(key=lambda trace_id: digest(project.seed, "queue", trace_id))
     return [Queued(trace_id, picked) for trace_id in held_out[:limit]]

@@ -1,4 +1,4 @@
-"""Whether a mode has the labels that tuning needs (rule 2)."""
+"""Whether a mode has the labels that tuning needs."""
 
 from truerate.errors import Refused
 from truerate.protocol.members import ClassCounts, Members
@@ -28,7 +28,7 @@ def refuse_unless_ready(members: Members) -> None:
 
 
 def refuse_empty_tuning_class(members: Members) -> None:
-    counts = ClassCounts.of(members.within(Split.TUNING))
+    counts = ClassCounts.of(members.dealt_to(Split.TUNING))
     if not (counts.failures and counts.good):
         raise Refused(
             "not_ready",

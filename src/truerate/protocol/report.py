@@ -24,14 +24,14 @@ def indented(lines: Iterable[str]) -> Iterator[str]:
 
 def describe_labels(members: Members) -> Iterator[str]:
     for split in (*Split, None):
-        counts = ClassCounts.of(members.within(split))
+        counts = ClassCounts.of(members.dealt_to(split))
         if counts.total:
             yield f"{split or 'waiting':<9}{counts}"
     held_out = {
         "picked or labelled with a verdict known, scored apart": sum(
             member.usable and member.apart for member in members.all
         ),
-        "in conflict, held out": sum(member.conflict for member in members.all),
+        "on which reviewers are tied, covered both ways": sum(one.tied for one in members.all),
         "to re-check, held out": sum(member.recheck for member in members.all),
     }
     yield from (f"{counted(count, 'trace')} {why}" for why, count in held_out.items() if count)

@@ -1,7 +1,5 @@
 """Tuning rounds: one judge version measured on the tuning split."""
 
-from collections.abc import Mapping, Sequence
-
 from truerate.errors import Refused
 from truerate.judging.prompt import request_text
 from truerate.judging.run import CallOptions
@@ -11,7 +9,7 @@ from truerate.protocol.agreement import Judged, measure_agreement
 from truerate.protocol.claims import standing_of_test
 from truerate.protocol.examples import ensure_examples, examples_for
 from truerate.protocol.leaks import refuse_leaks
-from truerate.protocol.members import Member, Members, load_members
+from truerate.protocol.members import Members, load_members
 from truerate.protocol.readiness import (
     few_labels_warning,
     refuse_empty_tuning_class,
@@ -22,7 +20,7 @@ from truerate.protocol.splits import assign_splits, with_splits_assigned
 from truerate.protocol.versions import changed_parts, current_version, stored_version
 from truerate.store.tables.labels import Split
 from truerate.store.tables.measurements import ROUNDS, Agreement, Round
-from truerate.store.tables.verdicts import Purpose, Run, StoredVerdict
+from truerate.store.tables.verdicts import Purpose, Run
 from truerate.values import PassFail, now
 from truerate.watching import watcher
 from truerate.wording import command
@@ -50,7 +48,7 @@ def version_for_tuning(project: Project, judge: str, members: Members) -> JudgeV
 def judge_tuning(
     project: Project, judge: str, version: JudgeVersion, members: Members, options: CallOptions
 ) -> Run:
-    trace_ids = [member.trace_id for member in members.within(Split.TUNING)]
+    trace_ids = [member.trace_id for member in members.dealt_to(Split.TUNING)]
     purpose = Purpose.REPEAT if options.cache_salt else Purpose.TUNING
     return run_judge(
         project,
@@ -70,7 +68,7 @@ def record_round(project: Project, judge: str, run: Run, members: Members) -> Ro
         last = next(reversed(rounds_of(project, judge)), None)
         new = _score(project, judge, run.run_id, run.fingerprint, members)
         if last is not None:
-            if all(getattr(new, name) == getattr(last, name) for name in _MEASURED):
+            if _same_numbers(new, last):
                 return last
             before, after = (stored_version(project, one.fingerprint) for one in (last, new))
             changed = changed_parts(before.parts, after.parts)
@@ -104,6 +102,8 @@ def rescored(project: Project, past: Round) -> Round:
     """The round's verdicts against today's labels, with no call and nothing stored."""
     members = load_members(project, past.mode)
     today = _score(project, past.judge, past.run_id, past.fingerprint, members)
+    if _same_numbers(today, past):
+        return past
     return past.model_copy(update={name: getattr(today, name) for name in _MEASURED})
 
 
@@ -114,7 +114,7 @@ def first_request(project: Project, judge: str) -> str:
     members = load_members(project, mode)
     standing = standing_of_test(project, mode, members.test_set)
     members = with_splits_assigned(project, members, standing)
-    tuning = [member.trace_id for member in members.within(Split.TUNING)]
+    tuning = [member.trace_id for member in members.dealt_to(Split.TUNING)]
     if not tuning:
         refuse_unless_ready(members)
         refuse_empty_tuning_class(members)
@@ -125,10 +125,14 @@ def first_request(project: Project, judge: str) -> str:
 
 def _score(project: Project, judge: str, run_id: str, fingerprint: str, members: Members) -> Round:
     verdicts = run_verdicts(project, run_id)
-    tuning = [member for member in members.within(Split.TUNING) if member.trace_id in verdicts]
-    blind = _judged([member for member in tuning if not member.apart], members, verdicts)
-    apart = _judged([member for member in tuning if member.apart], members, verdicts)
-    if len({trace.label for trace in blind}) < len(PassFail):
+    tuning = [member for member in members.dealt_to(Split.TUNING) if member.trace_id in verdicts]
+    blind = [members.judged(m, verdicts[m.trace_id].verdict) for m in tuning if not m.apart]
+    apart = [
+        Judged(m.label, verdicts[m.trace_id].verdict, members.group_of[m.trace_id])
+        for m in tuning
+        if m.apart or m.relabelled
+    ]
+    if not {trace.label for trace in blind} >= set(PassFail):
         raise Refused(
             "not_ready",
             "The traces of this round no longer have both fail and pass labels that count. "
@@ -150,14 +154,9 @@ def _score(project: Project, judge: str, run_id: str, fingerprint: str, members:
     )
 
 
-def _judged(
-    chosen: Sequence[Member], members: Members, verdicts: Mapping[str, StoredVerdict]
-) -> list[Judged]:
-    return [
-        Judged(member.label, verdicts[member.trace_id].verdict, members.group_of[member.trace_id])
-        for member in chosen
-        if member.label is not None
-    ]
+def _same_numbers(one: Round, other: Round) -> bool:
+    names = [name for name in _MEASURED if not name.endswith("_worst")]
+    return one.worst == other.worst and all(getattr(one, n) == getattr(other, n) for n in names)
 
 
 _MEASURED = (

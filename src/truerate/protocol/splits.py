@@ -1,4 +1,4 @@
-"""Dividing a mode's labelled traces into examples, tuning and test (rules 3, 8 and 9)."""
+"""Dividing a mode's labelled traces into examples, tuning and test."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -7,6 +7,7 @@ from dataclasses import replace
 from truerate.project import Project
 from truerate.protocol.claims import Standing, standing_of_test
 from truerate.protocol.members import Member, Members, load_members
+from truerate.protocol.used_traces import with_used_traces
 from truerate.store.tables.labels import ASSIGNMENTS, Assignment, Split
 from truerate.values import PassFail, digest, now
 
@@ -28,6 +29,7 @@ def settle_splits(project: Project, mode: str) -> Members:
 
 def with_splits_assigned(project: Project, members: Members, standing: Standing) -> Members:
     """The members as `assign_splits` would leave them, with nothing stored."""
+    members = with_used_traces(project, members)
     return _moved(members, _plan(members, standing, project.seed, deal=True), members.test_set)
 
 
@@ -56,7 +58,8 @@ def record_moves(
 
 
 def _store(project: Project, members: Members, *, deal: bool) -> Members:
-    if not members.within(None):
+    members = with_used_traces(project, members)
+    if not members.dealt_to(None):
         return members
     standing = standing_of_test(project, members.mode, members.test_set)
     moves = _plan(members, standing, project.seed, deal=deal)
@@ -74,9 +77,10 @@ def _moved(members: Members, moves: Mapping[str, Split], test_set: int) -> Membe
 
 
 def _plan(members: Members, standing: Standing, seed: int, *, deal: bool) -> dict[str, Split]:
-    held = Counter((m.split, m.label) for m in members.all if m.counts and m.split in SHARES)
+    # Ties are a class of their own, so that each split gets its share of them.
+    held = Counter((m.split, m.label) for m in members.all if _weighs(m) and m.split in SHARES)
     moves: dict[str, Split] = {}
-    waiting_groups = {members.group_of[member.trace_id] for member in members.within(None)}
+    waiting_groups = {members.group_of[member.trace_id] for member in members.dealt_to(None)}
     # Groups that are already placed come first, so the dealing makes up for what they add.
     order = sorted(
         waiting_groups,
@@ -84,7 +88,7 @@ def _plan(members: Members, standing: Standing, seed: int, *, deal: bool) -> dic
     )
     for name in order:
         group = members.groups[name]
-        waiting = [member for member in group if member.usable and member.split is None]
+        waiting = [member for member in group if member.labelled and member.split is None]
         placed = {member.split for member in group if member.split}
         if len(placed) > 1:
             # It ties two splits together, and would leak in either.
@@ -99,15 +103,22 @@ def _plan(members: Members, standing: Standing, seed: int, *, deal: bool) -> dic
             split = _furthest_below(held, waiting)
         else:
             continue
+        sealed = split in (Split.TEST, Split.RESERVE)
+        used = sealed and not any(m.split for m in group) and name in members.used_elsewhere
         for member in waiting:
-            if not (member.apart and split in (Split.TEST, Split.RESERVE)):
-                moves[member.trace_id] = split
-                held[split, member.label] += member.counts
+            if not (member.apart and sealed):
+                # Dealt as if to the test, so that the same labels give the same examples again.
+                moves[member.trace_id] = Split.TUNING if used else split
+                held[split, member.label] += _weighs(member)
     return moves
 
 
+def _weighs(member: Member) -> bool:
+    return member.labelled and not member.apart
+
+
 def _furthest_below(held: Counter[tuple[Split, PassFail | None]], group: Sequence[Member]) -> Split:
-    adding = Counter(member.label for member in group if member.counts)
+    adding = Counter(member.label for member in group if _weighs(member))
     totals = {label: sum(held[s, label] for s in SHARES) + count for label, count in adding.items()}
 
     def shortfall(split: Split) -> float:

@@ -12,6 +12,7 @@ from truerate.protocol.claims import Standing, standing_of_test
 from truerate.protocol.estimates import estimates_of, final_test_for_estimate
 from truerate.protocol.final_checks import refuse_unless_allowed
 from truerate.protocol.fresh import way_to_fresh_test
+from truerate.protocol.lock_writing import write_lock
 from truerate.protocol.members import Members, load_members
 from truerate.protocol.queues import Queue, queued_traces
 from truerate.protocol.readiness import (
@@ -55,6 +56,7 @@ class JudgeStatus:
 
 
 def judge_status(project: Project, judge: str) -> JudgeStatus:
+    write_lock(project)
     version = current_version(project, judge)
     members = load_members(project, project.judge(judge).mode)
     standing = standing_of_test(project, members.mode, members.test_set)

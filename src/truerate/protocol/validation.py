@@ -1,4 +1,4 @@
-"""Whether a judge version has a final test that still describes it (rule 8)."""
+"""Whether a judge version has a final test that still describes it."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -6,11 +6,13 @@ from enum import StrEnum
 from truerate.errors import Refused
 from truerate.judging.version import JudgeVersion
 from truerate.project import Project
-from truerate.protocol.audit_results import Drift, drift_since
+from truerate.protocol.audit_results import drift_since
 from truerate.protocol.claims import standing_of_test
 from truerate.protocol.fresh import way_to_fresh_test
-from truerate.protocol.lockfile import known_final_tests
+from truerate.protocol.lock_format import Drift, LockedTest
+from truerate.protocol.lockfile import earlier_tests, known_final_tests
 from truerate.protocol.members import Members, load_members
+from truerate.protocol.together import counted_together
 from truerate.protocol.versions import changed_parts, current_version
 from truerate.store.store import store_exists
 from truerate.store.tables.measurements import CLAIMS, FinalTest, Outcome
@@ -29,7 +31,8 @@ class State(StrEnum):
 @dataclass(frozen=True)
 class Validation:
     state: State
-    # When it is out of date: the test that no longer applies, and what changed since.
+    # With the counts of all the version's tests. When it is out of date: the test
+    # that no longer applies, and what changed since.
     final_test: FinalTest | None = None
     changed: tuple[str, ...] = ()
     # What an audit has found to differ from the final test.
@@ -43,11 +46,12 @@ class Validation:
 def validation_of(project: Project, judge: str, version: JudgeVersion) -> Validation:
     """It belongs to the version, whatever the judge is called. With no store, the lock decides."""
     known = known_final_tests(project, project.judge(judge).mode)
-    if own := [one.test for one in known if one.test.fingerprint == version.fingerprint]:
-        test = own[-1]
-        if changed := _changed_labels(project, test):
+    if own := [one for one in known if one.test.fingerprint == version.fingerprint]:
+        last = own[-1]
+        test = counted_together([*earlier_tests(project, last.test), last.test])
+        if changed := _changed_labels(project, last):
             return Validation(State.OUT_OF_DATE, test, changed)
-        drift = drift_since(project, test) if store_exists(project.data_dir) else ()
+        drift = drift_since(project, test)
         drifted = drift and test.outcome == Outcome.VALIDATED
         return Validation(State.DRIFTED if drifted else State(test.outcome), test, drift=drift)
     if earlier := [one for one in known if one.test.judge == judge]:
@@ -91,16 +95,20 @@ def _way_to_new_test(project: Project, judge: str, members: Members) -> str:
     return f"Run: {command('run', judge)}"
 
 
-def _changed_labels(project: Project, test: FinalTest) -> tuple[str, ...]:
-    if not store_exists(project.data_dir):
-        return ()
-    claims = project.store.find(CLAIMS, claim_id=test.final_test_id)
+def changed_test_labels(project: Project, test: FinalTest) -> list[str] | None:
+    """The test's traces whose labels differ today. None where it ran in another data folder."""
+    exists = store_exists(project.data_dir)
+    claims = project.store.find(CLAIMS, claim_id=test.final_test_id) if exists else []
     if not claims:
-        return ()
+        return None
     today = load_members(project, test.mode).by_id
     frozen = zip(claims[0].trace_ids, claims[0].labels, strict=True)
-    changed = [trace_id for trace_id, label in frozen if today[trace_id].label != label]
-    if not changed:
-        return ()
+    return [trace_id for trace_id, label in frozen if today[trace_id].label != label]
+
+
+def _changed_labels(project: Project, locked: LockedTest) -> tuple[str, ...]:
+    changed = changed_test_labels(project, locked.test)
+    if changed is None:
+        return (counted(locked.changed_labels, "test label"),) if locked.changed_labels else ()
     names = ", ".join(changed[:3]) + (", ..." if len(changed) > 3 else "")
-    return (f"{counted(len(changed), 'test label')} ({names})",)
+    return (f"{counted(len(changed), 'test label')} ({names})",) if changed else ()

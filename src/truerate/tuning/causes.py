@@ -3,7 +3,6 @@
 from truerate.errors import BadInput
 from truerate.project import Project
 from truerate.protocol.disagreements import Disagreement, find_disagreements
-from truerate.protocol.labels import record_sightings
 from truerate.store.tables.measurements import FinalTest, Round
 from truerate.store.tables.tuning import CAUSES, Cause, RecordedCause
 from truerate.values import now
@@ -57,7 +56,6 @@ def record_cause(
             f"The judge and the reviewer do not disagree on a trace with the id {trace_id!r}. "
             f"To list those that they do, run: {command('disagreements', judge)}"
         )
-    record_sightings(project, measured.mode, [found[0].member.content_hash])
     row = RecordedCause(
         judge=judge,
         mode=measured.mode,

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 
 from truerate.errors import BadInput, Refused
 from truerate.project import Project
-from truerate.protocol.agreement import Judged, measure_agreement
+from truerate.protocol.agreement import measure_agreement
 from truerate.protocol.descriptions import describe_model, two_numbers
-from truerate.protocol.labels import record_sightings
 from truerate.protocol.members import Member, Members, load_members
 from truerate.protocol.rounds import chosen_round, rounds_of
 from truerate.protocol.runs import find_run, run_verdicts
@@ -103,7 +102,7 @@ def compare_rounds(project: Project, first: Round, second: Round) -> Comparison:
 
 
 def compare(project: Project, first: Entrant, second: Entrant) -> Comparison:
-    """Against today's labels. It names traces that a judge got wrong, and records that it did."""
+    """Against today's labels, as a round counts them. Ties widen the ranges, and fix nothing."""
     if first.run.mode != second.run.mode:
         raise BadInput(
             f"{first.name} judges {first.run.mode} and {second.name} judges {second.run.mode}. "
@@ -112,19 +111,19 @@ def compare(project: Project, first: Entrant, second: Entrant) -> Comparison:
     members = load_members(project, first.run.mode)
     before, after = (run_verdicts(project, one.run.run_id) for one in (first, second))
     both = before.keys() & after.keys()
-    shared = [one for one in members.within(Split.TUNING) if one.counts and one.trace_id in both]
-    if len({one.label for one in shared}) < len(PassFail):
+    shared = [
+        one for one in members.dealt_to(Split.TUNING) if not one.apart and one.trace_id in both
+    ]
+    if not {one.blind_label for one in shared} >= set(PassFail):
         raise Refused(
             "not_ready",
             f"{first.name} and {second.name} do not share tuning traces of both kinds. "
             f"Run: {command('tune', first.run.judge)}",
         )
     catches, agrees = (
-        _change([one for one in shared if one.label == label], members, before, after)
+        _change([one for one in shared if one.blind_label == label], members, before, after)
         for label in (PassFail.FAIL, PassFail.PASS)
     )
-    named = (*catches.fixed, *catches.broken, *agrees.fixed, *agrees.broken)
-    record_sightings(project, members.mode, (members.by_id[one].content_hash for one in named))
     old, new = (stored_version(project, one.run.fingerprint) for one in (first, second))
     diff = difflib.unified_diff(
         old.prompt.splitlines(), new.prompt.splitlines(), first.name, second.name, lineterm=""
@@ -167,7 +166,7 @@ def _change(
     chosen: Sequence[Member], members: Members, before: Verdicts, after: Verdicts
 ) -> Change:
     was, now = (
-        {one.trace_id for one in chosen if verdicts[one.trace_id].verdict == one.label}
+        {one.trace_id for one in chosen if verdicts[one.trace_id].verdict == one.blind_label}
         for verdicts in (before, after)
     )
     gains = Counter(members.group_of[trace_id] for trace_id in now)
@@ -180,9 +179,7 @@ def _side(
 ) -> Side:
     run = entrant.run
     agreement = measure_agreement(
-        Judged(one.label, verdicts[one.trace_id].verdict, members.group_of[one.trace_id])
-        for one in shared
-        if one.label
+        members.judged(one, verdicts[one.trace_id].verdict) for one in shared
     )
     cost = None if run.cost is None else 1000 * run.cost / run.traces
     return Side(entrant.name, run.fingerprint, model, agreement, cost)

@@ -112,6 +112,8 @@ class FinalTest(Agreement):
     outcome: Outcome
     below_minimum_allowed: bool
     warnings: tuple[str, ...]
+    # Tests in format 1 left out the traces on which reviewers differed. Null where not known.
+    conflicts_left_out: int | None = None
     finished_at: datetime
 
 
