@@ -40,4 +40,5 @@ known AS (
 SELECT trace_id, verdict, confidence, votes, label
 FROM (SELECT *, NULL AS label FROM frame UNION ALL SELECT * FROM known)
 LEFT JOIN votes USING (content_hash)
-ORDER BY label IS NOT NULL, hash(trace_id, 'queue', $seed) DESC, trace_id
+LEFT JOIN {stored.kept_places} USING (trace_id)
+ORDER BY label IS NOT NULL, {_queue_place} DESC, trace_id

@@ -11,9 +11,14 @@ WITH taken AS (
       AND run_id IN (SELECT run_id FROM {stored.runs} WHERE purpose = 'sample' AND mode = $mode)
       AND content_hash IN (SELECT unnest($picked::VARCHAR[]))
 ),
-reach AS (SELECT run_id, min(hash(trace_id, 'queue', $seed)) AS place FROM taken GROUP BY run_id)
+reach AS (
+    SELECT run_id, min({_queue_place}) AS place
+    FROM taken LEFT JOIN {stored.kept_places} USING (trace_id)
+    GROUP BY run_id
+)
 SELECT trace_id
 FROM {stored.verdicts}
 JOIN reach USING (run_id)
 SEMI JOIN {stored.traces} USING (trace_id, content_hash)
-WHERE hash(trace_id, 'queue', $seed) >= place
+LEFT JOIN {stored.kept_places} USING (trace_id)
+WHERE {_queue_place} >= place

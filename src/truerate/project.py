@@ -34,7 +34,7 @@ class Project:
 
     @cached_property
     def store(self) -> Store:
-        return Store(self.data_dir)
+        return Store(self.data_dir, self.seed)
 
     @property
     def seed(self) -> int:

@@ -141,5 +141,5 @@ def test_every_column_that_can_hold_text_is_one_that_forget_reaches():
     }
     assert unreached <= {
         *(("claims", "labels"), ("deliveries", "channel"), ("sheet_rows", "ref")),
-        ("versions", "body"),
+        *(("versions", "body"), ("kept_places", "kept_place")),
     }

@@ -121,7 +121,8 @@ def judge_sample(
         parts = len(hashes) // TRACES_A_PART + 1
         for part in range(parts):
             query = f"""SELECT * {in_sample} AND content IS NOT NULL
-                        AND hash(trace_id) % {parts} = {part} ORDER BY md5(trace_id)"""
+                        AND ('0x' || right(md5(trace_id), 8))::BIGINT % {parts} = {part}
+                        ORDER BY md5(trace_id)"""
             for row in project.store.stream(query, sample_id=sample.sample_id):
                 if row["content_hash"] not in sealed:
                     yield Trace.from_row(row)

@@ -49,8 +49,10 @@ def store_exists(folder: Path) -> bool:
 class Store:
     """Queries name a table as `{stored.NAME}`, a view as `{NAME}` and a parameter as `$name`."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, seed: int = 0) -> None:
         self.folder = folder
+        # The project's, for migrations.
+        self.seed = seed
         self._answers = Answers(folder / "tables")
         self._database = duckdb.connect(
             config=OFFLINE

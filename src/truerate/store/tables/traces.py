@@ -46,6 +46,14 @@ class Sample(Frozen):
 
 
 # No key: de-duplicating would make every query hold all the text at once.
+class KeptPlace(Frozen):
+    """Where a trace stood in the random queue of format 1."""
+
+    trace_id: str
+    kept_place: str
+
+
+KEPT_PLACES = Table("kept_places", KeptPlace, key=())
 TRACES = Table("traces", StoredTrace, key=())
 SAMPLES = Table("samples", Sample, key=("sample_id",))
 SAMPLED_TRACES = Table(
