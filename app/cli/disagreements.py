@@ -12,6 +12,7 @@ import typer
 from truerate.app.cli.shell import JudgeArgument, answer, open_project, say
 from truerate.app.cli.traces_view import labelled, trace_lines
 from truerate.app.cli.tuning import RoundOption
+from truerate.arguments import not_with, only_with
 from truerate.errors import BadInput
 from truerate.protocol.disagreements import Disagreement, find_disagreements
 from truerate.protocol.rounds import chosen_round
@@ -37,6 +38,9 @@ def disagreements(
     reviewer: Annotated[str | None, typer.Option(help="Your name, if not your login name.")] = None,
 ) -> None:
     """List missed failures, flagged good traces and no verdicts, and record their causes."""
+    not_with("--test", test, round=number)
+    not_with("--trace", trace, review=review)
+    only_with("--review or --trace", review or trace, reviewer=reviewer)
     project = open_project()
     judge = project.judge_name(judge)
     if (trace is None) != (cause is None):

@@ -6,6 +6,7 @@ import typer
 
 from truerate.app.cli.results import BelowMinimum, MaxCalls, MaxCost, Yes, agreement_json
 from truerate.app.cli.shell import JudgeArgument, answer, open_project
+from truerate.arguments import not_with
 from truerate.flows.dag import on_prefect_if_configured
 from truerate.flows.validation import final_test
 from truerate.protocol.descriptions import describe_final_test
@@ -26,6 +27,14 @@ def final(
     max_calls: MaxCalls = None,
 ) -> None:
     """Run the final test. It spends the sealed test set, once."""
+    not_with(
+        "--abandon",
+        abandon,
+        yes=yes,
+        below_minimum=below_minimum,
+        max_cost=max_cost,
+        max_calls=max_calls,
+    )
     project = open_project()
     judge = project.judge_name(judge)
     if abandon:

@@ -6,6 +6,7 @@ import typer
 
 from truerate.app.cli.results import MaxCalls, MaxCost, agreement_json, estimate_json
 from truerate.app.cli.shell import JudgeArgument, answer, open_project
+from truerate.arguments import only_with
 from truerate.errors import BadInput
 from truerate.flows import estimation
 from truerate.flows.dag import on_prefect_if_configured
@@ -29,8 +30,9 @@ def gate(
         typer.Option(metavar="RATE", help="Both of the judge's ranges must start here or above."),
     ] = None,
     size: Annotated[
-        int, typer.Option("--sample", min=1, metavar="N", help="How many to judge, at most.")
-    ] = DEFAULT_SAMPLE_SIZE,
+        int | None,
+        typer.Option("--sample", min=1, metavar="N", help="With --traces: how many, if not 2,000."),
+    ] = None,
     max_cost: MaxCost = None,
     max_calls: MaxCalls = None,
 ) -> None:
@@ -42,6 +44,8 @@ def gate(
         raise BadInput(
             "Give both --traces FILE and --limit RATE, or neither to check the judge alone."
         )
+    only_with("--traces FILE", traces, sample=size, max_cost=max_cost, max_calls=max_calls)
+    size = size or DEFAULT_SAMPLE_SIZE
     highest = None if limit is None else parse_limit(limit)
     project = open_project()
     judge = project.judge_name(judge)

@@ -9,6 +9,7 @@ import typer
 from truerate.app.cli.label_session import LabelSession
 from truerate.app.cli.shell import ModeArgument, answer, open_project, say
 from truerate.app.cli.splits import ModeOption, labels_json, named_mode
+from truerate.arguments import named_once, not_with, only_with
 from truerate.errors import BadInput
 from truerate.project import Project
 from truerate.protocol.labels import good_overall, record_labels
@@ -23,7 +24,7 @@ from truerate.wording import command, counted, listed
 def label(
     mode: ModeArgument = None,
     mode_option: ModeOption = None,
-    queue: Annotated[Queue, typer.Option(help="Which traces to show.")] = Queue.NEW,
+    queue: Annotated[Queue | None, typer.Option(help="Which traces to show, if not new.")] = None,
     reviewer: Annotated[str | None, typer.Option(help="Your name, if not your login name.")] = None,
     for_tuning: Annotated[
         bool, typer.Option("--for-tuning", help="Give these labels to tuning, not to a test.")
@@ -46,18 +47,21 @@ def label(
     ] = False,
 ) -> None:
     """Label traces in the terminal, one at a time, with no verdict in sight."""
-    project = open_project()
+    only_with("--trace ID", trace, why=why, close_call=close_call, resolve=resolve)
+    not_with("--trace", trace, queue=queue)
+    project, mode = open_project(), named_once("mode", mode, mode_option)
+    mode, queue = mode and named_mode(project, mode), queue or Queue.NEW
     reviewer = reviewer or getpass.getuser()
     if passed + failed + good != (trace is not None):
         raise BadInput("--trace ID goes with exactly one of --pass, --fail and --good-overall.")
     if trace is None:
-        mode = named_mode(project, mode or mode_option)
+        mode = named_mode(project, mode)
         added = LabelSession(project, mode, queue, reviewer, for_tuning, sys.stdin).run()
         _answer(project, [mode], added)
         return
     if good:
-        named = mode or mode_option or len(project.settings.modes) == 1
-        asked = [named_mode(project, mode or mode_option)] if named else []
+        named = mode or len(project.settings.modes) == 1
+        asked = [named_mode(project, mode)] if named else []
         labels = good_overall(project, trace, reviewer, Picked.BY_HAND, asked)
         if kept := [
             name for name in project.settings.modes if name not in {x.mode for x in labels}
@@ -65,7 +69,7 @@ def label(
             say(f"It keeps its labels for {listed(kept)}. To change one, name that failure mode.")
     else:
         one = NewLabel(
-            mode=named_mode(project, mode or mode_option),
+            mode=named_mode(project, mode),
             trace_id=trace,
             label=PassFail.FAIL if failed else PassFail.PASS,
             reviewer=reviewer,

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from truerate.app.cli.shell import ModeArgument, answer, open_project
+from truerate.arguments import named_once
 from truerate.project import Project
 from truerate.protocol.fresh import start_fresh_test
 from truerate.protocol.members import ClassCounts, Members
@@ -20,7 +21,7 @@ def split(
     mode_option: ModeOption = None,
 ) -> None:
     """Deal waiting labels into examples, tuning and test. Nothing already dealt moves."""
-    project, mode = open_project(), mode or mode_option
+    project, mode = open_project(), named_once("mode", mode, mode_option)
     modes = [named_mode(project, mode)] if mode else list(project.settings.modes)
     dealt = [assign_splits(project, name) for name in modes]
     answer(
@@ -32,7 +33,7 @@ def split(
 def fresh(mode: ModeArgument = None, mode_option: ModeOption = None) -> None:
     """Make the reserve the next test set. The spent test joins tuning."""
     project = open_project()
-    members = start_fresh_test(project, named_mode(project, mode or mode_option))
+    members = start_fresh_test(project, named_mode(project, named_once("mode", mode, mode_option)))
     answer(
         [
             f"{members.mode} has a fresh, sealed test set.",
