@@ -20,6 +20,8 @@ jobs:
       - run: truerate gate
 
       # Optional. Replace the first line with whatever makes your product answer its test cases.
+      # A prompt with {{examples}} needs their text here: set examples_in_git = true under
+      # [project], run `truerate examples --rewrite` and commit. That puts those traces in git.
       - run: |
           python run_product.py > candidate.jsonl
           truerate gate --traces candidate.jsonl --limit 10% --max-calls 2000

@@ -8,8 +8,7 @@ import typer
 from truerate.app.cli.shell import JudgeArgument, answer, open_project
 from truerate.arguments import not_with
 from truerate.judging.version import Example
-from truerate.protocol.examples import repick_examples
-from truerate.protocol.versions import current_version
+from truerate.protocol.examples import repick_examples, rewrite_examples, shown_examples
 
 
 def examples(
@@ -21,15 +20,22 @@ def examples(
         list[str] | None,
         typer.Option(metavar="TRACE_ID", help="Use this trace of the examples split. Repeatable."),
     ] = None,
+    rewrite: Annotated[
+        bool,
+        typer.Option(
+            "--rewrite", help="Add their text to the file or remove it, as examples_in_git says."
+        ),
+    ] = False,
 ) -> None:
     """Show a prompt's examples, or pick them again, which makes a new judge version."""
     not_with("--use", use, repick=repick)
     project = open_project()
     judge = project.judge_name(judge)
     if repick or use:
-        chosen = repick_examples(project, judge, use or ())
-    else:
-        chosen = current_version(project, judge).examples
+        repick_examples(project, judge, use or ())
+    if rewrite:
+        rewrite_examples(project, judge)
+    chosen = shown_examples(project, judge)
     answer(_describe(chosen), {"judge": judge, "examples": chosen})
 
 

@@ -11,6 +11,7 @@ from truerate.app.cli.status import status_json
 from truerate.arguments import named_once, only_with
 from truerate.errors import BadInput
 from truerate.files import write_text
+from truerate.ignoring import keep_out_of_git
 from truerate.protocol import report as reports
 from truerate.protocol.status import judge_status
 from truerate.store.user_queries import run_user_query
@@ -42,6 +43,8 @@ def report(
         from truerate.production.page import report_page
 
         out = out or project.root / "report.html"
+        if with_text:
+            keep_out_of_git(out, project.root)
         write_text(out, report_page(project, statuses, with_text=with_text))
         answer([f"Wrote {out}"], {"path": str(out), "with_text": with_text})
         return

@@ -7,7 +7,9 @@ import pytest
 
 from truerate.errors import BadInput
 from truerate.exchange.forgetting import TEXT_COLUMNS, forget
+from truerate.production.pinning import watched_version
 from truerate.production.text_columns import TEXT_FREE
+from truerate.settings.file import edit_settings
 from truerate.store.tables import TABLES
 from truerate.values import now
 
@@ -73,7 +75,7 @@ def test_forgetting_leaves_the_text_in_no_file_and_every_count_as_it_was(bench, 
 
     example = json.loads(next(bench.root.rglob("*.examples.json")).read_text())["sets"][0]
     example = example["examples"][0]["trace_id"]
-    assert {"prompts", "versions"} < files_holding(bench, secret(example))
+    assert {"traces", "versions"} < files_holding(bench, secret(example))
     assert "new version" in bench.refused("not_confirmed", "forget", example)
     assert bench.ok("forget", example, "--yes")["changed_judges"] == ["wrong"]
     assert files_holding(bench, secret(example)) == set()
@@ -143,3 +145,55 @@ def test_every_column_that_can_hold_text_is_one_that_forget_reaches():
         *(("claims", "labels"), ("deliveries", "channel"), ("sheet_rows", "ref")),
         *(("versions", "body"), ("kept_places", "kept_place")),
     }
+
+
+BY_AGE = ("forget", "--older-than", 0, "--yes")
+
+
+def held(bench):
+    return {one for (one,) in bench.sql("SELECT trace_id FROM traces WHERE NOT forgotten")}
+
+
+def example_ids(bench):
+    return {one["trace_id"] for one in bench.ok("examples")["examples"]}
+
+
+@pytest.mark.parametrize("in_git", [False, True])
+def test_forgetting_by_age_spares_what_a_validated_judge_shows(bench, tmp_path, in_git):
+    edit_settings(bench.root / "truerate.toml", {("project",): {"examples_in_git": in_git}})
+    imported(bench, tmp_path, ids("a", 50, 50))
+    shown = bench.ok("examples", "--repick")["examples"]
+    quoted = min({*bench.within("examples")} - {one["trace_id"] for one in shown})
+    bench.add_to_prompt(f"For example: Sent to {secret(quoted)} today.")
+    bench.ok("tune")
+    bench.ok("final", "--yes")
+    needed = example_ids(bench) | {quoted}
+
+    said = bench.cli(*BY_AGE).out
+    assert "Kept 3 older traces" in said and "--older-than 0 --lose-validation" in said
+    assert bench.ok(*BY_AGE)["kept"] == {"wrong": sorted(needed)}
+    assert held(bench) == needed
+    assert bench.status()["state"] == "validated"
+    assert bench.ok("estimate", "--traces", bench.production(5, 15))["flagged"] == 5
+
+    assert bench.ok(*BY_AGE, "--lose-validation")["changed_judges"] == ["wrong"]
+    assert [files_holding(bench, secret(one)) for one in needed] == [set()] * 3
+    assert bench.status()["state"] == "out_of_date"
+
+
+def test_forgetting_by_age_spares_the_version_that_monitors_keep_to(bench):
+    bench.validate()
+    needed, validated = example_ids(bench), bench.status()["fingerprint"]
+    bench.ok("examples", "--use", min({*bench.within("examples")} - needed))
+    bench.ok(*BY_AGE)
+    assert held(bench) == needed
+    assert watched_version(bench.project, "wrong").version.fingerprint == validated
+
+
+def test_forgetting_by_age_spares_an_unfinished_final_test(bench):
+    bench.add()
+    bench.ok("tune")
+    assert bench.cli("final", "--yes", "--max-calls", 3).code == 4
+    bench.ok(*BY_AGE)
+    assert held(bench) == example_ids(bench) | {*bench.within("test")}
+    assert bench.ok("final", "--yes")["outcome"] == "validated"

@@ -2,6 +2,8 @@ import shutil
 
 import pytest
 
+from truerate.settings.file import edit_settings
+
 from support.model_server import Response
 
 
@@ -33,6 +35,7 @@ def test_a_judge_that_failed_its_final_test_does_not_pass(bench):
 
 
 def test_over_the_limit_too_little_evidence_and_a_broken_run_are_told_apart(bench):
+    edit_settings(bench.root / "truerate.toml", {("project",): {"examples_in_git": True}})
     bench.validate()
     shutil.rmtree(bench.root / "data")
     traces = ("--traces", bench.production(30, 70))

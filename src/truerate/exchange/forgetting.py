@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from truerate.errors import BadInput, Refused
-from truerate.exchange.quoted import plan_scrub
+from truerate.exchange.quoted import Scrub, plan_scrub
 from truerate.judging.cache import forget_replies
 from truerate.judging.version import JudgeVersion
 from truerate.project import Project
@@ -34,6 +34,8 @@ class Forgotten:
     replies: int
     # Judges whose prompt or examples showed one of the traces, and so are new versions now.
     changed_judges: tuple[str, ...]
+    # Judge -> the old traces that were spared, since its validation needs them.
+    kept: dict[str, list[str]]
 
 
 def forget(
@@ -42,28 +44,53 @@ def forget(
     *,
     before: datetime | None = None,
     confirmed: bool = False,
+    lose_validation: bool = False,
 ) -> Forgotten:
-    """By id, exact copies go too. By age, a trace with no time counts from when it was stored."""
+    """By id, exact copies go too. By age, a trace with no time counts from when it was stored.
+
+    By age, traces that a validated judge needs are spared, unless `lose_validation`.
+    """
     if bool(trace_ids) == (before is not None):
         raise BadInput("Say what to forget: either trace ids, or --older-than DAYS.")
+    if lose_validation and trace_ids:
+        raise BadInput("--lose-validation goes with --older-than. A named trace is never spared.")
     store = project.store
     with store.scratch() as scratch:
-        count = _choose(project, trace_ids, before, scratch / "chosen")
         chosen = parquet_files([scratch / "chosen"])
-        judges = plan_scrub(project, chosen).judges
-        if not confirmed and (judges or (count and before)):
-            _confirm(count, judges)
+
+        def plan() -> tuple[int, Scrub, dict[str, list[str]]]:
+            count = _choose(project, trace_ids, before, scratch / "chosen")
+            scrub = plan_scrub(project, chosen)
+            if trace_ids or lose_validation or not scrub.needed:
+                return count, scrub, {}
+            spared = list(set().union(*scrub.needed.values()))
+            count = _choose(project, trace_ids, before, scratch / "chosen", spared)
+            kept = {judge: sorted(ids) for judge, ids in scrub.needed.items()}
+            return count, plan_scrub(project, chosen), kept
+
+        if not confirmed:
+            count, scrub, _ = plan()
+            if scrub.judges or (count and before):
+                _confirm(count, scrub.judges)
         with store.lock():
-            plan_scrub(project, chosen).apply()
+            # Planned under the lock: a judge may have been validated while a person read.
+            count, scrub, kept = plan()
+            scrub.apply()
             hashes = store.tuples(f"SELECT DISTINCT content_hash FROM {chosen}")
             replies = forget_replies(project.cache_dir, (one for (one,) in hashes))
             _erase_shared_replies(project, chosen, scratch / "replies")
             _erase_rows(project, chosen)
         sweep(project.data_dir / "scratch", grace_seconds=1)
-    return Forgotten(count, replies, judges)
+    return Forgotten(count, replies, scrub.judges, kept)
 
 
-def _choose(project: Project, trace_ids: Sequence[str], before: datetime | None, to: Path) -> int:
+def _choose(
+    project: Project,
+    trace_ids: Sequence[str],
+    before: datetime | None,
+    to: Path,
+    spared: Sequence[str] = (),
+) -> int:
     """Those already forgotten are chosen again, so a rerun finishes an interrupted one."""
     store, named = project.store, "trace_id IN (SELECT unnest($ids::VARCHAR[]))"
     if before is None:
@@ -76,13 +103,17 @@ def _choose(project: Project, trace_ids: Sequence[str], before: datetime | None,
             )
         where = f"content_hash IN (SELECT content_hash FROM ({_COPIES}) WHERE {named})"
     else:
-        where = "time < $before"
+        where = (
+            "time < $before AND content_hash NOT IN (SELECT content_hash FROM {stored.traces} "
+            "WHERE trace_id IN (SELECT unnest($spared::VARCHAR[])))"
+        )
     store.copy_to(
         to,
         f"SELECT trace_id, content_hash, bool_or(held) AS held FROM ({_COPIES}) WHERE {where} "
         "GROUP BY ALL",
         ids=list(trace_ids),
         before=before,
+        spared=list(spared),
     )
     return int(store.value(f"SELECT count(*) FROM {parquet_files([to])} WHERE held"))
 
@@ -92,7 +123,7 @@ def _confirm(count: int, judges: Sequence[str]) -> None:
     if judges:
         notice += (
             f" The prompt or examples of {listed(list(judges))} show some of it. That goes too, "
-            "which makes a new version, and any final test of the old one is then out of date."
+            "which makes a new version. A final test of the old one never counts again."
         )
     if not watcher().confirm(f"{notice} Go on?"):
         raise Refused("not_confirmed", f"{notice} To go on, add --yes to: truerate forget")

@@ -9,6 +9,7 @@ from pathlib import Path
 from truerate.errors import BadInput
 from truerate.exchange.sheet_files import CELL_CHARACTERS, write_csv, write_xlsx
 from truerate.files import move_into_place
+from truerate.ignoring import keep_out_of_git
 from truerate.project import Project
 from truerate.protocol.members import definition_hash
 from truerate.protocol.queues import Queue, queued_traces
@@ -77,6 +78,7 @@ def write_sheet(
         try:
             _WRITERS[path.suffix.lower()](draft, header, cells)
             store.append(SHEET_ROWS, rows)
+            keep_out_of_git(path, project.root)
             move_into_place(draft, path)
         finally:
             draft.unlink(missing_ok=True)

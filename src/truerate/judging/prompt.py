@@ -49,6 +49,7 @@ class Prompt:
     """A request is `prefix`, which never changes, and then the `body` of each of its traces."""
 
     def __init__(self, version: JudgeVersion) -> None:
+        version.refuse_absent_examples()
         self._version = version
         # A trace must not close a tag of the user's own prompt either.
         self._tags = frozenset(re.findall(r"</([^\W\d][\w-]*)\s*>", version.prompt.lower()))

@@ -1,15 +1,16 @@
 """A judge version: all that can change a verdict, and its fingerprint."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from pydantic import Field, JsonValue
 
-from truerate.errors import BadInput
+from truerate.errors import BadInput, Refused
 from truerate.judging.template import FIXED_SLOTS, TRACE_SLOTS, placeholders
 from truerate.settings.judge import BUILT_IN_INPUTS, DEFAULT_INPUTS, JudgeSettings
 from truerate.values import Frozen, PassFail, digest
+from truerate.wording import command
 
 PASTE_BATCH = 10
 
@@ -29,6 +30,23 @@ class Example(Frozen):
     text: str
 
 
+class AbsentExamples(Frozen):
+    """Examples that are known only by their digest, as in a checkout with no data folder."""
+
+    digest: str
+    judge: str
+    # The version's, if truerate.lock has it. It cannot be worked out without the text.
+    fingerprint: str | None = None
+
+
+def examples_digest(examples: Sequence[Example]) -> str:
+    return digest(_as_shown(examples))
+
+
+def _as_shown(examples: Sequence[Example]) -> list[tuple[object, ...]]:
+    return [(one.label, one.reason, one.close_call, one.text) for one in examples]
+
+
 class JudgeVersion(Frozen):
     model: str
     prompt: str
@@ -46,9 +64,13 @@ class JudgeVersion(Frozen):
     batch: int = 1
     command: str | None = None
     paste: bool = False
+    # Such a version can be recognised, and never run.
+    absent: AbsentExamples | None = Field(default=None, exclude=True)
 
     @property
     def fingerprint(self) -> str:
+        if self.absent:
+            return self.absent.fingerprint or digest(self.parts)
         # Parts that are empty stay out, so a setting added later moves no stored fingerprint
         # as long as its default is empty here.
         return digest({name: value for name, value in self._parts().items() if value})
@@ -56,12 +78,31 @@ class JudgeVersion(Frozen):
     @property
     def parts(self) -> dict[str, str]:
         """A digest for each thing that can change a verdict, by its name in a message."""
-        return {name: digest(value) for name, value in self._parts().items()}
+        parts = {name: digest(value) for name, value in self._parts().items()}
+        return parts | {"the examples": self.absent.digest} if self.absent else parts
+
+    def has_parts(self, recorded: Mapping[str, str]) -> bool:
+        """As in the fingerprint, a part that a later release adds does not count while empty."""
+        empty = {name: digest(value) for name, value in self._parts().items() if not value}
+        return empty | dict(recorded) == self.parts
+
+    def refuse_absent_examples(self) -> None:
+        if self.absent:
+            judge = self.absent.judge
+            raise Refused(
+                "examples_absent",
+                f"The text of the examples of {judge} is not here, and without it the prompt "
+                "would be another. Point TRUERATE_DATA_DIR at the project's data folder, or "
+                "import the same traces and labels again. To keep that text in git for CI, set "
+                "examples_in_git = true under [project] and, where the data is, run "
+                f"`{command('examples', judge, '--rewrite')}`. To pick others, which makes a new "
+                f"version, run: {command('examples', judge, '--repick')}",
+            )
 
     def _parts(self) -> dict[str, object]:
         return {
             "the prompt": self.prompt,
-            "the examples": [(e.label, e.reason, e.close_call, e.text) for e in self.examples],
+            "the examples": _as_shown(self.examples),
             "the definition": self.definition,
             "the word for the user": self.user_word,
             "the model": self.model,

@@ -13,6 +13,7 @@ import duckdb
 from truerate import sql
 from truerate.errors import BadInput
 from truerate.files import move_into_place
+from truerate.ignoring import keep_out_of_git
 from truerate.production.text_columns import TEXT_FREE
 from truerate.project import Project
 from truerate.store.views import OFFLINE, expand, literal
@@ -28,6 +29,8 @@ def export_views(project: Project, target: Path, *, with_text: bool = False) -> 
     target, store = target.resolve(), project.store
     is_database = target.suffix.lower() in DATABASE_SUFFIXES
     _refuse_to_replace(target, is_database)
+    if with_text:
+        keep_out_of_git(target, project.root)
     with (
         store.scratch() as scratch,
         duckdb.connect(config=OFFLINE | {"temp_directory": str(scratch / "spill")}) as connection,

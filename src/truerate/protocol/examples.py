@@ -7,15 +7,17 @@ from truerate.judging.prompt import wants_examples
 from truerate.judging.version import Example
 from truerate.project import Project
 from truerate.protocol.example_files import (
+    examples_in,
     examples_path,
     read_example_file,
     save_examples,
-    saved_examples,
+    saved_set,
+    write_example_file,
 )
 from truerate.protocol.members import Member, Members
 from truerate.protocol.splits import assign_splits
 from truerate.protocol.stored_traces import load_traces
-from truerate.protocol.versions import read_prompt
+from truerate.protocol.versions import current_version, read_prompt, record_version
 from truerate.store.tables.labels import Split
 from truerate.traces.render import render_trace
 from truerate.values import PassFail, digest
@@ -26,12 +28,18 @@ from truerate.wording import command, counted
 LONG_EXAMPLE = 4000
 
 
+def shown_examples(project: Project, judge: str) -> tuple[Example, ...]:
+    version = current_version(project, judge)
+    version.refuse_absent_examples()
+    return version.examples
+
+
 def examples_for(project: Project, judge: str, members: Members) -> tuple[Example, ...]:
     """The judge's saved examples or, the first time, the ones it would get. Saves nothing."""
     if not wants_examples(read_prompt(project, judge)):
         return ()
-    if (saved := saved_examples(project, judge)) is not None:
-        return saved
+    if saved_set(project, judge):
+        return shown_examples(project, judge)
     # When only the inputs changed, the same traces are shown in the new way.
     sets = read_example_file(examples_path(project, judge)).sets
     earlier = next((old.examples for old in reversed(sets) if old.mode == members.mode), ())
@@ -44,10 +52,17 @@ def ensure_examples(project: Project, judge: str, members: Members) -> None:
     if not wants_examples(read_prompt(project, judge)):
         return
     with project.store.lock():
-        saved = saved_examples(project, judge)
+        saved = saved_set(project, judge)
         if saved is None:
             _save(project, judge, examples_for(project, judge, members))
-    for example in saved or ():
+            return
+    if saved.examples and not (saved.digest or project.settings.project.examples_in_git):
+        watcher().note(
+            f"{examples_path(project, judge).name} holds traces' text, and git tracks it. To keep "
+            "it there, set examples_in_git = true under [project]. To take it out and keep the "
+            f"same version, run: {command('examples', judge, '--rewrite')}"
+        )
+    for example in shown_examples(project, judge):
         member = members.by_id.get(example.trace_id)
         if member is not None and member.label != example.label:
             watcher().note(
@@ -78,13 +93,36 @@ def repick_examples(
     return examples
 
 
+def rewrite_examples(project: Project, judge: str) -> None:
+    """Put their text in the file or take it out, as `examples_in_git` says. No version changes."""
+    path, with_text = examples_path(project, judge), project.settings.project.examples_in_git
+    with project.store.lock():
+        shown_examples(project, judge)
+        for name in project.settings.judges:
+            if examples_path(project, name) == path:
+                _keep_text(project, name, current_version(project, name).examples)
+        sets = []
+        for saved in read_example_file(path).sets:
+            examples = examples_in(project, saved)
+            sets.append(saved.holding(examples, with_text=with_text) if examples else saved)
+        if sets:
+            write_example_file(path, sets)
+
+
 def _save(project: Project, judge: str, examples: Sequence[Example]) -> None:
+    _keep_text(project, judge, examples)
     save_examples(project, judge, examples)
-    name = examples_path(project, judge).name
+    held = "text" if project.settings.project.examples_in_git else "ids"
     watcher().note(
-        f"Picked {counted(len(examples), 'example')} for the prompt. Their text is in {name}, "
-        "beside it."
+        f"Picked {counted(len(examples), 'example')} for the prompt. "
+        f"{examples_path(project, judge).name}, beside it, holds their {held}."
     )
+
+
+def _keep_text(project: Project, judge: str, examples: Sequence[Example]) -> None:
+    """The version on record holds it, whatever happens to those labels later."""
+    if examples:
+        record_version(project, current_version(project, judge, examples))
 
 
 def _candidates(project: Project, judge: str, members: Members) -> list[Example]:

@@ -5,9 +5,11 @@ from collections.abc import Mapping, Sequence
 from truerate.errors import BadInput
 from truerate.files import read_text
 from truerate.judging.prompt import wants_examples
-from truerate.judging.version import Example, JudgeVersion, build_version
+from truerate.judging.version import AbsentExamples, Example, JudgeVersion, build_version
 from truerate.project import Project
-from truerate.protocol.example_files import saved_examples
+from truerate.protocol.example_files import examples_in, saved_set
+from truerate.protocol.lock_format import read_lock
+from truerate.store.store import store_exists
 from truerate.store.tables.verdicts import VERSIONS, StoredVersion
 from truerate.values import now
 
@@ -22,17 +24,40 @@ def read_prompt(project: Project, judge: str) -> str:
 def current_version(
     project: Project, judge: str, examples: Sequence[Example] | None = None
 ) -> JudgeVersion:
-    """Reads the settings, the prompt and its examples file, and nothing in the store."""
+    """The settings, the prompt and its examples file decide it. It needs no store."""
     settings, prompt = project.judge(judge), read_prompt(project, judge)
-    if examples is None:
-        examples = (wants_examples(prompt) and saved_examples(project, judge)) or ()
-    return build_version(
+    saved = saved_set(project, judge) if examples is None and wants_examples(prompt) else None
+    if saved:
+        examples = examples_in(project, saved)
+    version = build_version(
         settings,
         definition=project.definition(settings.mode),
         user_word=project.settings.project.user_word,
         prompt=prompt,
-        examples=examples,
+        examples=examples or (),
     )
+    if saved and saved.digest and examples is None and "examples" not in version.slots:
+        return _without_text(project, version, AbsentExamples(digest=saved.digest, judge=judge))
+    return version
+
+
+def _without_text(project: Project, version: JudgeVersion, absent: AbsentExamples) -> JudgeVersion:
+    unknown, lost = version.model_copy(update={"absent": absent}), forgotten_versions(project)
+    for locked in read_lock(project).final_tests:
+        if unknown.has_parts(locked.parts) and locked.test.fingerprint not in lost:
+            known = absent.model_copy(update={"fingerprint": locked.test.fingerprint})
+            return version.model_copy(update={"absent": known})
+    return unknown
+
+
+def forgotten_versions(project: Project) -> set[str]:
+    """The fingerprints of versions that lost text to `forget`, which nothing brings back."""
+    stored = project.store.find(VERSIONS) if store_exists(project.data_dir) else ()
+    return {
+        row.fingerprint
+        for row in stored
+        if JudgeVersion.model_validate_json(row.body).fingerprint != row.fingerprint
+    }
 
 
 def record_version(project: Project, version: JudgeVersion) -> None:

@@ -15,6 +15,8 @@ class ProjectSettings(Frozen):
     seed: int = 0
     # Regular expressions. What they match is replaced before a trace is stored or sent.
     redact: tuple[str, ...] = ()
+    # For judging from a checkout with no data folder. It puts those traces' text in git.
+    examples_in_git: bool = False
     dask_scheduler: str | None = None
 
 

@@ -16,6 +16,7 @@ from filelock import BaseFileLock, FileLock
 
 from truerate import sql
 from truerate.files import move_into_place, read_text, write_text
+from truerate.ignoring import ignore_in
 from truerate.store.answers import Answers
 from truerate.store.compaction import compact
 from truerate.store.migrations import FORMAT_FILE, current_format, migrate, stored_format
@@ -208,8 +209,8 @@ class Store:
         )
 
     def _prepare(self) -> None:
-        if not store_exists(self.folder):
-            _keep_out_of_git(self.folder)
+        # Also for a folder that was copied without its hidden files.
+        _keep_out_of_git(self.folder)
         with self.lock(), self.scratch() as scratch:
             if self._is_ready():
                 return
@@ -226,10 +227,5 @@ class Store:
 
 def _keep_out_of_git(folder: Path) -> None:
     """A data/ folder that was here before truerate may hold files that belong in git."""
-    ignore = folder / ".gitignore"
-    if not folder.exists() or not any(folder.iterdir()):
-        write_text(ignore, "*\n")
-    else:
-        kept = read_text(ignore).splitlines() if ignore.exists() else []
-        added = [f"/{name}" for name in _OWN_FILES if "*" not in kept and f"/{name}" not in kept]
-        write_text(ignore, "\n".join([*kept, *added, ""]))
+    is_ours = not folder.exists() or not any(folder.iterdir())
+    ignore_in(folder, ["*"] if is_ours else [f"/{name}" for name in _OWN_FILES])
