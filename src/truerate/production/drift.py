@@ -120,6 +120,10 @@ def _changes(
     before: Mapping[str, StoredVerdict], after: Mapping[str, StoredVerdict]
 ) -> tuple[int, int]:
     """Verdicts compared and changed. No verdicts, which come in bunches, have their own alert."""
-    pairs = [(before[key].verdict, after[key].verdict) for key in before.keys() & after.keys()]
-    answered = [pair for pair in pairs if None not in pair]
+    # Exact duplicates share one call, so they change together. Other traces change one by one.
+    pairs = {
+        after[key].content_hash: (before[key].verdict, after[key].verdict)
+        for key in sorted(before.keys() & after.keys())
+    }
+    answered = [pair for pair in pairs.values() if None not in pair]
     return len(answered), sum(old != new for old, new in answered)

@@ -25,8 +25,10 @@ def outcome_of(test: Agreement, tuning: Agreement) -> Outcome:
     if not both_above(test, MINIMUM):
         return Outcome.BELOW_MINIMUM
     # The drop alone would condemn a sound judge about a quarter of the time.
-    for _, tested, tuned in _pairs(test, tuning):
-        p = fisher_lower_p(tested.count, tested.total, tuned.count, tuned.total)
+    for (_, tested, tuned), in_test, in_tuning in zip(
+        _pairs(test, tuning), _effective(test), _effective(tuning), strict=True
+    ):
+        p = fisher_lower_p(*in_test, *in_tuning)
         if _drop(tested, tuned) > LARGE_DROP and p < CHANCE:
             return Outcome.OVERFIT
     return Outcome.VALIDATED
@@ -65,6 +67,15 @@ def refuse_failed_test(judge: str, test: FinalTest) -> None:
 
 def _pairs(test: Agreement, tuning: Agreement) -> list[tuple[str, Share, Share]]:
     return [(CATCHES, test.catches, tuning.catches), (AGREES, test.agrees, tuning.agrees)]
+
+
+def _effective(found: Agreement) -> list[tuple[float, float]]:
+    """Each number's count and total, as independent traces: a group's misses come together."""
+    numbers = (
+        (found.catches, found.failures_design_effect),
+        (found.agrees, found.good_design_effect),
+    )
+    return [(share.count / effect, share.total / effect) for share, effect in numbers]
 
 
 def _drop(tested: Share, tuned: Share) -> Fraction:

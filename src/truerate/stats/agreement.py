@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from truerate.errors import BadInput
-from truerate.stats.counts import Z, check_count
+from truerate.stats.counts import Z, check_count, check_design_effect
 
 
 @dataclass(frozen=True)
@@ -15,12 +15,13 @@ class Kappa:
 
 
 def cohens_kappa(
-    *, both_fail: int, first_only: int, second_only: int, both_pass: int
+    *, both_fail: int, first_only: int, second_only: int, both_pass: int, design_effect: float = 1.0
 ) -> Kappa | None:
     """Cohen's kappa with a 95% range, or None when every label is the same and it is undefined.
 
     The range uses the variance of Fleiss, Cohen and Everitt, with one trace added to each cell
-    so that perfect agreement on a few traces does not look certain.
+    so that perfect agreement on a few traces does not look certain. For traces in groups, the
+    counts are first divided by `design_effect`.
 
     >>> round(cohens_kappa(both_fail=20, first_only=5, second_only=10, both_pass=15).value, 3)
     0.4
@@ -33,12 +34,13 @@ def cohens_kappa(
     }
     for name, count in cells.items():
         check_count(name, count)
+    check_design_effect(design_effect)
     if not sum(cells.values()):
         raise BadInput("both_fail, first_only, second_only and both_pass cannot all be 0.")
     if sum(cells.values()) in (both_fail, both_pass):
         return None
     value, _ = _kappa_and_error(*cells.values())
-    centre, error = _kappa_and_error(*(count + 1 for count in cells.values()))
+    centre, error = _kappa_and_error(*(count / design_effect + 1 for count in cells.values()))
     low, high = max(-1.0, centre - Z * error), min(1.0, centre + Z * error)
     return Kappa(value, min(low, value), max(high, value))
 

@@ -49,9 +49,21 @@ class MarginPlan:
 
 
 def plan_margin(
-    *, caught: float, failures: float, agreed: float, good: float, rate: float, margin: float
+    *,
+    caught: float,
+    failures: float,
+    agreed: float,
+    good: float,
+    rate: float,
+    margin: float,
+    sample_effect: float = 1.0,
+    test_effects: tuple[float, float] = (1.0, 1.0),
 ) -> MarginPlan:
-    """The least work whose expected counts give a range no wider than plus or minus `margin`."""
+    """The least work whose expected counts give a range no wider than plus or minus `margin`.
+
+    Traces in groups are worth fewer: give the design effect of a sample, and those of a test's
+    failures and good traces.
+    """
     check_share("caught", caught, "failures", failures)
     check_share("agreed", agreed, "good", good)
     if not 0.001 <= margin <= 0.5:
@@ -63,8 +75,10 @@ def plan_margin(
     return MarginPlan(
         margin,
         rate,
-        _by_audit(catches, alarms, rate, margin),
-        _by_final_test(catches, alarms, rate, margin) if catches > alarms else None,
+        _by_audit(catches, alarms, rate, margin, sample_effect),
+        _by_final_test(catches, alarms, rate, margin, sample_effect, test_effects)
+        if catches > alarms
+        else None,
     )
 
 
@@ -77,7 +91,9 @@ def likely_rate(
     return flag_rate * among_flagged.chance + (1 - flag_rate) * among_rest.chance
 
 
-def _by_audit(catches: float, alarms: float, rate: float, margin: float) -> ByAudit | None:
+def _by_audit(
+    catches: float, alarms: float, rate: float, margin: float, effect: float
+) -> ByAudit | None:
     flags = rate * catches + (1 - rate) * alarms
     shares, risks = (flags, 1 - flags), (rate * catches / flags, rate * (1 - catches) / (1 - flags))
     claims = [part * math.sqrt(risk * (1 - risk)) for part, risk in zip(shares, risks, strict=True)]
@@ -85,23 +101,32 @@ def _by_audit(catches: float, alarms: float, rate: float, margin: float) -> ByAu
     def plan(labels: float) -> ByAudit:
         flagged, passed = (max(FEWEST_LABELS, math.ceil(labels * c / sum(claims))) for c in claims)
         room = max(flagged / flags, passed / (1 - flags))
-        return ByAudit(_sample_size(rate * (1 - rate), margin, room), flagged, passed)
+        return ByAudit(_sample_size(effect * rate * (1 - rate), margin, room), flagged, passed)
 
     def width(tried: ByAudit) -> float:
         drawn = zip(shares, (tried.flagged_labels, tried.passed_labels), risks, strict=True)
-        found = audited_rate([(max(n, tried.sampled * part), n, n * r) for part, n, r in drawn])
+        found = audited_rate(
+            [(max(n, tried.sampled * part), n, n * r) for part, n, r in drawn], design_effect=effect
+        )
         return found.high - found.low
 
     labels = _fewest(lambda labels: width(plan(labels)) <= 2 * margin)
     return plan(labels) if labels else None
 
 
-def _by_final_test(catches: float, alarms: float, rate: float, margin: float) -> ByFinalTest | None:
+def _by_final_test(
+    catches: float,
+    alarms: float,
+    rate: float,
+    margin: float,
+    effect: float,
+    test_effects: tuple[float, float],
+) -> ByFinalTest | None:
     flags = rate * catches + (1 - rate) * alarms
-    sampled = _sample_size(flags * (1 - flags) / (catches - alarms) ** 2, margin)
+    sampled = _sample_size(effect * flags * (1 - flags) / (catches - alarms) ** 2, margin)
     claims = [
-        rate * math.sqrt(catches * (1 - catches)),
-        (1 - rate) * math.sqrt(alarms * (1 - alarms)),
+        rate * math.sqrt(test_effects[0] * catches * (1 - catches)),
+        (1 - rate) * math.sqrt(test_effects[1] * alarms * (1 - alarms)),
     ]
 
     def plan(labels: float) -> ByFinalTest:
@@ -109,13 +134,14 @@ def _by_final_test(catches: float, alarms: float, rate: float, margin: float) ->
         return ByFinalTest(sampled, fails, passes)
 
     def reaches(tried: ByFinalTest) -> bool:
+        failures, good = tried.fail_labels / test_effects[0], tried.pass_labels / test_effects[1]
         found = corrected_rate(
-            caught=tried.fail_labels * catches,
-            failures=tried.fail_labels,
-            agreed=tried.pass_labels * (1 - alarms),
-            good=tried.pass_labels,
-            flagged=sampled * flags,
-            sampled=sampled,
+            caught=failures * catches,
+            failures=failures,
+            agreed=good * (1 - alarms),
+            good=good,
+            flagged=sampled / effect * flags,
+            sampled=sampled / effect,
         )
         return found.high - found.low <= 2 * margin
 

@@ -1,7 +1,8 @@
 """One share with its 95% range, and what grouped traces do to that range."""
 
 import math
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
 from truerate.stats.counts import Z, check_design_effect, check_part, check_share, clip
@@ -69,8 +70,41 @@ def design_effect(groups: Iterable[tuple[int, int]]) -> float:
     measured = spread * len(filled) / (len(filled) - 1) / (total * rate * (1 - rate))
     # Korn and Graubard: a variance taken from few groups calls for Student's t, not the normal.
     measured = max(1.0, measured) * (_student(max(1.0, total / ceiling - 1)) / Z) ** 2
-    doubt = 1 / (1 + telling) ** 2
+    # A few stray misses in separate groups do not rule out a rarer group that is all misses.
+    doubt = 1 / (1 + (telling / 2) ** 2)
     return max(1.0, min(ceiling, (1 - doubt) * measured + doubt * ceiling))
+
+
+def design_effect_of(traces: Iterable[tuple[Hashable, bool]]) -> float:
+    """`design_effect`, from each trace's group and whether it is a hit."""
+    return design_effect(_tallied(traces))
+
+
+def likeness(traces: Iterable[tuple[Hashable, bool]]) -> float:
+    """From 0 to 1, how far a trace's outcome tells that of another in its group.
+
+    It is for a few traces out of many, of which few share a group. It starts from two pairs that
+    are alike, so it is low only where the traces show it to be.
+
+    >>> likeness([("a", True), ("b", False), ("c", False)])
+    1.0
+    """
+    groups = _tallied(traces)
+    total = sum(size for size, _ in groups)
+    if 2 * sum(hits for _, hits in groups) > total:
+        groups = [(size, size - hits) for size, hits in groups]
+    rate = sum(hits for _, hits in groups) / max(total, 1)
+    alike = sum(hits * (hits - 1) for _, hits in groups) + 2
+    beside = sum(hits * (size - 1) for size, hits in groups) + 2
+    return clip((alike / beside - rate) / (1 - rate))
+
+
+def _tallied(traces: Iterable[tuple[Hashable, bool]]) -> list[tuple[int, int]]:
+    cells = Counter(traces)
+    return sorted(
+        (cells[group, True] + cells[group, False], cells[group, True])
+        for group in {group for group, _ in cells}
+    )
 
 
 def _student(freedom: float) -> float:

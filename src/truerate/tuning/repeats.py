@@ -9,7 +9,7 @@ from truerate.protocol.members import load_members
 from truerate.protocol.rounds import judge_tuning
 from truerate.protocol.runs import run_verdicts
 from truerate.protocol.versions import stored_version
-from truerate.stats.shares import Share, design_effect, share
+from truerate.stats.shares import Share, design_effect_of, share
 from truerate.store.tables.measurements import Round
 from truerate.store.tables.verdicts import RUNS, Purpose, Run
 from truerate.wording import counted, describe_share
@@ -42,13 +42,18 @@ def repeat_round(project: Project, tuned: Round, options: CallOptions) -> Run:
 def count_flips(project: Project, tuned: Round, repeats: Sequence[Run]) -> Flips:
     first = run_verdicts(project, tuned.run_id)
     again = [run_verdicts(project, run.run_id) for run in repeats]
+    group_of = load_members(project, tuned.mode).group_of
+    asked = set(first).intersection(*again)
     flips = [
-        sum(verdicts[trace_id].verdict != first[trace_id].verdict for verdicts in again)
-        for trace_id in set(first).intersection(*again)
+        (trace_id, verdicts[trace_id].verdict != first[trace_id].verdict)
+        for trace_id in asked
+        for verdicts in again
     ]
-    effect = design_effect((len(again), flipped) for flipped in sorted(flips))
-    flipped = share(sum(flips), len(flips) * len(again), effect)
-    return Flips(len(again), flipped, len(flips), sum(map(bool, flips)))
+    effect = design_effect_of((group_of.get(one, one), flipped) for one, flipped in flips)
+    unsteady = [trace_id for trace_id, flipped in flips if flipped]
+    return Flips(
+        len(again), share(len(unsteady), len(flips), effect), len(asked), len(set(unsteady))
+    )
 
 
 def describe_flips(flips: Flips) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """How far reviewers agree with each other: no judge can be shown to do better."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -11,6 +11,7 @@ from truerate.protocol.agreement import MINIMUM, Judged, both_above, measure_agr
 from truerate.protocol.descriptions import two_numbers
 from truerate.protocol.members import load_members
 from truerate.stats.agreement import Kappa, cohens_kappa
+from truerate.stats.shares import design_effect_of
 from truerate.store.tables.measurements import Agreement
 from truerate.values import PassFail
 from truerate.wording import counted
@@ -30,20 +31,29 @@ def reviewer_pairs(project: Project, mode: str) -> list[ReviewerPair]:
     """Each two reviewers who labelled the same traces, those who share most first."""
     rows = project.store.tuples(sql.query("reviewer_pairs"), mode=mode)
     group_of = load_members(project, mode).group_of if rows else {}
-    fail, good, pairs = PassFail.FAIL, PassFail.PASS, []
+    pairs = []
     for (first, second), shared in groupby(rows, key=lambda row: row[:2]):
         judged = [Judged(PassFail(a), PassFail(b), group_of[one]) for *_, one, a, b in shared]
-        cells = Counter((one.label, one.verdict) for one in judged)
-        kappa = cohens_kappa(
-            both_fail=cells[fail, fail],
-            first_only=cells[fail, good],
-            second_only=cells[good, fail],
-            both_pass=cells[good, good],
-        )
         has_both = len({one.label for one in judged}) == len(PassFail)
         agreement = measure_agreement(judged) if has_both else None
-        pairs.append(ReviewerPair(first, second, len(judged), agreement, kappa))
+        pairs.append(ReviewerPair(first, second, len(judged), agreement, kappa_of(judged)))
     return sorted(pairs, key=lambda pair: -pair.traces)
+
+
+def kappa_of(judged: Sequence[Judged]) -> Kappa | None:
+    fail, good = PassFail.FAIL, PassFail.PASS
+    cells = Counter((one.label, one.verdict) for one in judged)
+    return cohens_kappa(
+        both_fail=cells[fail, fail],
+        first_only=cells[fail, good],
+        second_only=cells[good, fail],
+        both_pass=cells[good, good],
+        # Kappa rests on how often they differ and on how many fail, and either can bunch.
+        design_effect=max(
+            design_effect_of((one.group, one.label != one.verdict) for one in judged),
+            design_effect_of((one.group, one.label == one.verdict == fail) for one in judged),
+        ),
+    )
 
 
 def describe_reviewers(pair: ReviewerPair) -> Iterator[str]:
