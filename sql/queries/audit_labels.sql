@@ -7,6 +7,7 @@ SELECT
     draw.audit_id,
     draw.trace_id,
     draw.stratum,
+    draw.group_name,
     draw.labelled_before,
     CASE WHEN NOT relabelled AND (NOT implied OR definition_hash = $definition_hash)
         THEN label.label END AS label,

@@ -9,6 +9,7 @@ SELECT
     trace_id,
     trace.content_hash,
     trace.group_id,
+    trace.turns,
     CASE WHEN NOT stale THEN label END AS label,
     CASE WHEN NOT stale THEN blind_label END AS blind_label,
     coalesce(conflict, false) AS conflict,

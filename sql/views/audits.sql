@@ -1,5 +1,5 @@
 -- The rate is as it was worked out when its labels last changed, at read_at.
-SELECT audit.*, reading.* EXCLUDE (audit_id)
+SELECT audit.* EXCLUDE (group_size), reading.* EXCLUDE (audit_id)
 FROM {stored.audits} AS audit
 LEFT JOIN (
     SELECT * FROM {stored.audit_readings}

@@ -1,1 +1,1 @@
-SELECT * FROM {stored.traces}
+SELECT * EXCLUDE (turns) FROM {stored.traces}

@@ -8,7 +8,11 @@ import numpy as np
 from truerate import sql
 from truerate.errors import BadInput, Refused
 from truerate.project import Project
-from truerate.protocol.sample_groups import sample_design_effect
+from truerate.protocol.sample_groups import (
+    sample_design_effect,
+    sample_group_names,
+    typical_group_size,
+)
 from truerate.stats.grading import Design, Side, Signals, design_audit
 from truerate.store.tables.audits import AUDIT_SOURCE, AUDITS, DRAWS, Audit, Draw, Said, Signal
 from truerate.store.tables.traces import TRACES, Sample
@@ -56,6 +60,7 @@ def draw_audit(project: Project, judge: str, sample: Sample, run: Run, labels: i
             audit_id=audit_id,
             judge=judge,
             design_effect=sample_design_effect(project, sample, run),
+            group_size=typical_group_size(project, sample, run),
             drawn=len(strata),
             signals=signals,
             stratum_verdicts=tuple(Said[side.name] for side in design.sides),
@@ -96,7 +101,7 @@ def _store(project: Project, audit: Audit, strata: dict[str, int], design: Desig
     store, traces = project.store, sql.query("audit_traces")
     drawn = {"sample_id": audit.sample_id, "ids": list(strata)}
     found = store.tuples(
-        f"""SELECT sample_trace_id, trace_id,
+        f"""SELECT sample_trace_id, trace_id, content_hash,
                    trace_id IN (SELECT trace_id FROM {{current_labels}} WHERE mode = $mode)
             FROM ({traces})""",
         mode=audit.mode,
@@ -112,6 +117,7 @@ def _store(project: Project, audit: Audit, strata: dict[str, int], design: Desig
         at=audit.drawn_at,
         **drawn,
     )
+    groups = sample_group_names(project, [audit.sample_id])
     draws = (
         Draw(
             audit_id=audit.audit_id,
@@ -121,8 +127,9 @@ def _store(project: Project, audit: Audit, strata: dict[str, int], design: Desig
             stratum=strata[in_sample],
             chance=design.labels[strata[in_sample]] / design.sizes[strata[in_sample]],
             labelled_before=labelled,
+            group_name=groups.get(content, content),
         )
-        for position, (in_sample, trace_id, labelled) in enumerate(found, 1)
+        for position, (in_sample, trace_id, content, labelled) in enumerate(found, 1)
     )
     store.append(DRAWS, draws)
     store.append(AUDITS, [audit])

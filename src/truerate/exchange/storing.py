@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from truerate import sql
 from truerate.exchange.merging import Merge
 from truerate.exchange.report import ImportOptions, ImportReport
 from truerate.judging.prompt import request_text
@@ -11,10 +12,15 @@ from truerate.protocol.labels import UNNAMED_REVIEWER, not_yet_imported, record_
 from truerate.protocol.versions import current_version
 from truerate.settings.judge import DEFAULT_INPUTS
 from truerate.store.tables.labels import NewLabel, Picked
+from truerate.store.views import parquet_files
 from truerate.traces.reading import staged_traces
 from truerate.traces.render import render_trace
 from truerate.values import PassFail
 from truerate.wording import counted
+
+# A few shared questions are greetings.
+MANY_QUESTIONS = 5
+MANY_TRACES = 0.2
 
 
 def store_import(
@@ -41,6 +47,8 @@ def store_import(
     gone = set(project.store.tuples("SELECT trace_id FROM {stored.traces} WHERE forgotten"))
     wanted = _with_suspects_marked(project, [x for x in matched if (x.trace_id,) not in gone])
     notes = list(report.notes)
+    if merge.new and (shared := _shared_questions(project, merge)):
+        notes.append(shared)
     if missing:
         some = ", ".join(repr(trace_id) for trace_id in sorted(missing)[:3])
         notes.append(
@@ -82,6 +90,21 @@ def store_import(
             "dry_run": options.dry_run,
             "preview": _preview(project, merge, options.mode) if options.dry_run else None,
         }
+    )
+
+
+def _shared_questions(project: Project, merge: Merge) -> str | None:
+    """Answers to one question tend to fail together, and an example gives away the others."""
+    ((questions, traces),) = project.store.tuples(
+        f"WITH staged AS (FROM {parquet_files([merge.staged])}) {sql.query('shared_questions')}"
+    )
+    total = merge.new + merge.known
+    if questions < MANY_QUESTIONS or traces < MANY_TRACES * total:
+        return None
+    return (
+        f"{traces:,} of these {total:,} traces share a question with others ({questions:,} "
+        "questions), but not a group. Spread over the splits, they may flatter the judge. To keep "
+        "them together, import again with --group FIELD, naming a field that tells questions apart."
     )
 
 

@@ -11,7 +11,7 @@ from truerate.protocol.lock_format import Drift, LockedDrift, read_lock
 from truerate.protocol.members import definition_hash
 from truerate.protocol.sealed_part import sealed_part
 from truerate.stats.audited import AuditedRate, audited_rate
-from truerate.stats.shares import Share
+from truerate.stats.shares import Share, likeness
 from truerate.stats.strata import Stratum
 from truerate.stats.weighted import AuditCounts, shift
 from truerate.store.store import store_exists
@@ -28,6 +28,7 @@ class _Drawn(Frozen):
     audit_id: str
     trace_id: str
     stratum: int
+    group_name: str | None
     labelled_before: bool
     label: PassFail | None
     reached: bool
@@ -47,6 +48,7 @@ class AuditResult:
     contested_right: int
     trace_ids: frozenset[str]
     sealed: Stratum
+    design_effect: float
 
     @property
     def labelled(self) -> int:
@@ -65,7 +67,7 @@ class AuditResult:
         if not self._reaches_all:
             return None
         strata = (*self.strata, self.sealed) if self.sealed.size else self.strata
-        return audited_rate(strata, design_effect=self.audit.design_effect)
+        return audited_rate(strata, design_effect=self.design_effect)
 
     @cached_property
     def catches(self) -> Share | None:
@@ -82,7 +84,7 @@ class AuditResult:
         return AuditCounts(
             tuple(stratum for said, stratum in strata if said in flags),
             tuple(stratum for said, stratum in strata if said not in flags),
-            self.audit.design_effect,
+            self.design_effect,
         )
 
     def drift_from(self, test: FinalTest) -> tuple[Drift, ...]:
@@ -203,7 +205,14 @@ def _result(project: Project, audit: Audit, drawn: Sequence[_Drawn]) -> AuditRes
             (audit.stratum_verdicts[one.stratum], one.label) in right for one in contested
         ),
         trace_ids=frozenset(one.trace_id for one in drawn),
+        design_effect=_design_effect(audit, counted),
         sealed=sealed_part(
             project, audit.mode, audit.sample_id, audit.run_id, sum(audit.stratum_sizes)
         ),
     )
+
+
+def _design_effect(audit: Audit, drawn: Sequence[_Drawn]) -> float:
+    """Failures that the judge misses can fill whole groups and leave no sign in its flags."""
+    alike = likeness((one.group_name, one.label == PassFail.FAIL) for one in drawn if one.label)
+    return max(audit.design_effect, 1 + alike * (audit.group_size - 1))

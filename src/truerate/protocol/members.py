@@ -19,6 +19,7 @@ class Member(Frozen):
     trace_id: str
     content_hash: str
     group_id: str | None
+    turns: str | None
     # The majority's. None on a tie, while it waits for a re-check, or once all are withdrawn.
     label: PassFail | None
     # The same among labels given with no verdict known. The two numbers count this one.
@@ -145,7 +146,7 @@ def load_members(project: Project, mode: str) -> Members:
     rows = project.store.rows(
         Member, sql.query("members"), mode=mode, definition_hash=definition_hash(project, mode)
     )
-    return Members(mode, tuple(rows), group_names(project, rows))
+    return Members(mode, tuple(rows), group_names(rows))
 
 
 def sealed_content(project: Project, modes: Iterable[str]) -> set[str]:

@@ -1,14 +1,46 @@
 """What the groups in a judged sample do to its range."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from truerate import sql
 from truerate.project import Project
+from truerate.protocol.groups import name_groups
 from truerate.stats.shares import design_effect
 from truerate.store.tables.traces import Sample
 from truerate.store.tables.verdicts import Run
 
 
+class GroupCounts(NamedTuple):
+    size: int
+    flagged: int
+    no_verdict: int
+    # Counting exact duplicates once.
+    distinct: int
+
+
+def sample_group_names(project: Project, sample_ids: Sequence[str]) -> dict[str, str]:
+    """Content hash -> the name of its group. Content that is left out names its own."""
+    keys = project.store.tuples(sql.query("sample_group_keys"), sample_ids=list(sample_ids))
+    return {content: name for content, name in name_groups(keys).items() if content != name}
+
+
+def sample_groups(project: Project, sample: Sample, run: Run) -> list[GroupCounts]:
+    names, groups = sample_group_names(project, [sample.sample_id]), defaultdict(list)
+    for content, *counts in project.store.tuples(sql.query("flags_by_content"), run_id=run.run_id):
+        groups[names.get(content, content)].append((*counts, 1))
+    return [GroupCounts(*map(sum, zip(*held, strict=True))) for held in groups.values()]
+
+
 def sample_design_effect(project: Project, sample: Sample, run: Run) -> float:
-    groups = project.store.tuples(
-        sql.query("flags_by_group"), run_id=run.run_id, sample_id=sample.sample_id
-    )
-    return design_effect((size, flagged) for size, flagged, _ in groups)
+    return design_effect((one.size, one.flagged) for one in sample_groups(project, sample, run))
+
+
+def typical_group_size(project: Project, sample: Sample, run: Run) -> float:
+    """The design effect of labels that are the same throughout each group.
+
+    Duplicates count once: an audit labels them at random like any others, and trusts no verdict.
+    """
+    sizes = [one.distinct for one in sample_groups(project, sample, run)]
+    return sum(size**2 for size in sizes) / sum(sizes)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from truerate.errors import BadInput
 from truerate.files import move_into_place, read_text, write_text
 from truerate.store.format_1_queue import keep_queue_places
+from truerate.store.format_1_turns import mark_turns
 from truerate.store.table import Table
 from truerate.store.tables import TABLES
 from truerate.store.views import parquet_files
@@ -19,6 +20,7 @@ FORMAT_FILE = "truerate.format"
 def _to_format_2(store: "Store") -> None:
     """Its new columns take their defaults."""
     keep_queue_places(store)
+    mark_turns(store)
 
 
 # Step N takes format N to N + 1, most often with Store.rewrite. A crash repeats the step, so it

@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 import orjson
 
 from truerate.traces.faults import json_text
+from truerate.traces.turns import turn_marks
 from truerate.values import digest
 
 Role = Literal["system", "user", "assistant", "tool"]
@@ -20,6 +21,7 @@ TRACE_COLUMNS = {
     "time": "TIMESTAMP",
     "content": "VARCHAR",
     "fields": "VARCHAR",
+    "turns": "VARCHAR",
 }
 
 
@@ -79,6 +81,7 @@ class Trace:
             "time": self.time,
             "content": orjson.dumps(content).decode(),
             "fields": json_text(self.fields),
+            "turns": turn_marks(content["messages"]),
         }
 
     @classmethod

@@ -35,7 +35,9 @@ class Audit(Frozen):
     population: Population
     source: str | None
     window_end: datetime | None
+    # Of the flags. Labels can bunch more, up to `group_size`.
     design_effect: float
+    group_size: float = 1.0
     drawn: int
     # What cut the strata finer than the verdict does.
     signals: tuple[Signal, ...]
@@ -54,6 +56,8 @@ class Draw(Frozen):
     stratum: int
     chance: float
     labelled_before: bool
+    # Its group in the sample.
+    group_name: str | None = None
 
 
 class AuditReading(Frozen):

@@ -14,6 +14,8 @@ class TraceColumns(Frozen):
     time: datetime | None
     content: str | None
     fields: str | None
+    # See `turn_marks`. They outlast the text, so that forgetting a trace regroups no others.
+    turns: str | None = None
 
 
 class StoredTrace(TraceColumns):
