@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 from datetime import timedelta
 
 import pyarrow.parquet as pq
@@ -15,6 +16,7 @@ from truerate.values import now
 
 from support.model_server import verdict_reply
 from support.projects import ids, record, trace_id_in, truth, write_jsonl
+from support.studio import Visitor, serving
 
 COUNTS = (
     "SELECT (SELECT count(*) FROM traces), (SELECT count(label) FROM labels), "
@@ -197,3 +199,58 @@ def test_forgetting_by_age_spares_an_unfinished_final_test(bench):
     bench.ok(*BY_AGE)
     assert held(bench) == example_ids(bench) | {*bench.within("test")}
     assert bench.ok("final", "--yes")["outcome"] == "validated"
+
+
+def forget_an_example(bench):
+    bench.ok("forget", min(example_ids(bench)), "--yes")
+
+
+def forget_an_example_and_check_out_its_file(bench):
+    path = bench.prompt_path.with_suffix(".examples.json")
+    tested = path.read_text()
+    forget_an_example(bench)
+    path.write_text(tested)
+
+
+def forget_by_age_and_change_the_model(bench):
+    bench.ok(*BY_AGE, "--lose-validation")
+    bench.set_judge(model_version="2")
+
+
+def forget_a_relabelled_test_trace(bench):
+    relabelled = bench.within("test", "fail")[0]
+    bench.label([relabelled], "pass")
+    assert "Undoing the change restores it" in bench.cli("gate").out
+    bench.ok("forget", relabelled)
+
+
+@pytest.mark.parametrize(
+    "lose",
+    [
+        forget_an_example,
+        forget_an_example_and_check_out_its_file,
+        forget_by_age_and_change_the_model,
+        forget_a_relabelled_test_trace,
+    ],
+)
+def test_no_message_offers_an_undo_that_cannot_work(bench, lose):
+    bench.validate()
+    live = bench.production(5, 15)
+    edit_settings(bench.root / "truerate.toml", {("monitors", "daily"): {"source": str(live)}})
+    lose(bench)
+    commands = (["status"], ["report"], ["gate"], ["estimate", "--traces", live], ["monitor"])
+    said = [(ran := bench.cli(*command)).out + ran.err for command in commands]
+    with serving(bench.root) as studio:
+        said.append(Visitor(studio).open("/judges/wrong/final").text)
+    shutil.rmtree(bench.root / "data")
+    said.append(bench.cli("gate").out)
+    for text in said:
+        assert "so nothing restores it" in text and "Undo" not in text, text
+
+
+def test_an_unfinished_test_of_a_forgotten_version_can_only_be_released(bench):
+    bench.add()
+    bench.ok("tune")
+    bench.cli("final", "--yes", "--max-calls", 3)
+    forget_an_example(bench)
+    assert "Restore" not in bench.refused("test_claimed", "final", "--yes")

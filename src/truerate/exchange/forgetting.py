@@ -10,6 +10,7 @@ from truerate.exchange.quoted import Scrub, plan_scrub
 from truerate.judging.cache import forget_replies
 from truerate.judging.version import JudgeVersion
 from truerate.project import Project
+from truerate.protocol.lock_writing import write_lock
 from truerate.store.scratch import sweep
 from truerate.store.tables import TABLES
 from truerate.store.tables.traces import TRACES
@@ -75,11 +76,14 @@ def forget(
         with store.lock():
             # Planned under the lock: a judge may have been validated while a person read.
             count, scrub, kept = plan()
+            # The lock file takes what it needs from the text first, and then learns of its loss.
+            write_lock(project)
             scrub.apply()
             hashes = store.tuples(f"SELECT DISTINCT content_hash FROM {chosen}")
             replies = forget_replies(project.cache_dir, (one for (one,) in hashes))
             _erase_shared_replies(project, chosen, scratch / "replies")
             _erase_rows(project, chosen)
+            write_lock(project)
         sweep(project.data_dir / "scratch", grace_seconds=1)
     return Forgotten(count, replies, scrub.judges, kept)
 

@@ -7,7 +7,7 @@ from truerate.judging.version import JudgeVersion
 from truerate.project import Project
 from truerate.protocol.estimates import final_test_for_estimate
 from truerate.protocol.lockfile import known_final_tests
-from truerate.protocol.validation import State, validation_of
+from truerate.protocol.validation import State, is_lost, validation_of
 from truerate.protocol.versions import current_version, stored_version
 from truerate.store.tables.measurements import FinalTest, Outcome
 from truerate.store.tables.verdicts import VERSIONS
@@ -61,7 +61,8 @@ def _last_validated(project: Project, judge: str) -> JudgeVersion | None:
         if test.judge == judge and test.outcome == Outcome.VALIDATED:
             # A test known only from truerate.lock has no prompt here until its version has run.
             on_record = project.store.find(VERSIONS, fingerprint=test.fingerprint)
-            return stored_version(project, test.fingerprint) if on_record else None
+            usable = on_record and not is_lost(project, locked)
+            return stored_version(project, test.fingerprint) if usable else None
     return None
 
 

@@ -12,6 +12,7 @@ from truerate.protocol.lock_format import LOCK_FILE
 from truerate.protocol.members import ClassCounts, Members
 from truerate.protocol.rounds import rescored, round_of_version
 from truerate.protocol.used_traces import tests_run_elsewhere
+from truerate.protocol.versions import forgotten_versions
 from truerate.store.tables.labels import Split
 from truerate.store.tables.measurements import Claim
 from truerate.values import PassFail, digest
@@ -30,7 +31,7 @@ def refuse_unless_allowed(
     if standing.spent:
         raise already_spent(members, standing.claim)
     if standing.claim is not None:
-        _refuse_another_version(standing.claim, version, judge)
+        _refuse_another_version(project, standing.claim, version, judge)
         return
     _refuse_used_elsewhere(project, members)
     _refuse_ties(members)
@@ -85,12 +86,20 @@ def already_spent(members: Members, claim: Claim | None) -> Refused:
     )
 
 
-def _refuse_another_version(claim: Claim, version: JudgeVersion, judge: str) -> None:
+def _refuse_another_version(
+    project: Project, claim: Claim, version: JudgeVersion, judge: str
+) -> None:
     if claim.fingerprint != version.fingerprint:
+        lost = claim.fingerprint in forgotten_versions(project)
+        way = (
+            "Text in that version was forgotten, so"
+            if lost
+            else "Restore that version to finish it, or"
+        )
         raise Refused(
             "test_claimed",
             f"An unfinished final test holds this test set, for another version of the judge "
-            f"({claim.judge}, {claim.fingerprint}). Restore that version to finish it, or "
+            f"({claim.judge}, {claim.fingerprint}). {way} "
             f"release it with: {command('final', judge, '--abandon')}",
         )
 

@@ -8,7 +8,7 @@ from truerate.protocol.lockfile import earlier_tests, known_final_tests
 from truerate.protocol.mix import mix_of_test
 from truerate.protocol.together import counted_together
 from truerate.protocol.used_traces import marks_of_test
-from truerate.protocol.validation import changed_test_labels
+from truerate.protocol.validation import changed_test_labels, is_lost
 from truerate.store.tables.measurements import FINAL_TESTS
 
 
@@ -29,7 +29,10 @@ def _up_to_date(project: Project, locked: LockedTest) -> LockedTest:
     if test.mode not in project.settings.modes:
         return locked
     together = counted_together([*earlier_tests(project, test), test])
-    learned: dict[str, object] = {"drift": drift_found(project, together)}
+    learned: dict[str, object] = {
+        "drift": drift_found(project, together),
+        "lost": is_lost(project, locked),
+    }
     if project.store.find(FINAL_TESTS, final_test_id=test.final_test_id):
         learned |= {
             "changed_labels": len(changed_test_labels(project, test) or ()),

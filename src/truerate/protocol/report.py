@@ -51,7 +51,7 @@ def describe_standing(status: JudgeStatus) -> Iterator[str]:
     if validation.final_test is None:
         yield "No final test yet"
     elif validation.state == State.OUT_OF_DATE:
-        yield f"{validation.why_out_of_date} Undoing the change restores it."
+        yield validation.why_out_of_date
     else:
         yield "Final test"
         yield from indented(describe_final_test(validation.final_test))

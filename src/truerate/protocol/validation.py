@@ -12,8 +12,9 @@ from truerate.protocol.fresh import way_to_fresh_test
 from truerate.protocol.lock_format import Drift, LockedTest
 from truerate.protocol.lockfile import earlier_tests, known_final_tests
 from truerate.protocol.members import Members, load_members
+from truerate.protocol.stored_traces import load_traces
 from truerate.protocol.together import counted_together
-from truerate.protocol.versions import changed_parts, current_version
+from truerate.protocol.versions import changed_parts, current_version, forgotten_versions
 from truerate.store.store import store_exists
 from truerate.store.tables.measurements import CLAIMS, FinalTest, Outcome
 from truerate.wording import command, counted, listed
@@ -37,10 +38,18 @@ class Validation:
     changed: tuple[str, ...] = ()
     # What an audit has found to differ from the final test.
     drift: tuple[Drift, ...] = ()
+    # When it is out of date: False if `forget` has erased what undoing would need.
+    can_undo: bool = True
 
     @property
     def why_out_of_date(self) -> str:
-        return f"The final test is out of date: {listed(self.changed)} changed."
+        what = f": {listed(self.changed)} changed" if self.changed else ""
+        way_back = (
+            "Undoing the change restores it."
+            if self.can_undo
+            else "Text that it needs has been forgotten, so nothing restores it."
+        )
+        return f"The final test is out of date{what}. {way_back}"
 
 
 def validation_of(project: Project, judge: str, version: JudgeVersion) -> Validation:
@@ -50,14 +59,26 @@ def validation_of(project: Project, judge: str, version: JudgeVersion) -> Valida
         last = own[-1]
         test = counted_together([*earlier_tests(project, last.test), last.test])
         if changed := _changed_labels(project, last):
-            return Validation(State.OUT_OF_DATE, test, changed)
+            return Validation(State.OUT_OF_DATE, test, changed, can_undo=not is_lost(project, last))
         drift = drift_since(project, test)
         drifted = drift and test.outcome == Outcome.VALIDATED
         return Validation(State.DRIFTED if drifted else State(test.outcome), test, drift=drift)
     if earlier := [one for one in known if one.test.judge == judge]:
         last = earlier[-1]
-        return Validation(State.OUT_OF_DATE, last.test, changed_parts(last.parts, version.parts))
+        changed, can_undo = changed_parts(last.parts, version.parts), not is_lost(project, last)
+        return Validation(State.OUT_OF_DATE, last.test, changed, can_undo=can_undo)
     return Validation(State.NO_FINAL_TEST)
+
+
+def is_lost(project: Project, locked: LockedTest) -> bool:
+    """Its version lost text, or a label changed on a trace that can never be labelled again."""
+    test = locked.test
+    if test.fingerprint in forgotten_versions(project):
+        return True
+    changed = changed_test_labels(project, test)
+    if changed is None:
+        return locked.lost
+    return bool(changed) and len(load_traces(project, changed)) < len(changed)
 
 
 def finished_test(project: Project, judge: str) -> FinalTest:
@@ -83,8 +104,8 @@ def current_final_test(project: Project, judge: str, version: JudgeVersion) -> F
         members = load_members(project, validation.final_test.mode)
         raise Refused(
             "out_of_date",
-            f"{validation.why_out_of_date} Undoing the change restores it. Otherwise it needs a "
-            f"new test. {_way_to_new_test(project, judge, members)}",
+            f"{validation.why_out_of_date} {'Otherwise it' if validation.can_undo else 'It'} needs "
+            f"a new test. {_way_to_new_test(project, judge, members)}",
         )
     return validation.final_test
 

@@ -44,7 +44,7 @@ def current_version(
 def _without_text(project: Project, version: JudgeVersion, absent: AbsentExamples) -> JudgeVersion:
     unknown, lost = version.model_copy(update={"absent": absent}), forgotten_versions(project)
     for locked in read_lock(project).final_tests:
-        if unknown.has_parts(locked.parts) and locked.test.fingerprint not in lost:
+        if unknown.has_parts(locked.parts) and not (locked.lost or locked.test.fingerprint in lost):
             known = absent.model_copy(update={"fingerprint": locked.test.fingerprint})
             return version.model_copy(update={"absent": known})
     return unknown
