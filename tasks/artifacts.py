@@ -2,9 +2,10 @@
 
 import re
 
-from truerate.store.tables.estimates import Estimate
+from truerate.protocol.estimate_descriptions import rate_or_unknown, unchecked
+from truerate.store.tables.estimates import Basis, Estimate
 from truerate.tasks.stage import on_prefect
-from truerate.wording import percent, rate_with_range
+from truerate.wording import percent
 
 
 def show_estimate(estimate: Estimate) -> None:
@@ -13,17 +14,17 @@ def show_estimate(estimate: Estimate) -> None:
         return
     from prefect.artifacts import create_markdown_artifact
 
-    rate = rate_with_range(estimate.rate, estimate.low, estimate.high)
-    if estimate.contradiction:
-        rate = "unknown, because the sample contradicts the final test"
+    rate = rate_or_unknown(estimate)
     rows = {
         "True failure rate": rate,
         "Flagged": f"{estimate.flagged:,} of {estimate.sampled:,} ({percent(estimate.raw_rate)})",
         "No verdict": f"{estimate.no_verdict:,}",
         "Population": f"{estimate.population_size:,} {estimate.population} traces",
-        "Final test": estimate.outcome.replace("_", " "),
+        "Final test": (estimate.outcome or "none").replace("_", " "),
         "Judge version": estimate.fingerprint,
     }
+    if estimate.basis == Basis.FINAL_TEST and not estimate.contradiction:
+        rows["Not checked"] = unchecked(estimate.judge)
     if estimate.window_start and estimate.window_end:
         rows["Window (UTC)"] = f"{estimate.window_start} to {estimate.window_end}"
     lines = [f"| `{estimate.judge}` | |", "|---|---|", *(f"| {k} | {v} |" for k, v in rows.items())]

@@ -28,9 +28,10 @@ from truerate.flows import estimation, validation
 from truerate.flows.dag import always_on_prefect
 from truerate.protocol.agreement import MINIMUM, both_above
 from truerate.protocol.descriptions import against_the_bars, describe_final_test, describe_round
+from truerate.protocol.estimate_descriptions import rate_or_unknown
 from truerate.protocol.report import indented
 from truerate.store.tables.measurements import Round
-from truerate.wording import percent, rate_with_range
+from truerate.wording import percent
 
 
 def demo(
@@ -67,9 +68,7 @@ def demo(
         test = validation.final_test(root, MODE, True, not both_above(second, MINIMUM))
         _tell(f"Final test of {judge}, once, on traces kept sealed", describe_final_test(test))
         found = estimation.estimate(root, MODE, str(project.root / PRODUCTION_FILE), SAMPLE)
-    rate = rate_with_range(found.rate, found.low, found.high)
-    if found.contradiction:
-        rate = "unknown, because the sample contradicts the final test"
+    rate = rate_or_unknown(found)
     # After `make demo`, the command is in a virtual environment that is not on the PATH.
     beside = os.path.relpath(Path(sys.executable).with_name("truerate"))
     program = "truerate" if shutil.which("truerate") else shlex.quote(beside)

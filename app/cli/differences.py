@@ -18,6 +18,7 @@ from truerate.production.difference import (
     compare_values,
 )
 from truerate.production.periods import JudgedSample, recorded_windows
+from truerate.protocol.estimate_descriptions import describe_audits
 from truerate.protocol.runs import Limits
 from truerate.protocol.samples import DEFAULT_SAMPLE_SIZE
 from truerate.wording import percent
@@ -72,8 +73,10 @@ def difference(
         else:
             samples = recorded_windows(project, judge, monitor).within(during)
         found = compare_values(project, judge, samples, field, before, after)
-    data = {name: value for name, value in vars(found).items() if name != "test"}
-    data |= {"direction": found.direction, "outcome": found.test.outcome, "assumption": ASSUMPTION}
+    data = {name: value for name, value in vars(found).items() if name != "rates"}
+    rates = found.rates
+    data |= {"direction": found.direction, "assumption": ASSUMPTION, "basis": rates.basis}
+    data["outcome"] = rates.test.outcome if rates.test else None
     answer(_describe(found, f"{field} " if field else ""), {"judge": judge, **data})
 
 
@@ -88,5 +91,9 @@ def _describe(found: Comparison, prefix: str) -> Iterator[str]:
             f"  {label}, {prefix}{side.name}: flagged {side.flagged:,} of {side.sampled:,}, "
             f"a raw rate of {percent(side.raw_rate)} of its traffic"
         )
-    yield f"  Final test behind it: {found.test.outcome}"
+    if audits := found.rates.audits:
+        days = [one.audit.drawn_at for one in audits]
+        yield f"  {describe_audits(days, sum(one.labelled for one in audits))}"
+    elif found.rates.test:
+        yield f"  Final test behind it: {found.rates.test.outcome}"
     yield ASSUMPTION

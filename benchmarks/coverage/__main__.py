@@ -5,7 +5,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from benchmarks.coverage import audits, counts, peers, real
+from benchmarks.coverage import audits, counts, mixes, peers, real
 from benchmarks.coverage.plot import save_plot
 
 SIMULATED = {
@@ -17,6 +17,7 @@ SIMULATED = {
     "Audited rate with a signal": (audits.by_signal, 700),
     "Two numbers from an audit": (audits.weighted_numbers, 1400),
     "Later estimates": (audits.later_estimates, 1000),
+    "Later differences": (audits.later_differences, 500),
 }
 PLOTTED = ("Corrected rate", "Audited rate")
 
@@ -60,6 +61,9 @@ def main():
             max(1, round(350 * options.scale))
         ).items():
             print(f"| {drift} | {labels} | {said:.1%} |")
+    if options.only in "Mix shift":
+        print("\n## Mix shift\n")
+        mixes.print_outcomes(max(1, round(200 * options.scale)))
     if options.plot:
         save_plot({t: found for t, found in results.items() if t.startswith(PLOTTED)}, options.plot)
     print(f"\n{time.monotonic() - started:.0f} s wall, {time.process_time():.0f} s CPU")

@@ -7,12 +7,13 @@ import numpy as np
 from scipy.special import expit, logit, ndtri
 
 from benchmarks.coverage.counts import drawn_test, flag_rate
-from benchmarks.coverage.scoring import BASELINE, Scores
+from benchmarks.coverage.scoring import BASELINE, Range, Scores
 from truerate import audited_rate, corrected_rate, plan_audit
+from truerate.stats.difference import difference_given
 from truerate.stats.grading import CAUTION, Side, Signals, design_audit
 from truerate.stats.shares import share
 from truerate.stats.strata import Stratum
-from truerate.stats.weighted import AuditCounts, carried_rate, shift
+from truerate.stats.weighted import AuditCounts, carried_gain, carried_rate, shift
 
 SAMPLED = 5000
 TEST_LABELS = 30
@@ -167,6 +168,21 @@ def later_estimates(runs, peers=None):
                 by_audit = by_test
             for source, found in (("final test", by_test), (f"audit of {budget}", by_audit)):
                 scores.add(f"{drift}: {source}", (setting, growth), found, rate * growth)
+    return scores
+
+
+def later_differences(runs, peers=None):
+    """Two new samples of 2,000. The second has half, the same or twice the first's failure rate."""
+    rng, scores = np.random.default_rng(11), Scores()
+    for setting, growth in product(SETTINGS, [0.5, 1, 2]):
+        rate, judge, budget = setting
+        for _ in range(runs):
+            test = drawn_test(rng, *judge, TEST_LABELS)
+            audit, _ = verdict_audit(rng, test, rate, *judge, budget)
+            flags = rng.binomial(2000, flag_rate(rate * np.array([1, growth]), *judge)).tolist()
+            found = difference_given(*(share(one, 2000) for one in flags), carried_gain([audit]))
+            change = Range(found.change, found.low, found.high)
+            scores.add("truerate", (setting, growth), change, rate * (growth - 1))
     return scores
 
 

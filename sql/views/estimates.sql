@@ -1,6 +1,6 @@
 -- An audit of a sample is that sample's headline, in place of the corrected rate.
 SELECT estimate.* REPLACE (
-    -- A sample that contradicts the final test would be drawn as a confident 0% or 100%.
+    -- A sample that the error rates do not fit would be drawn as a confident wrong number.
     coalesce(audit.rate, CASE WHEN contradiction IS NULL THEN estimate.rate END) AS rate,
     coalesce(audit.low, estimate.low) AS low,
     coalesce(audit.high, estimate.high) AS high,

@@ -2,6 +2,7 @@
 SELECT
     record.monitor, record.judge, record.window_start, record.window_end, record.state,
     estimate.rate, estimate.low, estimate.high, estimate.raw_rate, estimate.contradiction, estimate.basis,
+    estimate.moved_kind, estimate.moved_field, estimate.undecided,
     record.* EXCLUDE (monitor, judge, window_start, window_end, state),
     run.cost
 FROM {_current_windows} AS record

@@ -71,5 +71,5 @@ def test_after_an_audit_shows_drift_the_limit_is_judged_by_the_audit(daily, benc
         ("own_audit", True),
         ("recent_audits", True),
     ]
-    bench.refused("drifted", "difference")
+    assert bench.ok("difference")["basis"] == "recent_audits"
     assert "over_limit" in daily.live(2, 60, 0)

@@ -1,8 +1,9 @@
 """A quick run of benchmarks/coverage. Each bound allows three standard errors under its target."""
 
+import numpy as np
 import pytest
 
-from benchmarks.coverage import audits, counts, real
+from benchmarks.coverage import audits, counts, mixes, real
 
 from support.real_data import shared_file
 
@@ -61,10 +62,24 @@ def test_later_estimates_hold_after_drift_where_the_final_tests_do_not():
     assert found["no drift: audit of 300"].width < found["no drift: final test"].width / 2
 
 
+def test_a_difference_holds_on_an_audits_error_rates():
+    assert_holds(audits.later_differences(15).summaries()["truerate"])
+
+
 def test_drift_is_rarely_claimed_of_a_steady_judge():
     alarms = audits.drift_alarms(15)
     assert alarms["no drift", 100] < 0.08 and alarms["no drift", 300] < 0.08
     assert alarms["agreeing fell 25", 100] > 0.75
+
+
+def test_a_rate_is_withheld_when_the_mix_moves_and_only_then():
+    def outcomes(runs, cases):
+        found = mixes.outcomes(runs, cases, rates=[0.05], sizes=[20])
+        return np.mean([settings[0] for settings in found.values()], axis=0)
+
+    assert mixes.Outcome(*outcomes(25, mixes.STEADY)).withheld <= 0.05
+    shifted = mixes.Outcome(*outcomes(12, mixes.SHIFTED))
+    assert shifted.safe >= 0.9 and shifted.held_unchecked < 0.7
 
 
 @pytest.mark.parametrize("name", real.JUDGES)

@@ -7,7 +7,7 @@ from truerate.errors import BadInput, Refused
 from truerate.judging.version import JudgeVersion
 from truerate.project import Project
 from truerate.protocol.audit_results import AuditResult, audit_results, fullest
-from truerate.protocol.error_rates import effective_counts
+from truerate.protocol.error_rates import effective_counts, error_rates_for
 from truerate.protocol.estimates import estimates_of
 from truerate.protocol.rounds import round_of_version
 from truerate.protocol.validation import State, validation_of
@@ -36,7 +36,7 @@ def plan_labels(
         raise BadInput(f"A rate lies between 0 and 1 (0.05 for 5%), and cannot be {rate:g}.")
     version, mode = current_version(project, judge), project.judge(judge).mode
     audits = [one for one in fullest(audit_results(project, mode)) if one.is_headline]
-    counts, numbers_from = _two_numbers(project, judge, version, audits)
+    counts, numbers_from = _two_numbers(project, judge, version)
     rate_from = "as given"
     if rate is None:
         rate, rate_from = _expected_rate(project, judge, version, counts, audits)
@@ -70,18 +70,17 @@ def describe_plan(found: LabelPlan) -> Iterator[str]:
 
 
 def _two_numbers(
-    project: Project, judge: str, version: JudgeVersion, audits: list[AuditResult]
+    project: Project, judge: str, version: JudgeVersion
 ) -> tuple[dict[str, float], str]:
-    validation = validation_of(project, judge, version)
-    if validation.final_test and validation.state not in (State.OUT_OF_DATE, State.DRIFTED):
-        return effective_counts(validation.final_test), "its final test"
-    for result in reversed(audits):
-        catches, agrees = result.catches, result.agrees
-        if result.audit.fingerprint == version.fingerprint and catches and agrees:
-            counts = {"caught": catches.rate * catches.total, "failures": catches.total}
-            counts |= {"agreed": agrees.rate * agrees.total, "good": agrees.total}
-            return counts, f"the audit of {result.audit.drawn_at:%Y-%m-%d}"
-    if tuned := round_of_version(project, project.judge(judge).mode, version.fingerprint):
+    validation, mode = validation_of(project, judge, version), project.judge(judge).mode
+    test = None if validation.state == State.OUT_OF_DATE else validation.final_test
+    if rates := error_rates_for(project, mode, version.fingerprint, test):
+        counts = rates.as_counts()
+        if not rates.audits:
+            return counts, "its final test"
+        if counts["failures"] and counts["good"]:
+            return counts, f"the audit of {rates.audits[-1].audit.drawn_at:%Y-%m-%d}"
+    if tuned := round_of_version(project, mode, version.fingerprint):
         return effective_counts(tuned), f"tuning round {tuned.number}, which may flatter it"
     raise Refused(
         "no_round",
@@ -101,7 +100,8 @@ def _expected_rate(
         # Planning on 0% or 100% would promise too much.
         rate = found.rate if 0 < found.rate < 1 else (found.low + found.high) / 2
         return rate, f"from the audit of {audits[-1].audit.drawn_at:%Y-%m-%d}"
-    if own := [e for e in estimates_of(project, judge) if e.fingerprint == version.fingerprint]:
+    usable = [one for one in estimates_of(project, judge) if one.contradiction != "mix_moved"]
+    if own := [one for one in usable if one.fingerprint == version.fingerprint]:
         last = own[-1]
         rate = likely_rate(**counts, flagged=last.flagged, sampled=last.sampled)
         if last.low > 0 and last.high < 1:

@@ -1,28 +1,30 @@
 """Looking at a monitor's windows for a rate over its limit, or a rise."""
 
-from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from itertools import takewhile
 
 from truerate.production.episodes import Subject
 from truerate.production.history import WindowResult, windows_of, without_overlap
 from truerate.production.pinning import Watched
 from truerate.production.schedule import runs_a_year
 from truerate.project import Project
-from truerate.protocol.audit_results import drift_since
-from truerate.protocol.error_rates import (
-    Flags,
-    corrected_by_audits,
-    effective_counts,
-    recent_audits,
-    to_pool,
+from truerate.protocol.error_rates import Flags, Traffic
+from truerate.protocol.estimate_descriptions import (
+    audit_command,
+    describe_kind,
+    describe_rate,
+    describe_undecided,
+    source_of,
+    unchecked,
 )
-from truerate.protocol.estimates import no_verdict_advice
+from truerate.protocol.estimates import current_error_rates, no_verdict_advice
+from truerate.protocol.mix import SampleRun
 from truerate.stats import sequential
-from truerate.stats.sequential import Change, Runs, Tally, Watch, flagged_share_at_limit
-from truerate.store.tables.measurements import FinalTest
+from truerate.stats.sequential import Change, Runs, Tally, Watch
+from truerate.store.tables.estimates import Basis
 from truerate.store.tables.production import AlertKind, WindowState
-from truerate.wording import command, counted, percent, rate_with_range
+from truerate.wording import command, counted, percent
 
 
 def check_windows(project: Project, name: str, watched: Watched) -> None:
@@ -71,6 +73,14 @@ def check_shift(
 
 def _check_rise(subject: Subject, windows: Sequence[WindowResult], a_year: float) -> None:
     def describe(change: Change) -> str:
+        newest = windows[-1]
+        if newest.moved_kind:
+            return (
+                f"More traces are flagged in {subject.monitor}. {_flagged(subject, change)}, "
+                f"against {percent(change.reference)} before. It may be the judge that errs, as "
+                f"there are far more {describe_kind(newest.moved_kind, newest.moved_field)} than "
+                f"it was measured on. To find out, run: {audit_command(newest.judge)}"
+            )
         return (
             f"The failure rate rose in {subject.monitor}. {_flagged(subject, change)}, against "
             f"{percent(change.reference)} before. {_newest_rate(windows)} To see by how much, run: "
@@ -122,8 +132,11 @@ def _check_limit(
         if is_open:
             subject.end("The limit was removed.", as_of)
         return
-    line = _line(subject.project, watched.test, limit)
-    runs = Runs(_flags(w) for w in windows if last is None or w.window_end > last.as_of)
+    # Flags on another mix of traffic say nothing against this line, nor do those from before it.
+    alike = [*takewhile(lambda window: not window.moved_kind, reversed(windows))][::-1]
+    if not alike or (line := _line(subject.project, watched, alike[-1], limit)) is None:
+        return
+    runs = Runs(_flags(w) for w in alike if last is None or w.window_end > last.as_of)
     # Ending takes as much evidence as starting, so a share near the line does not flap.
     change = Watch(sequential.LIMIT_SAMPLING_BUDGET, a_year).beyond(runs, line)
     if change and change.is_up and not is_open:
@@ -137,18 +150,13 @@ def _check_limit(
         subject.end("The rate is no longer clearly over the limit.", as_of)
 
 
-def _line(project: Project, test: FinalTest, limit: float) -> float:
-    """The flagged share above which the true rate is over the limit."""
-    if not drift_since(project, test):
-        return flagged_share_at_limit(**effective_counts(test), limit=limit)
-    # The test is known to be wrong. In a sample this large, only the audits' error is left.
-    audits, size = to_pool(recent_audits(project, test)), 10**7
-
-    def is_over(flagged: int) -> bool:
-        found = corrected_by_audits(audits, Flags(flagged, 0, size, design_effect=1))
-        return found.low > limit or found.contradiction == "too_many"
-
-    return bisect_left(range(size), True, key=is_over) / size
+def _line(project: Project, watched: Watched, window: WindowResult, limit: float) -> float | None:
+    """The flagged share above which the true rate is over the limit, if that is known."""
+    flags = Flags(window.flagged, window.no_verdict, window.sampled, window.design_effect)
+    traffic = Traffic([SampleRun(str(window.sample_id), str(window.run_id))], flags)
+    test = watched.test
+    rates = current_error_rates(project, watched.judge, test.mode, test.fingerprint, test, traffic)
+    return None if rates.moved else rates.flagged_share_at(limit)
 
 
 def _flags(window: WindowResult) -> Tally:
@@ -167,6 +175,10 @@ def _flagged(subject: Subject, change: Change) -> str:
 def _newest_rate(windows: Sequence[WindowResult]) -> str:
     newest = windows[-1]
     if newest.rate is None or newest.low is None or newest.high is None:
-        return "The newest window contradicts the final test, so its true rate is unknown."
-    rate = rate_with_range(newest.rate, newest.low, newest.high)
-    return f"The true rate in the window to {newest.window_end:%Y-%m-%d %H:%M} UTC is {rate}."
+        source = source_of(newest.basis)
+        return f"The newest window contradicts {source}, so its true rate is unknown."
+    rate = describe_rate(newest.rate, newest.low, newest.high)
+    text = f"The true rate in the window to {newest.window_end:%Y-%m-%d %H:%M} UTC is {rate}."
+    if newest.undecided:
+        text += f" {describe_undecided(newest.undecided)}."
+    return f"{text} {unchecked(newest.judge)}." if newest.basis == Basis.FINAL_TEST else text

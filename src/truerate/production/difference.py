@@ -9,14 +9,15 @@ from truerate import sql
 from truerate.errors import BadInput, Refused
 from truerate.production.periods import JudgedSample
 from truerate.project import Project
-from truerate.protocol.audit_results import drift_since
-from truerate.protocol.error_rates import effective_counts
-from truerate.protocol.estimates import MOST_NO_VERDICTS, final_test_for_estimate
+from truerate.protocol.error_rates import ErrorRates, Flags, Traffic
+from truerate.protocol.estimate_descriptions import audit_command, describe_move, source_of
+from truerate.protocol.estimates import (
+    MOST_NO_VERDICTS,
+    current_error_rates,
+    final_test_for_estimate,
+)
 from truerate.protocol.versions import stored_version
-from truerate.stats.corrected import contradicts_test
-from truerate.stats.difference import rate_difference
-from truerate.stats.shares import Share, design_effect, share
-from truerate.store.tables.measurements import FinalTest
+from truerate.stats.shares import design_effect
 from truerate.values import Frozen
 from truerate.wording import command, percent
 
@@ -42,9 +43,10 @@ class Side(Frozen):
     no_verdict_rate: float
     effective_size: float
 
-    def flags(self, no_verdict_flagged: bool = False) -> Share:
-        rate = self.raw_rate + self.no_verdict_rate * no_verdict_flagged
-        return share(min(rate, 1) * self.effective_size, self.effective_size)
+    @property
+    def flags(self) -> Flags:
+        size = self.effective_size
+        return Flags(self.raw_rate * size, self.no_verdict_rate * size, size, design_effect=1)
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class Comparison:
     change: float
     low: float
     high: float
-    test: FinalTest
+    rates: ErrorRates
 
     @property
     def direction(self) -> Direction:
@@ -81,7 +83,9 @@ def compare_periods(
              for side in (before, after)]  # fmt: skip
     sides = [names[0]] * len(before) + [names[1]] * len(after)
     groups = _groups(project, [*before, *after], sides, None)
-    return _compare(project, judge, after[-1], groups, *names)
+    first, second = (_side(name, groups) for name in names)
+    _error_rates(project, judge, "the --before side", before, first)
+    return _compare(_error_rates(project, judge, "the --after side", after, second), first, second)
 
 
 def compare_values(
@@ -102,7 +106,10 @@ def compare_values(
     for value in (before, after):
         if value not in values:
             raise BadInput(f"No sampled trace has {field} = {value!r}.", excerpt=known)
-    return _compare(project, judge, samples[-1], groups, before, after)
+    # Each side is one value by design, so it is the samples as a whole that must fit.
+    whole = _side(field, [group.model_copy(update={"side": field}) for group in groups])
+    rates = _error_rates(project, judge, "these traces", samples, whole)
+    return _compare(rates, _side(before, groups), _side(after, groups))
 
 
 def _groups(
@@ -127,29 +134,28 @@ def _groups(
     )
 
 
-def _compare(
-    project: Project, judge: str, newest: JudgedSample, groups: Sequence[_Groups], *names: str
-) -> Comparison:
-    test = final_test_for_estimate(project, judge, stored_version(project, newest.fingerprint))
-    if drift_since(project, test):
+def _error_rates(
+    project: Project, judge: str, what: str, samples: Sequence[JudgedSample], side: Side
+) -> ErrorRates:
+    """Those that an estimate of these samples would use."""
+    test = final_test_for_estimate(project, judge, stored_version(project, samples[-1].fingerprint))
+    traffic = Traffic(samples, side.flags)
+    rates = current_error_rates(project, judge, test.mode, test.fingerprint, test, traffic)
+    if rates.moved:
         raise Refused(
-            "drifted",
-            f"An audit showed that {judge} no longer errs as it did in its final test, which is "
-            "what turns a difference in flags into one in failures. Audit both sides, or give it "
-            f"a fresh test. For the next step, run: {command('status')}",
+            "mix_moved",
+            f"The mix of traffic in {what} has moved: "
+            f"{describe_move(rates.moved, source_of(rates.basis))}. The judge may err differently "
+            f"on them, so a difference in flags could be its own. Run: {audit_command(judge)}",
         )
-    before, after = (_side(name, groups) for name in names)
+    return rates
+
+
+def _compare(rates: ErrorRates, before: Side, after: Side) -> Comparison:
     for which, side in (("before", before), ("after", after)):
-        _refuse_unfit(which, side, test)
-    # As in an estimate, the range covers no verdicts counted either way.
-    found, other = (
-        rate_difference(
-            before.flags(way), after.flags(way), **effective_counts(test, no_verdict_flagged=way)
-        )
-        for way in (False, True)
-    )
-    low, high = min(found.low, other.low), max(found.high, other.high)
-    return Comparison(before, after, found.change, low, high, test)
+        _refuse_unfit(which, side, rates)
+    found = rates.difference(before.flags, after.flags)
+    return Comparison(before, after, found.change, found.low, found.high, rates)
 
 
 def _refuse_many_sealed(project: Project, samples: Sequence[JudgedSample]) -> None:
@@ -182,18 +188,17 @@ def _side(name: str, groups: Sequence[_Groups]) -> Side:
     )
 
 
-def _refuse_unfit(which: str, side: Side, test: FinalTest) -> None:
+def _refuse_unfit(which: str, side: Side, rates: ErrorRates) -> None:
     if side.no_verdict_rate > MOST_NO_VERDICTS + 1e-9:
         raise Refused(
             "too_many_no_verdicts",
             f"The judge gave no verdict on {percent(side.no_verdict_rate)} of the --{which} side. "
             "Over 10%, a difference would rest on guesses. The `verdicts` view has the reasons.",
         )
-    flags = side.flags()
-    if contradicts_test(**effective_counts(test), flagged=flags.count, sampled=flags.total):
+    if rates.correct(side.flags).contradiction:
         raise Refused(
             "contradicts_test",
             f"The judge flagged {percent(side.raw_rate)} of the --{which} side, which no failure "
-            "rate explains given its final test. It errs differently on those traces, so test it "
-            "on labels drawn from them.",
+            f"rate explains given {source_of(rates.basis)}. It errs differently on those traces, "
+            "so test it on labels drawn from them.",
         )

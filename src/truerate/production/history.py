@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from truerate.production.plots import RatePoint, rate_over_time
 from truerate.project import Project
+from truerate.stats.mix_shift import Kind
 from truerate.store.tables.estimates import Basis
 from truerate.store.tables.production import AlertKind, WindowRecord
 from truerate.values import Frozen
@@ -22,6 +23,9 @@ class WindowResult(WindowRecord):
     raw_rate: float | None
     contradiction: str | None
     basis: Basis | None
+    moved_kind: Kind | None
+    moved_field: str | None
+    undecided: int | None
     cost: float | None
 
 

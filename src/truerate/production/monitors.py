@@ -13,8 +13,17 @@ from truerate.production.history import WindowResult
 from truerate.production.pinning import Watched
 from truerate.production.schedule import Window, closed_windows
 from truerate.project import Project, choose_name
+from truerate.protocol.estimate_descriptions import (
+    audit_command,
+    describe_kind,
+    describe_rate,
+    describe_undecided,
+    source_of,
+    unchecked,
+)
+from truerate.protocol.estimates import current_error_rates
 from truerate.protocol.lockfile import known_final_tests
-from truerate.protocol.sealed_part import sealed_part
+from truerate.protocol.sealed_part import likely_failures, sealed_part
 from truerate.stats.shares import design_effect
 from truerate.stats.strata import Stratum
 from truerate.store.store import store_exists
@@ -23,7 +32,7 @@ from truerate.store.tables.production import WINDOWS, WindowRecord, WindowState
 from truerate.store.tables.traces import Sample
 from truerate.store.tables.verdicts import Run
 from truerate.values import now
-from truerate.wording import command, counted, rate_with_range
+from truerate.wording import command, counted
 
 MOST_WINDOWS = 10_000
 
@@ -139,7 +148,11 @@ def record_window(
     test, sealed = watched.test, Stratum(0, 0, 0)
     if run is not None:
         sealed = sealed_part(project, test.mode, sample.sample_id, run.run_id, run.traces)
-    false_alarms = (sealed.labelled - sealed.failures) * test.false_alarms / test.good
+    sealed_flags = 0.0
+    if sealed.size:
+        rates = current_error_rates(project, watched.judge, test.mode, test.fingerprint, test)
+        failures = likely_failures(sealed)
+        sealed_flags = rates.expected_flags(failures, sealed.size - failures)
     record = WindowRecord(
         monitor=name,
         judge=watched.judge,
@@ -154,8 +167,8 @@ def record_window(
         no_verdict=run.no_verdict if run else 0,
         design_effect=effect,
         no_verdict_design_effect=_no_verdict_effect(project, watched, sample, run),
-        sealed=int(sealed.labelled),
-        sealed_flags=sealed.failures * test.catches_rate + false_alarms,
+        sealed=int(sealed.size),
+        sealed_flags=sealed_flags,
         sample_id=sample.sample_id,
         run_id=run.run_id if run else None,
         estimate_id=estimate.estimate_id if estimate else None,
@@ -184,14 +197,24 @@ def describe_window(result: WindowResult) -> str:
     if result.state == WindowState.EMPTY:
         return f"{heading}: no traces, so no rate."
     sampled = f"{result.sampled:,} sampled from {counted(result.population_size, 'trace')}"
+    source = source_of(result.basis)
+    if result.contradiction and result.moved_kind:
+        return (
+            f"{heading}: no rate, because the mix of traffic has moved since {source}: there are "
+            f"far more {describe_kind(result.moved_kind, result.moved_field)}. Flagged "
+            f"{result.flagged:,} of {sampled}. Label some of them: {audit_command(result.judge)}"
+        )
     if result.contradiction:
         return (
-            f"{heading}: no rate, because {result.flagged:,} flagged of {sampled} contradicts the "
-            "final test. The judge errs differently on these traces."
+            f"{heading}: no rate, because {result.flagged:,} flagged of {sampled} contradicts "
+            f"{source}. The judge errs differently on these traces."
         )
     if result.rate is None or result.low is None or result.high is None:
         return f"{heading}: no rate, because {result.no_verdict:,} of {sampled} got no verdict."
-    rate = rate_with_range(result.rate, result.low, result.high)
+    rate = describe_rate(result.rate, result.low, result.high)
     if result.basis != Basis.FINAL_TEST:
         rate += ", from its audit" if result.basis == Basis.OWN_AUDIT else ", using recent audits"
-    return f"{heading}: true failure rate {rate}. Flagged {result.flagged:,} of {sampled}."
+    line = f"{heading}: true failure rate {rate}. Flagged {result.flagged:,} of {sampled}."
+    if result.undecided:
+        line += f" {describe_undecided(result.undecided)}."
+    return f"{line} {unchecked(result.judge)}" if result.basis == Basis.FINAL_TEST else line

@@ -1,19 +1,29 @@
-"""Correcting a sample's flags: with a test's numbers, or with those that recent audits measured."""
+"""Which error rates hold for a judge version on some traffic, and where they come from."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from math import hypot
-from typing import Literal
 
 from truerate.project import Project
-from truerate.protocol.audit_results import AuditResult, audit_results, fullest
+from truerate.protocol.audit_results import AuditResult, audit_results, drift_since, fullest
+from truerate.protocol.lockfile import mixes_behind
+from truerate.protocol.mix import JudgedRun, judged_traits
+from truerate.protocol.sealed_part import likely_failures
 from truerate.stats.corrected import contradicts_test, corrected_rate
 from truerate.stats.counts import clip
+from truerate.stats.difference import Difference, difference_given, rate_difference
 from truerate.stats.jeffreys import margins
+from truerate.stats.mix import combined, mix_of
+from truerate.stats.mix_shift import Move, moved_kind
+from truerate.stats.sequential import flagged_share_at_limit
+from truerate.stats.shares import Share, share
 from truerate.stats.strata import Stratum
-from truerate.stats.weighted import carried_rate
+from truerate.stats.weighted import carried_base, carried_errors, carried_gain, carried_rate
+from truerate.store.tables.estimates import Basis, Contradiction
 from truerate.store.tables.measurements import Agreement, FinalTest
+from truerate.store.tables.traces import Population
 from truerate.values import now
 
 RECENT = timedelta(days=90)
@@ -24,17 +34,20 @@ LABELS_TO_REPLACE_TEST = 50
 
 @dataclass(frozen=True)
 class Flags:
-    flagged: int
-    no_verdict: int
-    sampled: int
+    flagged: float
+    no_verdict: float
+    sampled: float
     design_effect: float
 
     def effective(self, *, no_verdict_flagged: bool = False) -> dict[str, float]:
-        flagged = self.flagged + no_verdict_flagged * self.no_verdict
+        flagged = min(self.flagged + no_verdict_flagged * self.no_verdict, self.sampled)
         return {
             "flagged": flagged / self.design_effect,
             "sampled": self.sampled / self.design_effect,
         }
+
+    def share(self, *, no_verdict_flagged: bool = False) -> Share:
+        return share(*self.effective(no_verdict_flagged=no_verdict_flagged).values())
 
 
 @dataclass(frozen=True)
@@ -42,7 +55,151 @@ class Corrected:
     rate: float
     low: float
     high: float
-    contradiction: Literal["too_few", "too_many"] | None
+    contradiction: Contradiction | None
+
+
+@dataclass(frozen=True)
+class Traffic:
+    """The judged samples that a question is about, and their flags."""
+
+    runs: Sequence[JudgedRun]
+    flags: Flags
+    population: Population = Population.PRODUCTION
+
+
+@dataclass(frozen=True)
+class ErrorRates:
+    """Those that the audits measured or, where there are none, the test's."""
+
+    test: FinalTest | None
+    audits: tuple[AuditResult, ...]
+    # An audit has shown that the test no longer describes the judge.
+    drifted: bool
+    # Whether the traffic's mix was compared with theirs. If a kind has moved, they do not hold.
+    mix_compared: bool = False
+    moved: Move | None = None
+
+    @property
+    def basis(self) -> Basis:
+        return Basis.RECENT_AUDITS if self.audits else Basis.FINAL_TEST
+
+    def correct(self, flags: Flags) -> Corrected:
+        if self.audits:
+            found = corrected_by_audits(self.audits, flags)
+        else:
+            found = corrected_by_test(self._tested, flags)
+        return Corrected(found.rate, 0, 1, "mix_moved") if self.moved else found
+
+    def difference(self, before: Flags, after: Flags) -> Difference:
+        """As in an estimate, the range covers no verdicts counted either way."""
+
+        def counted(way: bool) -> Difference:
+            sides = before.share(no_verdict_flagged=way), after.share(no_verdict_flagged=way)
+            if self.audits:
+                counts = [audit.counts(no_verdict_flagged=way) for audit in self.audits]
+                return difference_given(*sides, carried_gain(counts))
+            return rate_difference(*sides, **effective_counts(self._tested, no_verdict_flagged=way))
+
+        found, other = counted(False), counted(True)
+        low, high = min(found.low, other.low), max(found.high, other.high)
+        return Difference(found.change, *((-1, 1) if self.moved else (low, high)))
+
+    def flagged_share_at(self, limit: float) -> float:
+        """The flagged share above which the true rate is over the limit."""
+        if self.moved:
+            return 1.0
+        if not self.audits:
+            return flagged_share_at_limit(**effective_counts(self._tested), limit=limit)
+        # In a sample this large, only the audits' error is left.
+        size = 10**7
+
+        def is_over(flagged: int) -> bool:
+            found = self.correct(Flags(flagged, 0, size, design_effect=1))
+            return found.low > limit or found.contradiction == "too_many"
+
+        return bisect_left(range(size), True, key=is_over) / size
+
+    def expected_flags(self, failures: float, good: float) -> float:
+        if self.audits:
+            caught, false_alarms = carried_errors([audit.counts() for audit in self.audits])
+        else:
+            test = self._tested
+            caught, false_alarms = test.catches_rate, test.false_alarms / test.good
+        return failures * caught + good * false_alarms
+
+    def as_counts(self) -> dict[str, float]:
+        """As if from a test, for planning. Audits that met only one class have 0 of the other."""
+        if not self.audits:
+            return effective_counts(self._tested)
+        failures = sum(s.failures for audit in self.audits for s in audit.strata)
+        good = sum(audit.labelled for audit in self.audits) - failures
+        caught, agreed = self.expected_flags(failures, 0), good - self.expected_flags(0, good)
+        return {
+            "caught": min(caught, failures),
+            "failures": failures,
+            "agreed": max(agreed, 0),
+            "good": good,
+        }
+
+    @property
+    def _tested(self) -> FinalTest:
+        assert self.test is not None, "error rates come from a test or from audits"
+        return self.test
+
+
+def error_rates_for(
+    project: Project,
+    mode: str,
+    fingerprint: str,
+    test: FinalTest | None,
+    traffic: Traffic | None = None,
+) -> ErrorRates | None:
+    """None when nothing current measures this version. With no `traffic`, for production at large.
+
+    Audits replace the test once they have enough labels, or have shown it to be wrong.
+    """
+    recent = recent_audits(project, mode, fingerprint, test)
+    population = traffic.population if traffic else Population.PRODUCTION
+    audits = _to_pool([one for one in recent if one.audit.population == population])
+    drifted = bool(test and drift_since(project, test))
+    if test is None or drifted:
+        if not (audits := audits or _to_pool(recent)):
+            return None
+    elif not _can_replace_test(audits, traffic):
+        audits = []
+    rates = ErrorRates(test, tuple(audits), drifted)
+    return _compared(project, rates, traffic) if traffic else rates
+
+
+def _can_replace_test(audits: Sequence[AuditResult], traffic: Traffic | None) -> bool:
+    """An audit that found almost no failures cannot tell the judge from chance."""
+    if sum(one.labelled for one in audits) < LABELS_TO_REPLACE_TEST:
+        return False
+    if traffic is None:
+        return carried_gain([audit.counts() for audit in audits]).rate > 0
+    found = corrected_by_audits(audits, traffic.flags)
+    return bool(found.contradiction) or (found.low, found.high) != (0, 1)
+
+
+def _compared(project: Project, rates: ErrorRates, traffic: Traffic) -> ErrorRates:
+    found = rates.correct(traffic.flags)
+    if rates.audits:
+        # An audit's error rates are those of its whole sample, most of which has no label. No
+        # kind's share moves further than the failure rate does, unless the mix moves.
+        flagged, rest = judged_traits(project, [one.audit for one in rates.audits])
+        mixes = [mix_of([], flagged + rest)] if flagged or rest else []
+        ends = (0.0, 0.0)
+        slack = abs(found.rate - carried_base([one.counts() for one in rates.audits]))
+    else:
+        mixes = [mix for mix in mixes_behind(project, rates._tested) if mix]
+        ends, slack = (found.low, found.high), 0.0
+    if not mixes or not any(sample := judged_traits(project, traffic.runs)):
+        return rates
+    effect = traffic.flags.design_effect
+    moved = moved_kind(
+        combined(mixes), *sample, failure_rates=ends, slack=slack, design_effect=effect
+    )
+    return replace(rates, mix_compared=True, moved=moved)
 
 
 def corrected_by_test(test: Agreement, flags: Flags) -> Corrected:
@@ -73,30 +230,41 @@ def corrected_by_audits(audits: Sequence[AuditResult], flags: Flags) -> Correcte
 
 
 def with_sealed_part(found: Corrected, judged: int, sealed: Stratum) -> Corrected:
-    """The rate over the judged traces and the sealed ones, whose labels are known, together."""
+    """The rate over the judged traces and the sealed ones, whose labels are known, together.
+
+    The range covers those that have no agreed label both as passes and as failures.
+    """
     if not sealed.size or found.contradiction:
         return found
     total = judged + sealed.size
-    weight, known = margins(judged, total), margins(sealed.failures, total)
-    rate = weight.rate * found.rate + known.rate
-    below = hypot(weight.rate * (found.rate - found.low), found.rate * weight.below, known.below)
-    above = hypot(weight.rate * (found.high - found.rate), found.rate * weight.above, known.above)
-    return Corrected(rate, clip(rate - below), clip(rate + above + sealed.skipped / total), None)
+    weight = margins(judged, total)
+    fewest, most = margins(sealed.failures, total), margins(sealed.failures + sealed.skipped, total)
+    below = hypot(weight.rate * (found.rate - found.low), found.rate * weight.below, fewest.below)
+    above = hypot(weight.rate * (found.high - found.rate), found.rate * weight.above, most.above)
+    part = weight.rate * found.rate
+    rate = part + likely_failures(sealed) / total
+    return Corrected(rate, clip(part + fewest.rate - below), clip(part + most.rate + above), None)
 
 
-def recent_audits(project: Project, test: FinalTest) -> list[AuditResult]:
-    """The tested version's audits that may stand in for its test, oldest first."""
+def recent_audits(
+    project: Project, mode: str, fingerprint: str, test: FinalTest | None
+) -> list[AuditResult]:
+    """The version's audits that may stand in for its test, oldest first."""
     return [
         result
-        for result in fullest(audit_results(project, test.mode, fingerprint=test.fingerprint))
-        if now() - result.audit.drawn_at <= RECENT
-        and (not test.reported_models or {*result.audit.reported_models} <= {*test.reported_models})
-        # Where the two differ, the newer one stands.
-        and (result.audit.drawn_at > test.finished_at or not result.drift_from(test))
+        for result in fullest(audit_results(project, mode, fingerprint=fingerprint))
+        if now() - result.audit.drawn_at <= RECENT and (test is None or _may_follow(test, result))
     ]
 
 
-def to_pool(audits: Sequence[AuditResult]) -> list[AuditResult]:
+def _may_follow(test: FinalTest, result: AuditResult) -> bool:
+    if test.reported_models and not {*result.audit.reported_models} <= {*test.reported_models}:
+        return False
+    # Where the two differ, the newer one stands.
+    return result.audit.drawn_at > test.finished_at or not result.drift_from(test)
+
+
+def _to_pool(audits: Sequence[AuditResult]) -> list[AuditResult]:
     """The newest audit that is well under way, and those drawn shortly before it."""
     usable = [one for one in audits if one.is_headline] or list(audits)
     near = [a for a in usable if usable[-1].audit.drawn_at - a.audit.drawn_at <= POOLED_WITHIN]

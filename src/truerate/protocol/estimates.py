@@ -1,6 +1,7 @@
 """The true failure rate of a sample, corrected for the judge's errors (rule 11)."""
 
 from collections.abc import Sequence
+from dataclasses import astuple
 from fractions import Fraction
 from typing import Any
 
@@ -10,21 +11,19 @@ from truerate.project import Project
 from truerate.protocol.audit_results import (
     AuditResult,
     audit_results,
-    drift_since,
     fullest,
     record_readings,
 )
 from truerate.protocol.error_rates import (
-    LABELS_TO_REPLACE_TEST,
     Corrected,
+    ErrorRates,
     Flags,
-    corrected_by_audits,
-    corrected_by_test,
+    Traffic,
     effective_counts,
-    recent_audits,
-    to_pool,
+    error_rates_for,
     with_sealed_part,
 )
+from truerate.protocol.mix import SampleRun
 from truerate.protocol.sample_groups import sample_design_effect
 from truerate.protocol.sealed_part import sealed_part
 from truerate.protocol.validation import current_final_test
@@ -51,14 +50,29 @@ def final_test_for_estimate(project: Project, judge: str, version: JudgeVersion)
             f"{test.false_alarms} of {test.good} good traces. That cannot be told from chance, "
             f"so its flags say nothing of the true rate. {improve}",
         )
-    if drift_since(project, test) and not recent_audits(project, test):
-        raise Refused(
-            "drifted",
-            f"An audit showed that {judge} no longer errs as it did in its final test, and that "
-            "audit is now too old to correct a rate with. Audit it again: "
-            + command("audit", judge, "--traces", "FILE"),
-        )
+    current_error_rates(project, judge, test.mode, test.fingerprint, test)
     return test
+
+
+def current_error_rates(
+    project: Project,
+    judge: str,
+    mode: str,
+    fingerprint: str,
+    test: FinalTest | None,
+    traffic: Traffic | None = None,
+) -> ErrorRates:
+    """As `error_rates_for`, but it refuses where there are none."""
+    if rates := error_rates_for(project, mode, fingerprint, test, traffic):
+        return rates
+    audit = command("audit", judge, "--traces", "FILE")
+    if test is None:
+        raise Refused("no_final_test", f"Nothing has measured the errors of {judge}. Run: {audit}")
+    raise Refused(
+        "drifted",
+        f"An audit showed that {judge} no longer errs as it did in its final test, and no audit "
+        f"here is recent enough to correct a rate with. Audit it again: {audit}",
+    )
 
 
 def refuse_empty_sample(sample: Sample, judge: str) -> None:
@@ -80,12 +94,13 @@ def refuse_empty_sample(sample: Sample, judge: str) -> None:
 
 
 def record_estimate(
-    project: Project, judge: str, test: FinalTest, sample: Sample, run: Run
+    project: Project, judge: str, test: FinalTest | None, sample: Sample, run: Run
 ) -> Estimate:
     """The same sample, version, final test and audits give the same estimate, stored once."""
-    if run.fingerprint != test.fingerprint:
-        raise ValueError("a number never mixes judge versions")
-    _refuse_other_model(judge, test, run)
+    if test is not None:
+        if run.fingerprint != test.fingerprint:
+            raise ValueError("a number never mixes judge versions")
+        _refuse_other_model(judge, test, run)
     _refuse_many_no_verdicts(
         "the sample", run.no_verdict, run.traces, no_verdict_advice(run.run_id)
     )
@@ -97,28 +112,33 @@ def record_estimate(
         )
     effect = sample_design_effect(project, sample, run)
     flags = Flags(run.flagged, run.no_verdict, run.traces, effect)
-    drifted = bool(drift_since(project, test))
-    found, audits = _corrected(recent_audits(project, test), test, sample, flags, drifted)
-    sealed = sealed_part(project, test.mode, sample.sample_id, run.run_id, run.traces)
-    found = with_sealed_part(found, run.traces, sealed)
+    traffic = Traffic([SampleRun(sample.sample_id, run.run_id)], flags, sample.population)
+    rates = current_error_rates(project, judge, run.mode, run.fingerprint, test, traffic)
+    sealed = sealed_part(project, run.mode, sample.sample_id, run.run_id, run.traces)
+    found = with_sealed_part(rates.correct(flags), run.traces, sealed)
     if sample.population == Population.PRODUCTION:
         sample = sample.model_copy(update={"left_out": sealed.size})
+    test_id = test.final_test_id if test else None
+    # The result is part of the id, so one that an earlier release stored cannot stand in for it.
+    result = [round(part, 9) if isinstance(part, float) else part for part in astuple(found)]
     estimate = Estimate(
-        estimate_id=digest(run.run_id, test.final_test_id, list(sealed), *map(_state, audits)),
+        estimate_id=digest(run.run_id, test_id, list(sealed), *map(_state, rates.audits), result),
         judge=judge,
-        mode=test.mode,
-        fingerprint=test.fingerprint,
+        mode=run.mode,
+        fingerprint=run.fingerprint,
         **vars(found),
-        **_resting_on(Basis.RECENT_AUDITS if audits else Basis.FINAL_TEST, audits),
+        **_resting_on(rates.basis, rates.audits),
+        **_mix(rates),
         raw_rate=run.flagged / run.traces,
         flagged=run.flagged,
         sampled=run.traces,
         no_verdict=run.no_verdict,
+        undecided=int(sealed.skipped),
         design_effect=effect,
-        final_test_id=test.final_test_id,
-        outcome=test.outcome,
-        drifted=drifted,
-        model_confirmed=bool(test.reported_models and run.reported_models),
+        final_test_id=test_id,
+        outcome=test.outcome if test else None,
+        drifted=rates.drifted,
+        model_confirmed=bool(run.reported_models and (test is None or test.reported_models)),
         run_id=run.run_id,
         cost=run.cost,
         estimated_at=now(),
@@ -128,7 +148,7 @@ def record_estimate(
         stored = project.store.find(ESTIMATES, estimate_id=estimate.estimate_id)
         if not stored:
             project.store.append(ESTIMATES, [estimate])
-    results = audit_results(project, test.mode)
+    results = audit_results(project, run.mode)
     record_readings(project, results)
     return _headline(stored[0] if stored else estimate, results)
 
@@ -143,19 +163,10 @@ def estimates_of(project: Project, judge: str) -> list[Estimate]:
     return [_headline(estimate, results) for estimate in estimates]
 
 
-def _corrected(
-    recent: Sequence[AuditResult], test: FinalTest, sample: Sample, flags: Flags, drifted: bool
-) -> tuple[Corrected, list[AuditResult]]:
-    """The rate, and the audits whose error rates gave it: none if the final test's did."""
-    audits = to_pool([one for one in recent if one.audit.population == sample.population])
-    if drifted and (audits := audits or to_pool(recent)):
-        return corrected_by_audits(audits, flags), audits
-    if sum(one.labelled for one in audits) >= LABELS_TO_REPLACE_TEST:
-        found = corrected_by_audits(audits, flags)
-        # An audit that found almost no failures cannot tell the judge from chance.
-        if found.contradiction or (found.low, found.high) != (0, 1):
-            return found, audits
-    return corrected_by_test(test, flags), []
+def _mix(rates: ErrorRates) -> dict[str, Any]:
+    columns = ("moved_kind", "moved_field", "moved_from", "moved_to")
+    moved = dict(zip(columns, astuple(rates.moved), strict=True)) if rates.moved else {}
+    return {"mix_compared": rates.mix_compared, **moved}
 
 
 def _headline(estimate: Estimate, results: Sequence[AuditResult]) -> Estimate:

@@ -3,18 +3,45 @@
 Dropping it would bias the rate: one sealed trace can have thousands of copies in production.
 """
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from truerate import sql
 from truerate.project import Project
-from truerate.stats.strata import Stratum
+from truerate.protocol.members import definition_hash
+from truerate.stats.audited import AuditedRate, audited_rate
+from truerate.stats.strata import Stratum, total_size
 from truerate.store.tables.traces import SAMPLES
 
 
 def sealed_part(project: Project, mode: str, sample_id: str, run_id: str, judged: int) -> Stratum:
-    """Those of its traces whose reviewers differ count as skipped."""
+    """Those of its traces that have no agreed label count as skipped."""
     samples = project.store.find(SAMPLES)
     if any(one.sample_id == sample_id and one.size + one.left_out == judged for one in samples):
         return Stratum(0, 0, 0)
     ((size, labelled, failures),) = project.store.tuples(
-        sql.query("unjudged_labels"), mode=mode, sample_id=sample_id, run_id=run_id
+        sql.query("unjudged_labels"),
+        mode=mode,
+        sample_id=sample_id,
+        run_id=run_id,
+        definition_hash=definition_hash(project, mode),
     )
     return Stratum(size, labelled, failures, skipped=size - labelled)
+
+
+def likely_failures(sealed: Stratum) -> float:
+    """A trace with no agreed label is as likely a failure as not."""
+    return sealed.failures + sealed.skipped / 2
+
+
+def audited_with_sealed(
+    strata: Sequence[Stratum], sealed: Stratum, design_effect: float
+) -> AuditedRate:
+    """An audit's rate over its strata and the sealed part together."""
+    if not sealed.size:
+        return audited_rate(strata, design_effect=design_effect)
+    covered = audited_rate((*strata, sealed), design_effect=design_effect)
+    judged = total_size(strata)
+    failures = judged * audited_rate(strata).rate + likely_failures(sealed)
+    rate = failures / (judged + sealed.size)
+    return replace(covered, rate=rate, low=min(covered.low, rate), high=max(covered.high, rate))

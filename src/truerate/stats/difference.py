@@ -35,8 +35,13 @@ def rate_difference(
     """
     check_share("caught", caught, "failures", failures)
     check_share("agreed", agreed, "good", good)
-    extra_flags = _minus(_margins_of(second), _margins_of(first))
     gain = _minus(margins(caught, failures), margins(good - agreed, good))
+    return difference_given(first, second, gain)
+
+
+def difference_given(first: Share, second: Share, gain: Margins) -> Difference:
+    """`gain` is the catch rate less the false alarm rate, however it was measured."""
+    extra_flags = _minus(_margins_of(second), _margins_of(first))
     if gain.rate <= 0:
         return Difference(extra_flags.rate, -1.0, 1.0)
     change = max(-1.0, min(1.0, extra_flags.rate / gain.rate))

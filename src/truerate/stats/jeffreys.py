@@ -18,12 +18,12 @@ class Margins:
         return Margins(1 - self.rate, self.above, self.below)
 
 
-def margins(count: float, total: float) -> Margins:
+def margins(count: float, total: float, tail: float = TAIL) -> Margins:
     from scipy.special import betaincinv
 
     rate, hits, misses = count / total, count + 0.5, total - count + 0.5
     return Margins(
         rate,
-        below=max(0.0, rate - float(betaincinv(hits, misses, TAIL))),
-        above=max(0.0, float(betaincinv(hits, misses, 1 - TAIL)) - rate),
+        below=max(0.0, rate - float(betaincinv(hits, misses, tail))),
+        above=max(0.0, float(betaincinv(hits, misses, 1 - tail)) - rate),
     )

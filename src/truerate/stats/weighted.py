@@ -1,7 +1,7 @@
 """What audits say of the judge: its two numbers on production, and later rates built on them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -117,30 +117,73 @@ def carried_rate(audits: Sequence[AuditCounts], *, flagged: float, sampled: floa
     they came from a test. The range moves each of the four independent shares to its limits.
     """
     check_share("flagged", flagged, "sampled", sampled)
-    pooled, audited = _pooled(audits)
-    shares = (
-        stratified_margins(pooled.flagged),
-        stratified_margins(pooled.rest),
-        margins(audited * total_size(pooled.flagged) / pooled.sampled, audited),
-        margins(flagged, sampled),
-    )
-    centre = [share.rate for share in shares]
-    rate = _later_rate(*centre)
+    shares = (*_measured(audits), margins(flagged, sampled))
+    rate = _later_rate(*(share.rate for share in shares))
     if rate is None:
         return CarriedRate(flagged / sampled, 0.0, 1.0)
-    below = above = 0.0
-    for index, share in enumerate(shares):
-        moves = [0.0]
-        for limit in (share.rate - share.below, share.rate + share.above):
-            moved = _later_rate(*[*centre[:index], limit, *centre[index + 1 :]])
-            if moved is None:
-                return CarriedRate(clip(rate), 0.0, 1.0)
-            moves.append(moved - rate)
-        below, above = math.hypot(below, min(moves)), math.hypot(above, max(moves))
+    if (found := _propagated(_later_rate, shares)) is None:
+        return CarriedRate(clip(rate), 0.0, 1.0)
+    below, above = found.below, found.above
     if not -above < rate < 1 + below:
         return CarriedRate(clip(rate), 0.0, 1.0, contradicted=True)
     # Measured from the clipped rate, so that the range cannot shrink to nothing at either end.
     return CarriedRate(clip(rate), clip(clip(rate) - below), clip(clip(rate) + above))
+
+
+def carried_gain(audits: Sequence[AuditCounts]) -> Margins:
+    """The catch rate less the false alarm rate. It is 0 if the audits cannot tell it from 0."""
+
+    def gain(among_flagged: float, among_rest: float, then: float) -> float | None:
+        caught, false_alarms = _error_rates(among_flagged, among_rest, then)
+        return caught - false_alarms if among_flagged > among_rest and 0 < then < 1 else None
+
+    return _propagated(gain, _measured(audits)) or Margins(0.0, 0.0, 0.0)
+
+
+def carried_errors(audits: Sequence[AuditCounts]) -> tuple[float, float]:
+    """The catch rate and the false alarm rate."""
+    return _error_rates(*(share.rate for share in _measured(audits)))
+
+
+def carried_base(audits: Sequence[AuditCounts]) -> float:
+    """The failure rate of the audited traffic."""
+    among_flagged, among_rest, then = (share.rate for share in _measured(audits))
+    return then * among_flagged + (1 - then) * among_rest
+
+
+def _error_rates(among_flagged: float, among_rest: float, then: float) -> tuple[float, float]:
+    """Of a class that the audits never met, the judge is taken to flag what it flags of all."""
+    rate = then * among_flagged + (1 - then) * among_rest
+    return (
+        then * among_flagged / rate if rate > 0 else then,
+        then * (1 - among_flagged) / (1 - rate) if rate < 1 else then,
+    )
+
+
+def _measured(audits: Sequence[AuditCounts]) -> tuple[Margins, Margins, Margins]:
+    """Three independent shares: failures among the flagged, those among the rest, and flags."""
+    pooled, audited = _pooled(audits)
+    return (
+        stratified_margins(pooled.flagged),
+        stratified_margins(pooled.rest),
+        margins(audited * total_size(pooled.flagged) / pooled.sampled, audited),
+    )
+
+
+def _propagated(formula: Callable[..., float | None], shares: Sequence[Margins]) -> Margins | None:
+    """Moves each share to its limits in turn, and adds the effects in quadrature."""
+    centre = [share.rate for share in shares]
+    if (value := formula(*centre)) is None:
+        return None
+    below = above = 0.0
+    for index, share in enumerate(shares):
+        moves = [0.0]
+        for limit in (share.rate - share.below, share.rate + share.above):
+            if (moved := formula(*[*centre[:index], limit, *centre[index + 1 :]])) is None:
+                return None
+            moves.append(moved - value)
+        below, above = math.hypot(below, min(moves)), math.hypot(above, max(moves))
+    return Margins(value, below, above)
 
 
 def _later_rate(among_flagged: float, among_rest: float, then: float, now: float) -> float | None:

@@ -13,14 +13,13 @@ from truerate.protocol.runs import run_verdicts
 from truerate.protocol.stored_traces import load_traces
 from truerate.stats.bunching import ClassErrors, bunching_p
 from truerate.store.tables.measurements import Round
-from truerate.traces.files.json_values import parsed_if_json
+from truerate.traces.flat_fields import flat_fields
 from truerate.values import PassFail, digest
 
 CHANCE = 0.05
 FEWEST_TRACES = 5
 FEWEST_ERRORS = 3
 LONGEST_VALUE = 60
-DEEPEST_FIELD = 3
 
 
 @dataclass(frozen=True)
@@ -74,14 +73,9 @@ def _errors_of(cells: Counter[tuple[PassFail | None, bool]], label: PassFail) ->
     return cells[label, True], cells[label, True] + cells[label, False]
 
 
-def _values(fields: Mapping[str, Any], inside: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]:
-    for name, held in fields.items():
-        value, path = parsed_if_json(held), (*inside, name)
-        if isinstance(value, dict) and len(path) < DEEPEST_FIELD:
-            yield from _values(value, path)
-        # A list of tags puts a trace in each of them.
-        for item in value if isinstance(value, list) else [value]:
-            if isinstance(item, str | int):
-                text = item if isinstance(item, str) else orjson.dumps(item).decode()
-                if 0 < len(text) <= LONGEST_VALUE:
-                    yield ".".join(path), text
+def _values(fields: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    for name, item in flat_fields(fields):
+        if isinstance(item, str | int):
+            text = item if isinstance(item, str) else orjson.dumps(item).decode()
+            if 0 < len(text) <= LONGEST_VALUE:
+                yield name, text

@@ -4,10 +4,15 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Literal
 
+from truerate.stats.mix_shift import Kind
 from truerate.store.table import Table
 from truerate.store.tables.measurements import Outcome
 from truerate.store.tables.traces import Population
 from truerate.values import Frozen
+
+# Why there is no rate: the sample has fewer or more flags than the error rates allow, or it holds
+# other kinds of trace than they were measured on.
+Contradiction = Literal["too_few", "too_many", "mix_moved"]
 
 
 class Basis(StrEnum):
@@ -31,15 +36,20 @@ class Estimate(Frozen):
     sampled: int
     no_verdict: int
     design_effect: float
-    # The sample has fewer, or more, flags than the final test's numbers allow.
-    contradiction: Literal["too_few", "too_many"] | None
+    contradiction: Contradiction | None
+    # Whether the sample's mix could be compared, and the kind of trace that had grown, if any.
+    mix_compared: bool = False
+    moved_kind: Kind | None = None
+    moved_field: str | None = None
+    moved_from: float | None = None
+    moved_to: float | None = None
     basis: Basis = Basis.FINAL_TEST
     # The audits behind it, when the final test is not.
     audit_ids: tuple[str, ...] = ()
     audit_dates: tuple[datetime, ...] = ()
     audit_labels: int = 0
-    final_test_id: str
-    outcome: Outcome
+    final_test_id: str | None
+    outcome: Outcome | None
     # An audit has shown that the final test no longer describes the judge.
     drifted: bool = False
     model_confirmed: bool
@@ -48,6 +58,8 @@ class Estimate(Frozen):
     population: Population
     population_size: int
     left_out: int
+    # Those of them that have no agreed label.
+    undecided: int = 0
     source: str | None
     window_start: datetime | None
     window_end: datetime | None
