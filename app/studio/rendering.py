@@ -16,7 +16,7 @@ from truerate.app.studio.outlines import as_text, outline
 from truerate.app.studio.workspace import Visit, Workspace
 from truerate.errors import TruerateError
 from truerate.production.plots import agreement_by_round
-from truerate.protocol import descriptions
+from truerate.protocol import descriptions, estimate_descriptions
 from truerate.protocol.agreement import MINIMUM, TARGET
 from truerate.protocol.audit_descriptions import describe_audit
 from truerate.stats.shares import Share, share
@@ -100,6 +100,7 @@ _functions: tuple[Callable[..., object], ...] = (
 _templates.globals |= {function.__name__: function for function in _functions} | {
     "wording": wording,
     "descriptions": descriptions,
+    "estimate_descriptions": estimate_descriptions,
     "MINIMUM": float(MINIMUM),
     "TARGET": float(TARGET),
 }

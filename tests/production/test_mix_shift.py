@@ -6,10 +6,12 @@ import shutil
 import pytest
 
 from truerate.flows.monitor import monitor
+from truerate.production.history import windows_of
+from truerate.production.monitors import describe_window
 from truerate.settings.file import edit_settings
 
 from support.monitoring import day
-from support.projects import MODE, ids, record, write_jsonl
+from support.projects import JUDGE, MODE, cli, ids, record, write_jsonl
 
 UNCHECKED = "No production labels have checked this rate yet. To check it: truerate audit"
 
@@ -131,8 +133,9 @@ def test_a_monitor_blames_no_rise_on_failures_once_the_mix_has_moved(bench):
     rated = bench.sql("SELECT rate IS NOT NULL FROM windows ORDER BY window_end")
     assert rated == [(True,), (True,), (False,)]
     assert "truerate audit" in bench.refused("mix_moved", "difference")
-    lines = bench.cli("backfill", "--since", "2026-03-01", "--until", "2026-03-04").out
-    assert lines.count(UNCHECKED) == 2 and "the mix of traffic has moved" in lines
+    *steady, moved = map(describe_window, windows_of(bench.project, "daily", JUDGE))
+    assert all(UNCHECKED in line for line in steady)
+    assert "the mix of traffic has moved" in moved and "truerate audit" in moved
 
 
 def test_a_rate_from_the_test_is_called_unchecked_and_one_that_may_be_nothing_is_a_ceiling(bench):
@@ -167,3 +170,20 @@ def test_a_difference_uses_the_audit_that_replaced_the_test(bench):
     assert found["change"] == pytest.approx(rates[1] - rates[0])
     assert found["low"] < 0.3 < found["high"]
     assert "the audit of" in bench.cli("plan", "--margin", 5).out
+
+
+@pytest.mark.parametrize("with_text", [True, False])
+def test_check_gives_no_rate_for_rows_of_another_mix_than_its_labelled_ones(bench, with_text):
+    def checked(hard):
+        rows = []
+        for row in traces(bench, "a", 40, 60, 1) + traces(bench, f"b{hard}", 20, 380, hard):
+            label = row["id"].split("-")[1]
+            row["judge"] = "fail" if row["id"] in bench.wrong else label
+            row["human"] = label if row["id"].startswith("a") else None
+            rows.append({k: v for k, v in row.items() if with_text or k not in ("input", "output")})
+        file = write_jsonl(bench.root / "recorded.jsonl", rows)
+        return cli("check", file, "--label", "human", "--verdict", "judge", "--json").json
+
+    steady, moved = checked(1), checked(12)
+    assert steady["estimate"]["low"] < 0.05 < steady["estimate"]["high"]
+    assert moved["estimate"] is None and "'lang' are 60.0%" in moved["why_no_rate"]

@@ -7,7 +7,8 @@ from truerate.errors import BadInput, Refused
 from truerate.judging.version import JudgeVersion
 from truerate.project import Project
 from truerate.protocol.audit_results import AuditResult, audit_results, fullest
-from truerate.protocol.error_rates import effective_counts, error_rates_for
+from truerate.protocol.correcting import effective_counts
+from truerate.protocol.error_rates import error_rates_for
 from truerate.protocol.estimates import estimates_of
 from truerate.protocol.rounds import round_of_version
 from truerate.protocol.validation import State, validation_of

@@ -9,7 +9,8 @@ from truerate.production.history import WindowResult, windows_of, without_overla
 from truerate.production.pinning import Watched
 from truerate.production.schedule import runs_a_year
 from truerate.project import Project
-from truerate.protocol.error_rates import Flags, Traffic
+from truerate.protocol.correcting import Flags
+from truerate.protocol.error_rates import Traffic
 from truerate.protocol.estimate_descriptions import (
     audit_command,
     describe_kind,

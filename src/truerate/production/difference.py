@@ -9,7 +9,8 @@ from truerate import sql
 from truerate.errors import BadInput, Refused
 from truerate.production.periods import JudgedSample
 from truerate.project import Project
-from truerate.protocol.error_rates import ErrorRates, Flags, Traffic
+from truerate.protocol.correcting import Flags
+from truerate.protocol.error_rates import ErrorRates, Traffic
 from truerate.protocol.estimate_descriptions import audit_command, describe_move, source_of
 from truerate.protocol.estimates import (
     MOST_NO_VERDICTS,

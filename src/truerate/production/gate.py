@@ -6,6 +6,7 @@ from enum import StrEnum
 from truerate.errors import BadInput
 from truerate.project import Project
 from truerate.protocol.descriptions import describe_drift, describe_outcome
+from truerate.protocol.estimate_descriptions import audit_command, why_unknown
 from truerate.protocol.outcomes import MEANINGS
 from truerate.protocol.validation import State, Validation, validation_of
 from truerate.protocol.versions import current_version
@@ -74,7 +75,13 @@ def gate_judge(project: Project, judge: str, at_least: float | None = None) -> G
 def gate_rate(validation: Validation, estimate: Estimate, limit: float) -> Gate:
     """It passes only when the whole range is under the limit."""
     found = f"The true failure rate's range, {span(estimate.low, estimate.high)},"
-    if estimate.high < limit and not estimate.contradiction:
+    if estimate.contradiction:
+        outcome = GateOutcome.TOO_LITTLE_EVIDENCE
+        message = (
+            f"Too little evidence. {why_unknown(estimate)}, so there is no rate to set against "
+            f"the limit of {percent(limit)}. Run: {audit_command(estimate.judge)}"
+        )
+    elif estimate.high < limit:
         outcome, message = GateOutcome.PASSED, f"{found} is under the limit of {percent(limit)}."
     elif estimate.low > limit:
         outcome, message = GateOutcome.OVER_LIMIT, f"{found} is over the limit of {percent(limit)}."

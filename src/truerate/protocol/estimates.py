@@ -14,15 +14,8 @@ from truerate.protocol.audit_results import (
     fullest,
     record_readings,
 )
-from truerate.protocol.error_rates import (
-    Corrected,
-    ErrorRates,
-    Flags,
-    Traffic,
-    effective_counts,
-    error_rates_for,
-    with_sealed_part,
-)
+from truerate.protocol.correcting import Corrected, Flags, effective_counts, with_sealed_part
+from truerate.protocol.error_rates import ErrorRates, Traffic, error_rates_for
 from truerate.protocol.mix import SampleRun
 from truerate.protocol.sample_groups import sample_design_effect
 from truerate.protocol.sealed_part import sealed_part

@@ -19,7 +19,15 @@ from truerate.traces.flat_fields import flat_fields
 from truerate.traces.model import Trace
 from truerate.values import PassFail
 
-__all__ = ["JudgedRun", "Mix", "SampleRun", "judged_traits", "mix_of_test", "traits_of"]
+__all__ = [
+    "MOST_COMPARED",
+    "JudgedRun",
+    "Mix",
+    "SampleRun",
+    "judged_traits",
+    "mix_of_test",
+    "traits_of",
+]
 
 # More traces than this would add time, and no power that a test's few labels could use.
 MOST_COMPARED = 2000

@@ -85,6 +85,8 @@ def moved_kind(
     the ends of the sample's range. `slack` is a further share that a change of rate may explain.
     """
     sampled = len(flagged) + len(rest)
+    if not (sampled and mix.failures + mix.good):
+        return None
     groups = Counter(trace.group for traces in (flagged, rest) for trace in traces)
     # A group's traces mostly share their fields, so each group counts as one trace.
     crowding = max(design_effect, sum(size**2 for size in groups.values()) / sampled)

@@ -1,7 +1,7 @@
 """The two numbers and the corrected rate, from labels and verdicts recorded elsewhere."""
 
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
@@ -9,18 +9,21 @@ from pathlib import Path
 
 from truerate.errors import BadInput
 from truerate.protocol.agreement import Judged, both_ways, majority, measure_agreement
+from truerate.protocol.correcting import Corrected, Flags, corrected_by_test, effective_counts
 from truerate.protocol.descriptions import against_the_bars, two_numbers
-from truerate.protocol.error_rates import Corrected, Flags, corrected_by_test, effective_counts
+from truerate.protocol.estimate_descriptions import describe_move, describe_rate
 from truerate.protocol.estimates import MOST_NO_VERDICTS
 from truerate.protocol.outcomes import few_failures_warning
 from truerate.stats.corrected import better_than_chance
+from truerate.stats.mix import Traits, mix_of
+from truerate.stats.mix_shift import Move, moved_kind
 from truerate.stats.shares import design_effect
 from truerate.store.tables.measurements import Agreement
 from truerate.traces.faults import MOST_SKIPPED, Faults
 from truerate.traces.options import LabelOptions, ReadOptions
 from truerate.tuning.recorded import Recorded, read_recorded
 from truerate.values import PassFail
-from truerate.wording import counted, percent, rate_with_range
+from truerate.wording import counted, percent
 
 CAVEAT = (
     "truerate cannot know whether these labels were held out. If the judge was tuned on them, or "
@@ -65,6 +68,12 @@ def check_file(source: str, options: ReadOptions, verdict: LabelOptions) -> Chec
         corrected, why = None, "no failure rate explains these rows' flags with those two numbers"
     if corrected and (agreement.ties or skipped):
         corrected = _covering_doubt(corrected, judged, flags, skipped)
+    if corrected and (moved := _moved(read.traces, corrected, flags)):
+        corrected = None
+        why = (
+            f"the mix has moved: {describe_move(moved, 'the labelled rows')}. The judge may err "
+            "differently on them, so label a random sample of these rows"
+        )
     return Check(agreement, flags, corrected, why, skipped, tuple(notes))
 
 
@@ -77,7 +86,7 @@ def describe_check(found: Check) -> Iterator[str]:
     if flags.sampled:
         yield f"On {counted(flags.sampled, 'row')} with no label"
         if rate := found.corrected:
-            yield f"  Likely true failure rate: {rate_with_range(rate.rate, rate.low, rate.high)}"
+            yield f"  Likely true failure rate: {describe_rate(rate.rate, rate.low, rate.high)}"
         else:
             yield f"  Likely true failure rate: unknown, because {found.why_no_rate}."
         raw = f"{flags.flagged:,} flagged, {percent(flags.flagged / flags.sampled)}"
@@ -137,6 +146,20 @@ def _covering_doubt(
         )
         ways.append(corrected_by_test(measure_agreement(settled), flags))
     return replace(found, low=min(way.low for way in ways), high=max(way.high for way in ways))
+
+
+def _moved(traces: Sequence[Recorded], found: Corrected, flags: Flags) -> Move | None:
+    labelled: dict[PassFail | None, list[Traits]] = defaultdict(list)
+    flagged: list[Traits] = []
+    rest: list[Traits] = []
+    for one in traces:
+        if one.traits and one.labels:
+            labelled[majority(one.labels)].append(one.traits)
+        elif one.traits:
+            (flagged if one.verdict == PassFail.FAIL else rest).append(one.traits)
+    mix = mix_of(labelled[PassFail.FAIL], labelled[PassFail.PASS], labelled[None])
+    ends = found.low, found.high
+    return moved_kind(mix, flagged, rest, failure_rates=ends, design_effect=flags.design_effect)
 
 
 def _flags(unlabelled: Sequence[Recorded]) -> Flags:

@@ -1,15 +1,20 @@
 """Reading labels and verdicts that another tool recorded."""
 
+import random
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from truerate.errors import BadInput
+from truerate.protocol.mix import MOST_COMPARED, traits_of
+from truerate.stats.mix import Traits
 from truerate.traces.building import build_trace, metadata_group_key, scores_in
 from truerate.traces.faults import BadRow, Faults, Mendable
 from truerate.traces.label_words import UnclearLabel
 from truerate.traces.layout import Layout, Layouts
+from truerate.traces.model import Trace
 from truerate.traces.names import Record, id_text, path_to, value_at
 from truerate.traces.opening import TraceFile, no_such_field, open_trace_files
 from truerate.traces.options import LabelOptions, ReadOptions
@@ -24,6 +29,8 @@ class Recorded(NamedTuple):
     # Shared with the traces of its session and with its exact duplicates.
     group: str
     labels: tuple[PassFail, ...]
+    # Kept for a random part of a large file.
+    traits: Traits | None
 
 
 class Recording(NamedTuple):
@@ -43,6 +50,22 @@ class _Rows:
     # A named reviewer's repeated row is one vote. A row that names nobody is a vote of its own.
     votes: dict[tuple[object, PassFail], None] = field(default_factory=dict)
     clash: bool = False
+    traits: Traits | None = None
+
+
+class _Reservoir:
+    """A random few of the traces, each with its row, whatever order the file is in."""
+
+    def __init__(self) -> None:
+        self.kept: list[tuple[_Rows, Record, Layout]] = []
+        self._offered, self._random = 0, random.Random(0)
+
+    def offer(self, rows: _Rows, row: Record, layout: Layout) -> None:
+        self._offered += 1
+        if len(self.kept) < MOST_COMPARED:
+            self.kept.append((rows, row, layout))
+        elif (place := int(self._random.random() * self._offered)) < MOST_COMPARED:
+            self.kept[place] = (rows, row, layout)
 
 
 def read_recorded(
@@ -61,10 +84,17 @@ def read_recorded(
             except UnclearLabel as unclear:
                 raise BadInput(f"{where}: {unclear}.") from None
     reader.check_fields(source)
+    for rows, row, layout in (*reader.labelled.kept, *reader.unlabelled.kept):
+        rows.traits = _traits(row, layout)
     traces = [rows for rows in reader.by_id.values() if not rows.clash]
     return Recording(
         [
-            Recorded(rows.verdict, group, tuple(label for _, label in rows.votes))
+            Recorded(
+                rows.verdict,
+                group,
+                tuple(label for _, label in rows.votes),
+                rows.traits and rows.traits._replace(group=group),
+            )
             for rows, group in zip(traces, _groups(traces), strict=True)
         ],
         reader.faults,
@@ -78,6 +108,7 @@ class _Reader:
         self.labels, self.verdicts = LabelColumn(options.labels), VerdictColumn(verdict)
         self.faults = Faults(skip_bad=options.skip_bad)
         self.by_id: dict[object, _Rows] = {}
+        self.labelled, self.unlabelled = _Reservoir(), _Reservoir()
         self._fields = options.fields
         # A verdict in a field called `prediction` is no part of the trace's text.
         saved = options.saved.model_copy(update={"label_fields": (verdict.field,)})
@@ -112,6 +143,8 @@ class _Reader:
         for reviewer, label in given:
             if label:
                 rows.votes[reviewer or len(rows.votes), label] = None
+        if rows is this:
+            (self.labelled if rows.votes else self.unlabelled).offer(rows, row, layout)
 
     def check_fields(self, source: str) -> None:
         keys = self._keys
@@ -172,6 +205,15 @@ def _content(row: Record, layout: Layout) -> str | None:
         return None  # Its label and verdict still count.
     is_transcript = layout.conversation and any(" " in one.text for one in trace.messages)
     return trace.content_hash if len(trace.messages) > 1 or is_transcript else None
+
+
+def _traits(row: Record, layout: Layout) -> Traits:
+    """A row that holds no trace, as in a sheet of labels and verdicts, still has its fields."""
+    trace = Trace("", (), fields=row)
+    if layout.has_content:
+        with suppress(BadRow, RecursionError):
+            trace = build_trace(row, layout, None).trace
+    return traits_of(trace, group="")
 
 
 def _without_footer(file: TraceFile, notes: list[str]) -> Iterator[tuple[int, Record]]:
