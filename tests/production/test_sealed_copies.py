@@ -3,7 +3,7 @@
 import pytest
 
 from support.monitoring import Monitored, day, logged
-from support.projects import write_jsonl
+from support.projects import ids, write_jsonl
 
 
 def test_a_flood_of_one_sealed_failure_raises_an_alert_and_no_false_difference(bench):
@@ -40,3 +40,13 @@ def test_a_sealed_trace_with_tied_reviewers_is_no_pass(bench):
     audited = bench.ok("audit")
     assert audited["rate"] == pytest.approx(0.2)
     assert audited["low"] < 0.1 and audited["high"] > 0.3
+
+
+def test_a_tie_on_a_drawn_trace_is_no_pass_either(bench):
+    bench.ok("audit", "--traces", bench.production(10, 40), "--labels", 50)
+    drawn = [row[0] for row in bench.sql("SELECT trace_id FROM audit_draws")]
+    bench.label(drawn, picked="audit")
+    bench.label(ids("live", 0, 10), "fail", reviewer="second", picked="audit")
+    found = bench.ok("audit")
+    assert found["rate"] == pytest.approx(0.3)
+    assert found["low"] < 0.2 and found["high"] > 0.4

@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from truerate.protocol.audit_results import AuditResult
 from truerate.protocol.descriptions import describe_drift
+from truerate.protocol.estimate_descriptions import describe_undecided
 from truerate.stats.shares import Share
 from truerate.store.tables.audits import Signal
 from truerate.store.tables.measurements import FinalTest
@@ -40,8 +41,10 @@ def describe_audit(result: AuditResult, test: FinalTest | None) -> Iterator[str]
         yield f"Population: production, by way of {sampled} from {audit.source}"
     else:
         yield f"Population: {sampled} with no label in this project, which is not production"
-    if result.sealed.size:
-        yield f"Sealed for a test, so counted by their own labels: {result.sealed.size:,.0f} more"
+    if decided := result.sealed.labelled:
+        yield f"Sealed for a test, so counted by their own labels: {decided:,.0f} more"
+    if result.sealed.skipped:
+        yield describe_undecided(int(result.sealed.skipped))
     by = listed(["verdict", *(_SIGNALS[signal] for signal in audit.signals)])
     strata = counted(len(audit.stratum_sizes), "stratum", "strata")
     yield f"Drawn: {counted(audit.drawn, 'trace')}, in {strata} by {by}"

@@ -9,8 +9,8 @@ from truerate import sql
 from truerate.project import Project
 from truerate.protocol.lock_format import Drift, LockedDrift, read_lock
 from truerate.protocol.members import definition_hash
-from truerate.protocol.sealed_part import sealed_part
-from truerate.stats.audited import AuditedRate, audited_rate
+from truerate.protocol.sealed_part import audited_in_full, sealed_part
+from truerate.stats.audited import AuditedRate
 from truerate.stats.shares import Share, likeness
 from truerate.stats.strata import Stratum
 from truerate.stats.weighted import AuditCounts, shift
@@ -47,6 +47,8 @@ class AuditResult:
     contested: int
     contested_right: int
     trace_ids: frozenset[str]
+    # In each stratum, the skipped traces that do have labels, but none that stands.
+    undecided: tuple[int, ...]
     sealed: Stratum
     design_effect: float
 
@@ -66,8 +68,7 @@ class AuditResult:
     def rate(self) -> AuditedRate | None:
         if not self._reaches_all:
             return None
-        strata = (*self.strata, self.sealed) if self.sealed.size else self.strata
-        return audited_rate(strata, design_effect=self.design_effect)
+        return audited_in_full(self.strata, self.undecided, self.sealed, self.design_effect)
 
     @cached_property
     def catches(self) -> Share | None:
@@ -193,6 +194,7 @@ def _result(project: Project, audit: Audit, drawn: Sequence[_Drawn]) -> AuditRes
         )
         for stratum, size in enumerate(audit.stratum_sizes)
     )
+    undecided = Counter(one.stratum for one in counted if one.reached and not one.label)
     contested = [one for one in counted if one.contested and one.label]
     right = {(Said.FLAGGED, PassFail.FAIL), (Said.PASSED, PassFail.PASS)}
     return AuditResult(
@@ -206,6 +208,7 @@ def _result(project: Project, audit: Audit, drawn: Sequence[_Drawn]) -> AuditRes
         ),
         trace_ids=frozenset(one.trace_id for one in drawn),
         design_effect=_design_effect(audit, counted),
+        undecided=tuple(undecided[stratum] for stratum in range(len(audit.stratum_sizes))),
         sealed=sealed_part(
             project, audit.mode, audit.sample_id, audit.run_id, sum(audit.stratum_sizes)
         ),

@@ -68,11 +68,13 @@ class ErrorRates:
         """As in an estimate, the range covers no verdicts counted either way."""
 
         def counted(way: bool) -> Difference:
-            sides = before.share(no_verdict_flagged=way), after.share(no_verdict_flagged=way)
+            first, second = (side.share(no_verdict_flagged=way) for side in (before, after))
             if self.audits:
                 counts = [audit.counts(no_verdict_flagged=way) for audit in self.audits]
-                return difference_given(*sides, carried_gain(counts))
-            return rate_difference(*sides, **effective_counts(self._tested, no_verdict_flagged=way))
+                return difference_given(first, second, carried_gain(counts))
+            return rate_difference(
+                first, second, **effective_counts(self._tested, no_verdict_flagged=way)
+            )
 
         found, other = counted(False), counted(True)
         low, high = min(found.low, other.low), max(found.high, other.high)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Protocol
 from truerate import sql
 from truerate.project import Project
 from truerate.protocol.members import load_members
+from truerate.protocol.sample_groups import sample_group_names
 from truerate.protocol.stored_traces import load_traces
 from truerate.stats.mix import Mix, Traits, Value, mix_of
 from truerate.store.tables.labels import Split
@@ -91,13 +92,17 @@ def judged_traits(project: Project, runs: Sequence[JudgedRun]) -> tuple[list[Tra
     """Those of the flagged traces and those of the rest, in a random part of these samples."""
     flagged: list[Traits] = []
     rest: list[Traits] = []
+    sample_ids = [run.sample_id for run in runs]
+    groups = sample_group_names(project, sample_ids)
     for row in project.store.stream(
         sql.query("judged_traces"),
-        sample_ids=[run.sample_id for run in runs],
+        sample_ids=sample_ids,
         run_ids=[run.run_id for run in runs],
         most=MOST_COMPARED,
     ):
-        traits = traits_of(Trace.from_row(row), row["group_id"] or row["content_hash"])
+        traits = traits_of(
+            Trace.from_row(row), groups.get(row["content_hash"], row["content_hash"])
+        )
         (flagged if row["verdict"] == PassFail.FAIL else rest).append(traits)
     return flagged, rest
 

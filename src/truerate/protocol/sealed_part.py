@@ -29,19 +29,24 @@ def sealed_part(project: Project, mode: str, sample_id: str, run_id: str, judged
     return Stratum(size, labelled, failures, skipped=size - labelled)
 
 
-def likely_failures(sealed: Stratum) -> float:
+def likely_failures(part: Stratum) -> float:
     """A trace with no agreed label is as likely a failure as not."""
-    return sealed.failures + sealed.skipped / 2
+    return part.failures + part.skipped / 2
 
 
-def audited_with_sealed(
-    strata: Sequence[Stratum], sealed: Stratum, design_effect: float
+def audited_in_full(
+    strata: Sequence[Stratum], undecided: Sequence[int], sealed: Stratum, design_effect: float
 ) -> AuditedRate:
-    """An audit's rate over its strata and the sealed part together."""
-    if not sealed.size:
-        return audited_rate(strata, design_effect=design_effect)
-    covered = audited_rate((*strata, sealed), design_effect=design_effect)
-    judged = total_size(strata)
-    failures = judged * audited_rate(strata).rate + likely_failures(sealed)
-    rate = failures / (judged + sealed.size)
+    """An audit's rate over its strata and the sealed part together.
+
+    `undecided` is how many of each stratum's skipped traces have labels that do not agree. The
+    stratum's other labels, often all passes, do not speak for those.
+    """
+    parts = [*strata, sealed] if sealed.size else list(strata)
+    covered = audited_rate(parts, design_effect=design_effect)
+    doubts = (*undecided, sealed.skipped)
+    seen = [part._replace(skipped=count) for part, count in zip(parts, doubts, strict=False)]
+    seen = [part for part in seen if part.labelled + part.skipped]
+    failures = sum(p.size * likely_failures(p) / (p.labelled + p.skipped) for p in seen)
+    rate = failures / total_size(seen)
     return replace(covered, rate=rate, low=min(covered.low, rate), high=max(covered.high, rate))

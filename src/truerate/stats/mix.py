@@ -15,6 +15,8 @@ MOST_VALUES = 12
 # A field of numbers with no more values than this names kinds, as a tier or a rating does.
 MOST_NUMBERED_KINDS = 8
 GRADES_TO_DOUBLE = 4
+# Added to each length, so that a word or two makes no short trace long.
+LENGTH_FLOOR = 50
 
 # A field's keys are its values' hashes, its numbers' grades, and these two.
 HELD, OTHER = "held", "other"
@@ -61,7 +63,7 @@ def mix_of(failures: Sequence[Traits], good: Sequence[Traits], peers: Sequence[T
     )
     for side, traces in enumerate((failures, good)):
         for trace in traces:
-            tallies[LENGTH][side][grade_key(trace.length)] += 1
+            tallies[LENGTH][side][length_key(trace.length)] += 1
             for name in known.keys() & trace.fields.keys():
                 tallies[hashed(name)][side].update(keys_of(name, trace.fields[name], known[name]))
     listed = {hashed(name): keys or () for name, keys in known.items()}
@@ -111,6 +113,10 @@ def grade_key(number: float) -> str:
     """Grades keep the order of numbers, and are the same in every set, so that counts add up."""
     size = max(1, 100 + math.floor(GRADES_TO_DOUBLE * math.log2(abs(number)))) if number else 0
     return f"{GRADE}{size if number >= 0 else -size}"
+
+
+def length_key(length: int) -> str:
+    return grade_key(length + LENGTH_FLOOR)
 
 
 def _known_values(traces: Iterable[Traits]) -> dict[str, set[str] | None]:

@@ -16,9 +16,9 @@ from truerate.stats.mix import (
     Counts,
     Mix,
     Traits,
-    grade_key,
     hashed,
     keys_of,
+    length_key,
 )
 
 CHANCE = 0.03
@@ -161,7 +161,7 @@ def _candidates(
         lambda: (Counter(), Counter())
     )
     for side, traces in enumerate((flagged, rest)):
-        seen[None][side].update(grade_key(trace.length) for trace in traces)
+        seen[None][side].update(length_key(trace.length) for trace in traces)
         for name, keys in known.items():
             held = Counter(tuple(trace.fields[name]) for trace in traces if name in trace.fields)
             for values, count in held.items():

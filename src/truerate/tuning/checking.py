@@ -84,7 +84,7 @@ def describe_check(found: Check) -> Iterator[str]:
     lines = (*two_numbers(agreement), against_the_bars(agreement), *found.notes)
     yield from (f"  {line}" for line in lines)
     if flags.sampled:
-        yield f"On {counted(flags.sampled, 'row')} with no label"
+        yield f"On {counted(int(flags.sampled), 'row')} with no label"
         if rate := found.corrected:
             yield f"  Likely true failure rate: {describe_rate(rate.rate, rate.low, rate.high)}"
         else:
@@ -92,7 +92,7 @@ def describe_check(found: Check) -> Iterator[str]:
         raw = f"{flags.flagged:,} flagged, {percent(flags.flagged / flags.sampled)}"
         yield f"  The judge's raw rate, not corrected: {raw}"
         if flags.no_verdict:
-            yield f"  No verdict: {counted(flags.no_verdict, 'row')}"
+            yield f"  No verdict: {counted(int(flags.no_verdict), 'row')}"
         yield "  It is the production rate only if these rows are a random sample of production."
     yield CAVEAT
 

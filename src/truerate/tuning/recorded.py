@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +13,6 @@ from truerate.traces.building import build_trace, metadata_group_key, scores_in
 from truerate.traces.faults import BadRow, Faults, Mendable
 from truerate.traces.label_words import UnclearLabel
 from truerate.traces.layout import Layout, Layouts
-from truerate.traces.model import Trace
 from truerate.traces.names import Record, id_text, path_to, value_at
 from truerate.traces.opening import TraceFile, no_such_field, open_trace_files
 from truerate.traces.options import LabelOptions, ReadOptions
@@ -207,13 +205,12 @@ def _content(row: Record, layout: Layout) -> str | None:
     return trace.content_hash if len(trace.messages) > 1 or is_transcript else None
 
 
-def _traits(row: Record, layout: Layout) -> Traits:
-    """A row that holds no trace, as in a sheet of labels and verdicts, still has its fields."""
-    trace = Trace("", (), fields=row)
-    if layout.has_content:
-        with suppress(BadRow, RecursionError):
-            trace = build_trace(row, layout, None).trace
-    return traits_of(trace, group="")
+def _traits(row: Record, layout: Layout) -> Traits | None:
+    """A row with no text, as in a sheet of labels and verdicts, still has its fields."""
+    try:
+        return traits_of(build_trace(row, layout, None).trace, group="")
+    except (BadRow, RecursionError):
+        return None
 
 
 def _without_footer(file: TraceFile, notes: list[str]) -> Iterator[tuple[int, Record]]:
