@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from truerate import sql
 from truerate.errors import BadInput
 from truerate.files import move_into_place, read_text, write_text
 from truerate.store.format_1_queue import keep_queue_places
@@ -21,6 +22,15 @@ def _to_format_2(store: "Store") -> None:
     """Its new columns take their defaults."""
     keep_queue_places(store)
     mark_turns(store)
+    left_out = dict(store.tuples(sql.query("conflicts_left_out")))
+    counts = "coalesce(map($ids::VARCHAR[], $counts::BIGINT[])[final_test_id], 0)"
+    store.rewrite(
+        TABLES["final_tests"],
+        f"* REPLACE ({counts} AS conflicts_left_out)",
+        "conflicts_left_out IS NULL",
+        ids=list(left_out),
+        counts=list(left_out.values()),
+    )
 
 
 # Step N takes format N to N + 1, most often with Store.rewrite. A crash repeats the step, so it
