@@ -12,6 +12,7 @@ import typer
 
 from truerate.app.cli.results import agreement_json, estimate_json
 from truerate.app.cli.shell import answer, invocation, say
+from truerate.arguments import named_once
 from truerate.demo.demo_project import (
     DEFINITION,
     LABELLED,
@@ -46,7 +47,7 @@ def demo(
     ] = None,
 ) -> None:
     """Run the whole method on generated conversations whose truth is known. It needs no key."""
-    folder = free_folder(folder)
+    folder = free_folder(named_once("folder", folder, invocation.get().named_dir))
     project = create_demo(folder, model, api_base)
     root, judge = str(project.root), model or "the stand-in"
     with always_on_prefect(project):

@@ -7,6 +7,7 @@ import typer
 
 from truerate.app.cli.results import MaxCalls, MaxCost
 from truerate.app.cli.shell import JudgeArgument, answer, open_project
+from truerate.arguments import only_with
 from truerate.errors import BadInput
 from truerate.flows import estimation
 from truerate.flows.dag import on_prefect_if_configured
@@ -44,8 +45,9 @@ def difference(
         str | None, typer.Option(metavar="FILE", help="With --field: judge a sample of these.")
     ] = None,
     size: Annotated[
-        int, typer.Option("--sample", min=1, metavar="N", help="With --traces: how many, at most.")
-    ] = DEFAULT_SAMPLE_SIZE,
+        int | None,
+        typer.Option("--sample", min=1, metavar="N", help="With --traces: how many, if not 2,000."),
+    ] = None,
     max_cost: MaxCost = None,
     max_calls: MaxCalls = None,
 ) -> None:
@@ -53,8 +55,9 @@ def difference(
 
     With no options, it compares a monitor's last two windows.
     """
-    if field is None and (traces or during):
-        raise BadInput("--traces and --during go with --field, which names what to compare.")
+    only_with("--field, which names what to compare", field, traces=traces, during=during)
+    only_with("--traces FILE", traces, sample=size, max_cost=max_cost, max_calls=max_calls)
+    size = size or DEFAULT_SAMPLE_SIZE
     if traces and (during or monitor or before is None or after is None):
         raise BadInput(
             "--traces takes --field, --before and --after, and no --during or --monitor."

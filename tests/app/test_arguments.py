@@ -47,6 +47,8 @@ def test_no_command_drops_one_value_of_a_repeated_option(name):
         ("label wrong --mode other", "Both wrong and other"),
         ("split wrong --mode other", "Both wrong and other"),
         ("fresh wrong --mode other", "Both wrong and other"),
+        ("demo other", "are given as the folder"),
+        ("difference --sample 9", "--sample has no effect without --traces"),
         ("import rows.jsonl --reviewer a", "--reviewer has no effect without --label"),
         ("import rows.jsonl --label l --labels-only --group g", "--group has no effect with"),
         ("import sheet.csv --sample 5", "--sample has no effect with a reviewer's sheet"),

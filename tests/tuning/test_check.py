@@ -163,6 +163,21 @@ def test_exact_duplicates_are_one_group_with_or_without_sessions(tmp_path, sessi
     assert found["design_effect"] > 20 and found["low"] < 0.15
 
 
+def test_the_rows_of_one_chat_are_one_group(tmp_path):
+    def rows(chat, label):
+        texts = [
+            f"Chat {chat}: where is the parcel that I ordered for my shop last week?",
+            *"abcde",
+        ]
+        said = [{"role": ("user", "assistant")[n % 2], "content": t} for n, t in enumerate(texts)]
+        return [{"messages": said[:end], "human": label, "judge": label} for end in (2, 4, 6)]
+
+    chats = [row for chat in range(20) for row in rows(chat, ("pass", "fail")[chat % 2])]
+    by_row = check(write_jsonl(tmp_path / "rows.jsonl", chats), "--json").json["catches"]
+    by_chat = check(write_jsonl(tmp_path / "rows.jsonl", chats[::3]), "--json").json["catches"]
+    assert (by_row["total"], by_row["low"]) == (30, pytest.approx(by_chat["low"]))
+
+
 def test_ids_that_repeat_across_systems_give_no_number_until_told_apart(tmp_path):
     cells = {(str(n), "a", *(["pass" if n % 2 else "fail"] * 2)): 1 for n in range(60)}
     cells |= {(str(n), "b", "fail", "pass"): 1 for n in range(0, 60, 4)}

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from truerate.errors import BadInput
+from truerate.protocol.groups import name_groups
 from truerate.protocol.mix import MOST_COMPARED, traits_of
 from truerate.stats.mix import Traits
 from truerate.traces.building import build_trace, metadata_group_key, scores_in
@@ -16,6 +17,7 @@ from truerate.traces.layout import Layout, Layouts
 from truerate.traces.names import Record, id_text, path_to, value_at
 from truerate.traces.opening import TraceFile, no_such_field, open_trace_files
 from truerate.traces.options import LabelOptions, ReadOptions
+from truerate.traces.turns import turn_marks
 from truerate.tuning.recorded_columns import LabelColumn, VerdictColumn
 from truerate.values import PassFail
 
@@ -37,6 +39,11 @@ class Recording(NamedTuple):
     notes: list[str]
 
 
+class _Content(NamedTuple):
+    hash: str
+    turns: str
+
+
 @dataclass(slots=True)
 class _Rows:
     """The rows of one id."""
@@ -44,7 +51,7 @@ class _Rows:
     where: str
     verdict: PassFail | None
     session: str | None
-    content: str | None
+    content: _Content | None
     # A named reviewer's repeated row is one vote. A row that names nobody is a vote of its own.
     votes: dict[tuple[object, PassFail], None] = field(default_factory=dict)
     clash: bool = False
@@ -178,22 +185,18 @@ class _Reader:
 
 
 def _groups(traces: list[_Rows]) -> Iterable[str]:
-    """Exact duplicates share the judge's errors, so they tie their sessions into one group."""
-    parent: dict[str, str] = {}
-
-    def root(name: str) -> str:
-        while (above := parent.get(name, name)) != name:
-            parent[name] = name = parent.get(above, above)
-        return name
-
-    names = [f"session {r.session}" if r.session else str(n) for n, r in enumerate(traces)]
-    for name, rows in zip(names, traces, strict=True):
-        if rows.content:
-            parent[root(name)] = root(rows.content)
-    return map(root, names)
+    """A row with no text is the duplicate of no other."""
+    keys = [
+        (rows.content.hash, rows.session, rows.content.turns)
+        if rows.content
+        else (str(place), rows.session, None)
+        for place, rows in enumerate(traces)
+    ]
+    names = name_groups(keys)
+    return (names[content] for content, _, _ in keys)
 
 
-def _content(row: Record, layout: Layout) -> str | None:
+def _content(row: Record, layout: Layout) -> _Content | None:
     """A question or an answer alone, such as `prompt: v2`, does not make rows duplicates."""
     if not layout.has_content:
         return None
@@ -202,7 +205,9 @@ def _content(row: Record, layout: Layout) -> str | None:
     except (BadRow, RecursionError):
         return None  # Its label and verdict still count.
     is_transcript = layout.conversation and any(" " in one.text for one in trace.messages)
-    return trace.content_hash if len(trace.messages) > 1 or is_transcript else None
+    if len(trace.messages) < 2 and not is_transcript:
+        return None
+    return _Content(trace.content_hash, turn_marks(trace.content["messages"]))
 
 
 def _traits(row: Record, layout: Layout) -> Traits | None:
