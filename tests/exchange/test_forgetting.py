@@ -247,7 +247,7 @@ def test_no_message_offers_an_undo_that_cannot_work(bench, lose):
     shutil.rmtree(bench.root / "data")
     said.append(bench.cli("gate").out)
     for text in said:
-        assert "so nothing restores it" in text and "Undoing" not in text, text
+        assert "so nothing restores it" in text and "Undo" not in text, text
 
 
 def test_an_unfinished_test_of_a_forgotten_version_can_only_be_released(bench):

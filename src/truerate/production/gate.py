@@ -53,7 +53,7 @@ def gate_judge(project: Project, judge: str, at_least: float | None = None) -> G
             "with the prompts folder."
         )
     elif validation.state == State.OUT_OF_DATE:
-        why = f"{validation.why_out_of_date} Undo the change, or run: {command('run', judge)}"
+        why = f"{validation.why_out_of_date} For a new test, run: {command('run', judge)}"
     elif validation.state == State.DRIFTED:
         why = f"It has drifted. {describe_drift(validation.drift)} Run: {command('status', judge)}"
     elif validation.state != State.VALIDATED:
