@@ -66,9 +66,11 @@ def mix_of(failures: Sequence[Traits], good: Sequence[Traits], peers: Sequence[T
             tallies[LENGTH][side][length_key(trace.length)] += 1
             for name in known.keys() & trace.fields.keys():
                 tallies[hashed(name)][side].update(keys_of(name, trace.fields[name], known[name]))
-    listed = {hashed(name): keys or () for name, keys in known.items()}
+    # What only the peers hold is listed too, with counts of 0.
+    for name, keys in known.items():
+        tallies[hashed(name)][0].update(dict.fromkeys((HELD, *(keys or ())), 0))
     fields = {
-        field: {key: (bad[key], fine[key]) for key in sorted({*bad, *fine, *listed.get(field, ())})}
+        field: {key: (bad[key], fine[key]) for key in sorted({*bad, *fine})}
         for field, (bad, fine) in sorted(tallies.items())
     }
     bad, fine = (Counter(trace.group for trace in traces) for traces in (failures, good))
@@ -99,8 +101,8 @@ def combined(mixes: Sequence[Mix]) -> Mix:
 def keys_of(name: str, values: Collection[Value], known: Collection[str] | None) -> set[str]:
     """Where a trace's values count. With no `known` values, the field's numbers are graded."""
     if known is None:
-        grades = {grade_key(value) for value in values if not isinstance(value, str)}
-        return {HELD, *grades} if grades else set()
+        numbers = [value for value in values if not isinstance(value, str)]
+        return {HELD, grade_key(max(numbers))} if numbers else set()
     return {HELD, *(key if (key := hashed(name, value)) in known else OTHER for value in values)}
 
 

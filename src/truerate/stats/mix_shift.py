@@ -173,7 +173,7 @@ def _candidates(
     }
     everything = (mix.failures, mix.good), _Tally(len(flagged) + len(rest), len(flagged))
     lengths = mix.fields.get(LENGTH, {}), found[None]
-    yield None, list(_by_grade(*lengths, *everything, (Kind.LONG, Kind.SHORT), LENGTH_GAP))
+    yield None, list(_by_grade(*lengths, everything[1], (Kind.LONG, Kind.SHORT), LENGTH_GAP))
     for name, counts in sorted(shared.items()):
         if HELD in found.get(name, ()):
             yield name, list(_of_field(counts, found[name], *everything))
@@ -186,7 +186,8 @@ def _of_field(
     among, whole = counts[HELD], found[HELD]
     yield _Candidate(Kind.PRESENT, among, totals, whole, sample)
     if _grades(counts):
-        yield from _by_grade(counts, found, among, whole, (Kind.HIGH, Kind.LOW), gap=0)
+        yield from _by_grade(counts, found, whole, (Kind.HIGH, Kind.LOW), gap=0)
+    if _grades(counts) or not any(among):
         return
     for key in sorted(counts.keys() - {HELD, OTHER}):
         held, inside = counts[key], found.get(key, _Tally(0, 0))
@@ -204,13 +205,13 @@ def _of_field(
 def _by_grade(
     counts: Counts,
     found: dict[str, _Tally],
-    among: tuple[int, int],
     whole: _Tally,
     kinds: tuple[Kind, Kind],
     gap: int,
 ) -> Iterator[_Candidate]:
     """The sample's traces beyond a grade, against the mix's beyond the one `gap` nearer."""
     theirs, own = _grades(counts), _grades(found)
+    among = _added([counts[key] for key in theirs])
     for kind, way in zip(kinds, (1, -1), strict=True):
         ordered = sorted(own, key=lambda key: way * own[key], reverse=True)
         inside, reached = _Tally(0, 0), 0
@@ -222,8 +223,11 @@ def _by_grade(
                 beyond = [
                     counts[k] for k, grade in theirs.items() if way * (grade - own[key]) >= -gap
                 ]
-                held = (sum(pair[0] for pair in beyond), sum(pair[1] for pair in beyond))
-                yield _Candidate(kind, held, among, inside, whole)
+                yield _Candidate(kind, _added(beyond), among, inside, whole)
+
+
+def _added(pairs: Sequence[tuple[int, int]]) -> tuple[int, int]:
+    return sum(failures for failures, _ in pairs), sum(good for _, good in pairs)
 
 
 def _grades(keys: Collection[str]) -> dict[str, int]:
