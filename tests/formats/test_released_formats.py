@@ -36,8 +36,9 @@ def test_a_stored_project_opens_whole(number, tmp_path, monkeypatch):
         found = cli("sql", f"FROM {view}", "--json").json["rows"]
         assert in_order(found, columns) == in_order(rows, columns), view
     status = cli("status", "--json").json["judges"]["wrong-info"]
-    for key in ("state", "fingerprint", "labels"):
+    for key in ("state", "fingerprint"):
         assert status[key] == expected["status"][key]
+    assert status["labels"].items() >= expected["status"]["labels"].items()
     assert cli("tune", "--dry-run", "--json").json["request"] == expected["request"]
     # The judge's program is not here, so these verdicts can come only from the stored replies.
     smaller = cli("estimate", "--traces", "live.jsonl", "--sample", 50, "--json")

@@ -104,8 +104,8 @@ def plan_scrub(project: Project, chosen: str) -> Scrub:
     files = {examples_path(project, judge) for judge in project.settings.judges}
     files.update((project.root / "prompts").rglob("*.examples.json"))
     sets = {path: list(read_example_file(path).sets) for path in files}
-    new_prompts = {path: new for path, old in prompts.items() if (new := cleaned(old)) != old}
-    versions = {name: new for name, old in stored.items() if (new := scrubbed(old)) != old}
+    new_prompts = {path: cleaned(old) for path, old in prompts.items() if cleaned(old) != old}
+    versions = {name: scrubbed(old) for name, old in stored.items() if scrubbed(old) != old}
     losers = {one.judge for one in relied_on if one.version.fingerprint in versions}
     return Scrub(
         project,
