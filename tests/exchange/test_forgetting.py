@@ -146,6 +146,8 @@ def test_every_column_that_can_hold_text_is_one_that_forget_reaches():
     assert unreached <= {
         *(("claims", "labels"), ("deliveries", "channel"), ("sheet_rows", "ref")),
         *(("versions", "body"), ("kept_places", "kept_place")),
+        # The name of a field.
+        ("estimates", "moved_field"),
         # Hashes, and group ids, which stay.
         *(("traces", "turns"), ("sampled_traces", "turns"), ("audit_draws", "group_name")),
     }
