@@ -5,7 +5,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from benchmarks.coverage import audits, counts, mixes, peers, real
+from benchmarks.coverage import audits, counts, groups, mixes, peers, real
 from benchmarks.coverage.plot import save_plot
 
 SIMULATED = {
@@ -16,6 +16,9 @@ SIMULATED = {
     "Audited rate": (audits.by_verdict, 3500),
     "Audited rate with a signal": (audits.by_signal, 700),
     "Two numbers from an audit": (audits.weighted_numbers, 1400),
+    "Groups: ranges": (groups.ranges, 700),
+    "Groups: audits": (groups.audits, 700),
+    "Groups: duplicates": (groups.duplicates, 700),
     "Later estimates": (audits.later_estimates, 1000),
     "Later differences": (audits.later_differences, 500),
 }
@@ -64,6 +67,10 @@ def main():
     if options.only in "Mix shift":
         print("\n## Mix shift\n")
         mixes.print_outcomes(max(1, round(200 * options.scale)))
+    if options.only in "Groups: false alarms":
+        print("\n## Groups: false alarms\n\n| test | runs that find something |\n|---|---|")
+        for test, said in groups.false_alarms(max(1, round(3500 * options.scale))).items():
+            print(f"| {test} | {said:.1%} |")
     if options.plot:
         save_plot({t: found for t, found in results.items() if t.startswith(PLOTTED)}, options.plot)
     print(f"\n{time.monotonic() - started:.0f} s wall, {time.process_time():.0f} s CPU")

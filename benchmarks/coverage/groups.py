@@ -1,13 +1,17 @@
 """Every range and test on generated sessions, whose traces are alike. See docs/statistics.md."""
 
 from collections import Counter
+from functools import partial
 from itertools import product
 
 import numpy as np
 
 from benchmarks.coverage.scoring import Range, Scores
 from truerate.protocol.agreement import Judged, measure_agreement
+from truerate.protocol.correcting import Flags, corrected_by_test
+from truerate.protocol.groups import name_groups
 from truerate.protocol.outcomes import outcome_of
+from truerate.protocol.repeated import corrected_both_ways
 from truerate.stats.audited import audited_rate
 from truerate.stats.bunching import ClassErrors, bunching_p
 from truerate.stats.difference import rate_difference
@@ -109,6 +113,41 @@ def audits(runs, peers=None):
                 for number, truth in ((counts.catches, catches), (counts.agrees, 0.9)):
                     if number and alike:
                         scores.add(f"two numbers, {name}", (setting, truth), number, truth)
+    return scores
+
+
+def duplicates(runs, peers=None):
+    """Samples of 2,000 in sessions of 8, corrected by a test of 40 labels a class."""
+    rng, scores, size = np.random.default_rng(14), Scores(), 2000
+    tested, sessions = np.arange(80) < 40, [str(at // ROWS) for at in range(size)]
+    answers = 1 / np.arange(1, 301) / np.sum(1 / np.arange(1, 301))
+    for kind, (repeated, chances) in {
+        "no duplicates": (0, [1.0]),
+        "a quarter is one missed failure": (0.25, [1.0]),
+        "an eighth is one greeting": (0.125, [1.0]),
+        "a third is 300 common traces": (1 / 3, answers),
+    }.items():
+        for _ in range(runs):
+            test = measure_agreement(judged(tested, tested ^ (rng.random(80) < 0.08), False))
+            common_fails = rng.random(len(chances)) < 1 / 15
+            common_flags = common_fails ^ (rng.random(len(chances)) < 0.08)
+            if len(chances) == 1:
+                common_fails[0], common_flags[0] = "failure" in kind, False
+            truth = repeated * float(common_fails @ chances) + (1 - repeated) / 15
+            common = size + rng.choice(len(chances), size, p=chances)
+            content = np.where(rng.random(size) < repeated, common, np.arange(size))
+            own = bunched(rng, 1 / 15, size // ROWS, 0.3) ^ (rng.random(size) < 0.08)
+            flags, hashes = np.append(own, common_flags)[content], list(map(str, content.tolist()))
+            names = name_groups([(*keys, None) for keys in zip(hashes, sessions, strict=True)])
+            copies = [np.bincount(content[side]).max() - 1 for side in (~flags, flags)]
+            for method, groups, changes in (
+                ("truerate", [names[one] for one in hashes], [copies[0], -copies[1]]),
+                ("sessions alone", sessions, []),
+            ):
+                effect = design_effect_of(zip(groups, flags.tolist(), strict=True))
+                counts = Flags(int(flags.sum()), 0, size, effect)
+                found = corrected_both_ways(partial(corrected_by_test, test), counts, changes)
+                scores.add(f"{kind}: {method}", kind, found, truth)
     return scores
 
 

@@ -73,3 +73,14 @@ def test_after_an_audit_shows_drift_the_limit_is_judged_by_the_audit(daily, benc
     ]
     assert bench.ok("difference")["basis"] == "recent_audits"
     assert "over_limit" in daily.live(2, 60, 0)
+
+
+def test_copies_of_one_trace_that_flips_are_no_drift(daily, bench):
+    original = bench.within("tuning", "fail")[0]
+    copies = [f"copy-fail-{number}" for number in range(15)]
+    bench.add_traces(copies, same_as=lambda _: original)
+    bench.label(copies)
+    daily.set(drift_traces=200)
+    assert daily.run(0).alerts == []
+    bench.wrong = {original}
+    assert daily.run(1).alerts == []

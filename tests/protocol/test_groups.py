@@ -214,3 +214,53 @@ def test_a_plan_asks_for_more_where_traces_come_in_groups():
         flagged=0.18 * sampled, sampled=sampled,
     )  # fmt: skip
     assert found.high - found.low == pytest.approx(0.08, abs=0.008)
+
+
+def with_a_repeat(repeat, fails, sessions, **fields):
+    """400 traces, of which a quarter are copies of one."""
+    rows = [record(one) for one in ids("live", fails, 300 - fails)]
+    for at in range(100):
+        rows.insert(4 * at, record(repeat) | {"id": f"copy{at}"})
+    return [
+        one | fields | ({"session_id": at % sessions} if sessions else {})
+        for at, one in enumerate(rows)
+    ]
+
+
+@pytest.mark.parametrize("sessions", [0, 400, 101])
+def test_the_range_holds_when_a_quarter_of_production_is_one_missed_failure(bench, sessions):
+    bench.validate()
+    bench.wrong = {"same-fail-0"}
+    live = write_jsonl(bench.root / "live.jsonl", with_a_repeat("same-fail-0", 20, sessions))
+    found = bench.ok("estimate", "--traces", live)
+    assert found["low"] < 0.3 < found["high"] < 0.55
+    assert bench.cli("gate", "--max-rate", "15%", "--traces", live).code != 0
+    assert "25.0% of the sample is copies" in bench.cli("estimate", "--traces", live).err
+
+
+def test_a_label_that_bears_out_a_repeated_verdict_narrows_the_range(bench):
+    bench.validate()
+    checked = bench.within("tuning", "pass")[0]
+    live = write_jsonl(bench.root / "live.jsonl", with_a_repeat(checked, 20, 101))
+    assert 0.05 < bench.ok("estimate", "--traces", live)["high"] < 0.2
+
+
+def test_a_difference_holds_when_one_side_gains_a_repeated_missed_failure(bench):
+    bench.validate()
+    bench.wrong = {"same-fail-0"}
+    rows = [record(one, release="a") for one in ids("old", 20, 380)]
+    rows += with_a_repeat("same-fail-0", 20, 400, release="b")
+    sides = ("--field", "release", "--before", "a", "--after", "b")
+    found = bench.ok("difference", "--traces", write_jsonl(bench.root / "live.jsonl", rows), *sides)
+    assert found["low"] < 0.25 < found["high"] < 0.55
+
+
+def test_two_sessions_that_err_in_both_classes_are_no_bunch(bench):
+    bench.add(fails=70, passes=70, group=lambda one: one[7:])
+    bench.ok("split")
+    sessions = sorted({one[7:] for one in bench.within("tuning")})
+    place = {one: sessions.index(one[7:]) for one in bench.within("tuning")}
+    rows = [record(one, shop=at // 5) for one, at in place.items()]
+    bench.ok("import", write_jsonl(bench.root / "shops.jsonl", rows))
+    bench.wrong = {one for one, at in place.items() if at < 2}
+    assert bench.ok("tune")["next_move"]["bunch"] is None

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from benchmarks.coverage import audits, counts, mixes, real
+from benchmarks.coverage import audits, counts, groups, mixes, real
 
 from support.real_data import shared_file
 
@@ -89,3 +89,13 @@ def test_ranges_hold_on_resampled_real_judges(name):
     for study, runs in ((real.audits, 8), (real.grouped_audits, 20)):
         for summary in study(runs, None, folder, name).summaries().values():
             assert_holds(summary)
+
+
+def test_ranges_hold_on_sessions_and_duplicates():
+    audited, repeated = groups.audits(20).summaries(), groups.duplicates(40).summaries()
+    assert_holds(audited["audited rate, bunched"])
+    for method, summary in repeated.items():
+        if method.endswith("truerate"):
+            assert_holds(summary)
+    assert repeated["a third is 300 common traces: truerate"].width < 0.3
+    assert repeated["a quarter is one missed failure: sessions alone"].mean < 0.1

@@ -41,7 +41,18 @@ def plan_labels(
     rate_from = "as given"
     if rate is None:
         rate, rate_from = _expected_rate(project, judge, version, counts, audits)
-    plan = plan_margin(**counts, rate=rate, margin=points / 100)
+    tested = validation_of(project, judge, version).final_test
+    measured = tested or round_of_version(project, mode, version.fingerprint)
+    in_test = (measured.failures_design_effect, measured.good_design_effect) if measured else (1, 1)
+    in_sample = [one.design_effect for one in estimates_of(project, judge)[-1:]]
+    in_sample += [one.design_effect for one in audits[-1:]]
+    plan = plan_margin(
+        **counts,
+        rate=rate,
+        margin=points / 100,
+        sample_effect=max(in_sample, default=1),
+        test_effects=in_test,
+    )
     return LabelPlan(judge, plan, numbers_from, rate_from)
 
 

@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import chain, repeat
+from typing import Any
+
+import orjson
 
 from truerate import sql
 from truerate.errors import BadInput, Refused
@@ -17,6 +20,8 @@ from truerate.protocol.estimates import (
     current_error_rates,
     final_test_for_estimate,
 )
+from truerate.protocol.repeated import with_flags_changed
+from truerate.protocol.sample_groups import sample_group_names
 from truerate.protocol.versions import stored_version
 from truerate.stats.shares import design_effect
 from truerate.values import Frozen
@@ -48,6 +53,9 @@ class Side(Frozen):
     def flags(self) -> Flags:
         size = self.effective_size
         return Flags(self.raw_rate * size, self.no_verdict_rate * size, size, design_effect=1)
+
+    def flags_moved(self, share: float) -> Flags:
+        return with_flags_changed(self.flags, share * self.effective_size)
 
 
 @dataclass(frozen=True)
@@ -83,10 +91,12 @@ def compare_periods(
     names = [f"{side[0].start:%Y-%m-%d %H:%M} to {side[-1].end:%Y-%m-%d %H:%M} UTC"
              for side in (before, after)]  # fmt: skip
     sides = [names[0]] * len(before) + [names[1]] * len(after)
-    groups = _groups(project, [*before, *after], sides, None)
+    traces = _side_traces(project, [*before, *after], sides, None)
+    groups = _groups(project, traces)
     first, second = (_side(name, groups) for name in names)
     _error_rates(project, judge, "the --before side", before, first)
-    return _compare(_error_rates(project, judge, "the --after side", after, second), first, second)
+    rates = _error_rates(project, judge, "the --after side", after, second)
+    return _compare(rates, first, second, _in_doubt(project, judge, traces, *names))
 
 
 def compare_values(
@@ -97,7 +107,8 @@ def compare_values(
     before: str | None,
     after: str | None,
 ) -> Comparison:
-    groups = _groups(project, samples, [None] * len(samples), field)
+    traces = _side_traces(project, samples, [None] * len(samples), field)
+    groups = _groups(project, traces)
     values = list(dict.fromkeys(group.side for group in groups))
     if not values:
         raise BadInput(f"No sampled trace has a field {field!r}. Check its name (a.b.c nests).")
@@ -110,29 +121,47 @@ def compare_values(
     # Each side is one value by design, so it is the samples as a whole that must fit.
     whole = _side(field, [group.model_copy(update={"side": field}) for group in groups])
     rates = _error_rates(project, judge, "these traces", samples, whole)
-    return _compare(rates, _side(before, groups), _side(after, groups))
+    in_doubt = _in_doubt(project, judge, traces, before, after)
+    return _compare(rates, _side(before, groups), _side(after, groups), in_doubt)
 
 
-def _groups(
+def _side_traces(
     project: Project,
     samples: Sequence[JudgedSample],
     sides: Sequence[str | None],
     field: str | None,
-) -> list[_Groups]:
+) -> dict[str, Any]:
+    """The parameters of side_traces.sql."""
     _refuse_many_sealed(project, samples)
     # JSON pointers, in which only ~ and / are special.
     pointer = "/" + (field or "").replace("~", "~0").replace("/", "~1")
-    return project.store.rows(
-        _Groups,
-        sql.query("flags_by_side"),
-        sample_ids=[sample.sample_id for sample in samples],
-        run_ids=[sample.run_id for sample in samples],
-        weights=[sample.weight for sample in samples],
-        sides=list(sides),
-        field=field,
-        flat=pointer,
-        nested=pointer.replace(".", "/"),
-    )
+    sample_ids = [sample.sample_id for sample in samples]
+    names = sample_group_names(project, sample_ids)
+    return {
+        "sample_ids": sample_ids,
+        "run_ids": [sample.run_id for sample in samples],
+        "weights": [sample.weight for sample in samples],
+        "sides": list(sides),
+        "contents": orjson.dumps(list(names)).decode(),
+        "groups": orjson.dumps(list(names.values())).decode(),
+        "field": field,
+        "flat": pointer,
+        "nested": pointer.replace(".", "/"),
+    }
+
+
+def _groups(project: Project, traces: dict[str, Any]) -> list[_Groups]:
+    query = sql.query("side_traces") + "\n" + sql.query("flags_by_side")
+    return project.store.rows(_Groups, query, **traces)
+
+
+def _in_doubt(
+    project: Project, judge: str, traces: dict[str, Any], before: str, after: str
+) -> list[tuple[float, float]]:
+    """A repeated trace has one verdict on both sides. If it is wrong, their shares move so far."""
+    query = sql.query("side_traces") + "\n" + sql.query("repeats_by_side")
+    mode = project.judge(judge).mode
+    return project.store.tuples(query, mode=mode, before=before, after=after, **traces)
 
 
 def _error_rates(
@@ -152,11 +181,17 @@ def _error_rates(
     return rates
 
 
-def _compare(rates: ErrorRates, before: Side, after: Side) -> Comparison:
+def _compare(
+    rates: ErrorRates, before: Side, after: Side, in_doubt: Sequence[tuple[float, float]]
+) -> Comparison:
     for which, side in (("before", before), ("after", after)):
         _refuse_unfit(which, side, rates)
-    found = rates.difference(before.flags, after.flags)
-    return Comparison(before, after, found.change, found.low, found.high, rates)
+    ways = [
+        rates.difference(before.flags_moved(first), after.flags_moved(second))
+        for first, second in ((0, 0), *in_doubt)
+    ]
+    low, high = min(way.low for way in ways), max(way.high for way in ways)
+    return Comparison(before, after, ways[0].change, low, high, rates)
 
 
 def _refuse_many_sealed(project: Project, samples: Sequence[JudgedSample]) -> None:

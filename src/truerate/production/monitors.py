@@ -7,7 +7,6 @@ from itertools import islice, takewhile
 
 from filelock import Timeout
 
-from truerate import sql
 from truerate.errors import BadInput, Incomplete, Refused
 from truerate.production.history import WindowResult
 from truerate.production.pinning import Watched
@@ -23,6 +22,7 @@ from truerate.protocol.estimate_descriptions import (
 )
 from truerate.protocol.estimates import current_error_rates
 from truerate.protocol.lockfile import known_final_tests
+from truerate.protocol.sample_groups import sample_groups
 from truerate.protocol.sealed_part import likely_failures, sealed_part
 from truerate.stats.shares import design_effect
 from truerate.stats.strata import Stratum
@@ -185,11 +185,9 @@ def _no_verdict_effect(
 ) -> float:
     if run is None:
         return 1.0
-    groups = project.store.tuples(
-        sql.query("flags_by_group"), run_id=run.run_id, sample_id=sample.sample_id
-    )
+    groups = ((one.size, one.no_verdict) for one in sample_groups(project, sample, run))
     # One unreadable reply takes its whole batch with it.
-    return max(design_effect((size, lost) for size, _, lost in groups), watched.version.batch)
+    return max(design_effect(groups), watched.version.batch)
 
 
 def describe_window(result: WindowResult) -> str:

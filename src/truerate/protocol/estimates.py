@@ -17,6 +17,7 @@ from truerate.protocol.audit_results import (
 from truerate.protocol.correcting import Corrected, Flags, effective_counts, with_sealed_part
 from truerate.protocol.error_rates import ErrorRates, Traffic, error_rates_for
 from truerate.protocol.mix import SampleRun
+from truerate.protocol.repeated import corrected_both_ways, flags_in_doubt
 from truerate.protocol.sample_groups import sample_design_effect
 from truerate.protocol.sealed_part import sealed_part
 from truerate.protocol.validation import current_final_test
@@ -108,7 +109,8 @@ def record_estimate(
     traffic = Traffic([SampleRun(sample.sample_id, run.run_id)], flags, sample.population)
     rates = current_error_rates(project, judge, run.mode, run.fingerprint, test, traffic)
     sealed = sealed_part(project, run.mode, sample.sample_id, run.run_id, run.traces)
-    found = with_sealed_part(rates.correct(flags), run.traces, sealed)
+    found = corrected_both_ways(rates.correct, flags, flags_in_doubt(project, judge, run))
+    found = with_sealed_part(found, run.traces, sealed)
     if sample.population == Population.PRODUCTION:
         sample = sample.model_copy(update={"left_out": sealed.size})
     test_id = test.final_test_id if test else None

@@ -17,8 +17,8 @@ def turn_marks(messages: Sequence[Mapping[str, Any]]) -> str:
     that stops among its tools' steps ends on its question. The marks are stored, so a change to
     them needs a migration.
     """
-    so_far, asked, marks = sha256(), 0, []
-    before = None
+    so_far, asked, before = sha256(), 0, None
+    marks: list[str] = []
     for message in messages:
         role = message["role"]
         if role not in ("user", "assistant") or "tool_calls" in message:

@@ -41,9 +41,9 @@ def find_bunch(project: Project, tuned: Round) -> Bunch | None:
     wrong = {one.trace_id for one in judged if verdicts[one.trace_id].verdict != one.label}
     if len(wrong) < FEWEST_ERRORS:
         return None
-    # A group's traces share their fields and their errors, so the test takes one of each class.
+    # A group's traces share their fields and their errors, so the test takes one of them.
     shuffled = sorted(judged, key=lambda one: digest(project.seed, "bunch", one.trace_id))
-    tested = set({(members.group_of[one.trace_id], one.label): one for one in shuffled}.values())
+    tested = set({members.group_of[one.trace_id]: one for one in shuffled}.values())
     holders: dict[tuple[str, str], list[Member]] = defaultdict(list)
     for trace in load_traces(project, [one.trace_id for one in judged]).values():
         for kind in set(_values(trace.fields)):
