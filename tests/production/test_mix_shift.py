@@ -56,6 +56,7 @@ def audit(bench):
 
 
 def test_a_hard_kind_that_has_grown_gives_no_rate_even_from_the_lock_alone(bench):
+    edit_settings(bench.root / "truerate.toml", {("project",): {"examples_in_git": True}})
     validate(bench)
     file = live(bench, hard=12)
     found = bench.ok("estimate", "--traces", file)
