@@ -20,7 +20,7 @@ from truerate.stats.difference import Difference, difference_given, rate_differe
 from truerate.stats.mix import combined, mix_of
 from truerate.stats.mix_shift import Move, moved_kind
 from truerate.stats.sequential import flagged_share_at_limit
-from truerate.stats.weighted import carried_base, carried_errors, carried_gain
+from truerate.stats.weighted import beats_chance, carried_base, carried_errors, carried_gain
 from truerate.store.tables.estimates import Basis
 from truerate.store.tables.measurements import FinalTest
 from truerate.store.tables.traces import Population
@@ -152,7 +152,7 @@ def _can_replace_test(audits: Sequence[AuditResult], traffic: Traffic | None) ->
     if sum(one.labelled for one in audits) < LABELS_TO_REPLACE_TEST:
         return False
     if traffic is None:
-        return carried_gain([audit.counts() for audit in audits]).rate > 0
+        return beats_chance([audit.counts() for audit in audits])
     found = corrected_by_audits(audits, traffic.flags)
     return bool(found.contradiction) or (found.low, found.high) != (0, 1)
 

@@ -130,6 +130,13 @@ def carried_rate(audits: Sequence[AuditCounts], *, flagged: float, sampled: floa
     return CarriedRate(clip(rate), clip(clip(rate) - below), clip(clip(rate) + above))
 
 
+def beats_chance(audits: Sequence[AuditCounts]) -> bool:
+    """Whether flagged traces clearly failed more often than the rest. It needs no SciPy."""
+    pooled, _ = _pooled(audits)
+    flagged, rest = stratified_margins(pooled.flagged), stratified_margins(pooled.rest)
+    return flagged.rate - rest.rate > max(flagged.below, rest.above)
+
+
 def carried_gain(audits: Sequence[AuditCounts]) -> Margins:
     """The catch rate less the false alarm rate. It is 0 if the audits cannot tell it from 0."""
 
