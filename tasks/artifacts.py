@@ -2,6 +2,7 @@
 
 import re
 
+from truerate.protocol.descriptions import describe_outcome
 from truerate.protocol.estimate_descriptions import rate_or_unknown, unchecked
 from truerate.store.tables.estimates import Basis, Estimate
 from truerate.tasks.stage import on_prefect
@@ -20,7 +21,7 @@ def show_estimate(estimate: Estimate) -> None:
         "Flagged": f"{estimate.flagged:,} of {estimate.sampled:,} ({percent(estimate.raw_rate)})",
         "No verdict": f"{estimate.no_verdict:,}",
         "Population": f"{estimate.population_size:,} {estimate.population} traces",
-        "Final test": (estimate.outcome or "none").replace("_", " "),
+        "Final test": describe_outcome((estimate.outcome or "none").replace("_", " "), estimate),
         "Judge version": estimate.fingerprint,
     }
     if estimate.basis == Basis.FINAL_TEST and not estimate.contradiction:

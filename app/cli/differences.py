@@ -19,6 +19,7 @@ from truerate.production.difference import (
     compare_values,
 )
 from truerate.production.periods import JudgedSample, recorded_windows
+from truerate.protocol.descriptions import describe_outcome
 from truerate.protocol.estimate_descriptions import describe_audits
 from truerate.protocol.runs import Limits
 from truerate.protocol.samples import DEFAULT_SAMPLE_SIZE
@@ -80,6 +81,7 @@ def difference(
     rates = found.rates
     data |= {"direction": found.direction, "assumption": ASSUMPTION, "basis": rates.basis}
     data["outcome"] = rates.test.outcome if rates.test else None
+    data["below_minimum_allowed"] = bool(rates.test and rates.test.below_minimum_allowed)
     answer(_describe(found, f"{field} " if field else ""), {"judge": judge, **data})
 
 
@@ -98,5 +100,6 @@ def _describe(found: Comparison, prefix: str) -> Iterator[str]:
         days = [one.audit.drawn_at for one in audits]
         yield f"  {describe_audits(days, sum(one.labelled for one in audits))}"
     elif found.rates.test:
-        yield f"  Final test behind it: {found.rates.test.outcome}"
+        outcome = describe_outcome(found.rates.test.outcome, found.rates.test)
+        yield f"  Final test behind it: {outcome}"
     yield ASSUMPTION

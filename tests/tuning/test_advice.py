@@ -63,7 +63,7 @@ def test_a_cause_gets_its_remedy_and_a_doubted_label_a_second_look(bench, split)
     assert bench.members.by_id[flagged].label == "pass"
     assert flagged in bench.cli("label", "--queue", "recheck", stdin="f\n").err
     assert queued_traces(bench.project, MODE, Queue.RECHECK, 9) == []
-    assert bench.members.by_id[flagged].apart
+    assert bench.members.by_id[flagged].relabelled
 
 
 def test_compare_gives_what_was_fixed_and_broken_and_the_prompt_diff(bench, split):

@@ -7,7 +7,7 @@ from truerate.production.history import Alert, alerts_of, monitors_of, plot_wind
 from truerate.production.monitors import describe_window
 from truerate.production.plots import RatePoint, agreement_by_round
 from truerate.project import Project
-from truerate.protocol.descriptions import describe_change, describe_model
+from truerate.protocol.descriptions import describe_change, describe_model, describe_outcome
 from truerate.protocol.estimate_descriptions import describe_estimate, is_only_a_ceiling
 from truerate.protocol.flagged import Flagged, show_flagged
 from truerate.protocol.report import summary
@@ -44,7 +44,13 @@ def report_page(project: Project, statuses: list[JudgeStatus], *, with_text: boo
     from jinja2 import Environment, StrictUndefined
 
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    wording = (describe_change, describe_estimate, describe_model, is_only_a_ceiling)
+    wording = (
+        describe_change,
+        describe_outcome,
+        describe_estimate,
+        describe_model,
+        is_only_a_ceiling,
+    )
     for function in (*wording, describe_share, percent, span, summary):
         environment.globals[function.__name__] = function
     template = (files(__package__) / "page.html").read_text(encoding="utf-8")

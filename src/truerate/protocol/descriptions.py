@@ -1,6 +1,7 @@
 """Rounds and final tests in words, the same in every command and report."""
 
 from collections.abc import Iterable, Iterator
+from typing import Protocol
 
 from truerate.protocol.agreement import MINIMUM, TARGET, above_but_for_doubt, both_above
 from truerate.protocol.lock_format import Drift
@@ -17,6 +18,11 @@ from truerate.wording import (
 )
 
 UNCONFIRMED_MODEL = "The model that answered could not be confirmed."
+
+
+class _Tested(Protocol):
+    @property
+    def below_minimum_allowed(self) -> bool: ...
 
 
 def describe_model(model: str, model_version: str | None) -> str:
@@ -99,9 +105,9 @@ def describe_final_test(test: FinalTest) -> Iterator[str]:
         yield UNCONFIRMED_MODEL
 
 
-def describe_outcome(outcome: str, test: FinalTest | None) -> str:
+def describe_outcome(outcome: str, tested: _Tested | None) -> str:
     """An outcome or a judge's state, never without the override that it rests on."""
-    overridden = test is not None and test.below_minimum_allowed
+    overridden = tested is not None and tested.below_minimum_allowed
     return f"{outcome} (tested with --below-minimum)" if overridden else outcome
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from truerate.protocol.descriptions import UNCONFIRMED_MODEL
+from truerate.protocol.descriptions import UNCONFIRMED_MODEL, describe_outcome
 from truerate.protocol.outcomes import MEANINGS
 from truerate.stats.mix_shift import Kind, Move
 from truerate.store.tables.estimates import Basis, Estimate
@@ -154,7 +154,7 @@ def describe_estimate(estimate: Estimate) -> Iterator[str]:
         warning = "" if outcome == Outcome.VALIDATED else f". {MEANINGS[outcome]}"
         since = ", and drifted since" if estimate.drifted else ""
         role = "behind it" if estimate.basis == Basis.FINAL_TEST else "(its numbers were not used)"
-        yield f"Final test {role}: {outcome}{since}{warning}"
+        yield f"Final test {role}: {describe_outcome(outcome, estimate)}{since}{warning}"
     if not (estimate.mix_compared or estimate.basis == Basis.OWN_AUDIT):
         yield f"The mix of traffic was not compared with that of {source_of(estimate.basis)}"
     if not estimate.model_confirmed:

@@ -133,6 +133,7 @@ def record_estimate(
         final_test_id=test_id,
         outcome=test.outcome if test else None,
         drifted=rates.drifted,
+        below_minimum_allowed=bool(test and test.below_minimum_allowed),
         model_confirmed=bool(run.reported_models and (test is None or test.reported_models)),
         run_id=run.run_id,
         cost=run.cost,

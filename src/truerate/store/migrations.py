@@ -31,6 +31,11 @@ def _to_format_2(store: "Store") -> None:
         ids=list(left_out),
         counts=list(left_out.values()),
     )
+    overridden = (
+        "final_test_id IN (SELECT final_test_id FROM {final_tests} WHERE below_minimum_allowed)"
+    )
+    allowed = f"* REPLACE (coalesce({overridden}, false) AS below_minimum_allowed)"
+    store.rewrite(TABLES["estimates"], allowed, overridden)
 
 
 # Step N takes format N to N + 1, most often with Store.rewrite. A crash repeats the step, so it

@@ -52,6 +52,8 @@ class Estimate(Frozen):
     outcome: Outcome | None
     # An audit has shown that the final test no longer describes the judge.
     drifted: bool = False
+    # The final test was run with --below-minimum.
+    below_minimum_allowed: bool = False
     model_confirmed: bool
     sample_id: str
     run_id: str
