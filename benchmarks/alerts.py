@@ -12,9 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from truerate.stats import sequential
-from truerate.stats.sequential import Runs, Tally, Watch, flagged_share_at_limit
-from truerate.stats.shares import design_effect
+from truerate.stats import Runs, Tally, Watch, design_effect, flagged_share_at_limit, sequential
 
 ALERTS = ("over the limit", "rate rose", "no verdicts", "drift")
 DRIFT_TRACES = 40

@@ -23,9 +23,8 @@ from benchmarks import studio
 from benchmarks.timing import TRUERATE, timed
 from truerate.demo import demo_project as demo
 from truerate.demo.conversations import generate_conversations
-from truerate.project import Project
-from truerate.settings.file import edit_settings
-from truerate.store.tables import TABLES
+from truerate.projects import SCHEMA, open_project
+from truerate.settings import edit_settings
 from truerate.values import now
 
 # Traces, labels, rounds.
@@ -72,12 +71,12 @@ def create(root: Path, traces: int, labels: int) -> None:
 
 
 def copy_first_round(root: Path, copies: int) -> None:
-    store = Project(root).store
+    store = open_project(root).store
     (run_id,) = store.tuples("SELECT run_id FROM {rounds}")[0]
     for number in range(2, copies + 2):
         for name, more in (("verdicts", ""), ("runs", ""), ("rounds", f", {number} AS number")):
             store.append_query(
-                TABLES[name],
+                SCHEMA.tables[name],
                 f"SELECT * REPLACE (md5(run_id || {number})[:24] AS run_id{more}) "
                 f"FROM {{stored.{name}}} WHERE run_id = $run_id",
                 run_id=run_id,
@@ -92,7 +91,7 @@ def time_commands(root: Path, lines: list[str], found: dict[str, str]) -> None:
 
 def time_views(root: Path, found: dict[str, str]) -> None:
     with duckdb.connect(root / "data" / "truerate.duckdb", read_only=True) as views:
-        for (name,) in views.sql("SHOW TABLES").fetchall():
+        for (name,) in views.sql("SHOW SCHEMA.tables").fetchall():
             taken = []
             for query in (f"SELECT count(*) FROM {name}", f"SELECT * FROM {name} LIMIT 100"):
                 began = time.perf_counter()
@@ -102,7 +101,7 @@ def time_views(root: Path, found: dict[str, str]) -> None:
 
 
 def time_studio(root: Path, found: dict[str, str]) -> None:
-    store = Project(root).store
+    store = open_project(root).store
     estimate_id = store.value("SELECT estimate_id FROM {estimates} ORDER BY sampled DESC")
     words = [*TRUERATE, "studio", "--no-open", "--port", "0", "--json"]
     with subprocess.Popen(words, cwd=root, stdout=subprocess.PIPE) as server:
@@ -124,7 +123,7 @@ def measure(root: Path, traces: int, labels: int, rounds: int) -> dict[str, str]
     create(root, traces, labels)
     time_commands(root, FIRST_ROUND, found)
     copy_first_round(root, rounds - 2)
-    demo.improve_prompt(Project(root))
+    demo.improve_prompt(open_project(root))
     time_commands(root, THE_REST, found)
     time_views(root, found)
     time_studio(root, found)

@@ -16,10 +16,11 @@ from pathlib import Path
 
 import duckdb
 
+from truerate.projects import SCHEMA
+
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from benchmarks.timing import TRUERATE, timed
-from truerate.store.tables import TABLES
 
 from support.model_server import ModelServer
 from support.monitoring import FIRST_DAY, Monitored, logged
@@ -58,7 +59,7 @@ COPIED = ("sampled_traces", "samples", "verdicts", "runs", "estimates", "windows
 
 def copy_rows(store, name, template, first, last):
     columns = []
-    for column, kind in TABLES[name].columns.items():
+    for column, kind in SCHEMA.tables[name].columns.items():
         value = f'"{column}"'
         if column in IDS:
             value = f"md5({value} || hour)[:24]"
@@ -70,7 +71,7 @@ def copy_rows(store, name, template, first, last):
             value = f"{value} - to_hours(hour)"
         columns.append(f'{value} AS "{column}"')
     store.append_query(
-        TABLES[name],
+        SCHEMA.tables[name],
         f"""SELECT {", ".join(columns)} FROM range({first}, {last}) AS hours(hour),
             read_parquet('{template}') ORDER BY hour""",
     )

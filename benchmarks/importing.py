@@ -26,8 +26,8 @@ EXPORTS = Path(__file__).parent.parent / "tests" / "traces" / "exports"
 START = datetime(2026, 3, 1)
 SAMPLE = """
 import sys, datetime, pathlib
-from truerate.traces.reading import ReadOptions
-from truerate.traces.sampling import draw_sample
+from truerate.traces import ReadOptions
+from truerate.traces import draw_sample
 source, scratch, windowed = sys.argv[1:]
 window = (datetime.datetime(2026, 3, 2), datetime.datetime(2027, 1, 1)) if windowed else None
 drawn = draw_sample(

@@ -21,11 +21,11 @@ import httpx
 from truerate.app.studio.server import Studio
 from truerate.demo import demo_project as demo
 from truerate.demo.conversations import generate_conversations
-from truerate.exchange.importing import ImportOptions, import_file
+from truerate.exchange import ImportOptions, import_file
 from truerate.flows import auditing, estimation, validation
-from truerate.project import Project
-from truerate.settings.file import edit_settings
-from truerate.traces.options import LabelOptions
+from truerate.projects import open_project
+from truerate.settings import edit_settings
+from truerate.traces import LabelOptions
 from truerate.values import now
 
 REPEATS = 5
@@ -48,7 +48,7 @@ def build(root: Path, traces: int, modes: int, labels: int) -> str:
             label = ("fail" if one.case.fault else "pass") if place < labels else None
             file.write(json.dumps(one.record | {"label": label}) + "\n")
     options = ImportOptions(labels=LabelOptions(field="label") if labels else None)
-    import_file(Project(root), str(root / "more.jsonl"), options)
+    import_file(open_project(root), str(root / "more.jsonl"), options)
     others = {("modes", f"other-{n}"): {"definition": "Another fault."} for n in range(1, modes)}
     edit_settings(project.settings_path, others)
     return found.estimate_id

@@ -1,13 +1,10 @@
 """Choosing traces for people to label, with the judge's help."""
 
-from truerate.audits.drawing import check_budget
+from truerate.audits import Audit, check_budget
 from truerate.flows.dag import dag
-from truerate.project import Project
-from truerate.protocol.runs import Limits
-from truerate.protocol.samples import DEFAULT_SAMPLE_SIZE
-from truerate.protocol.versions import current_version
-from truerate.store.tables.audits import Audit
-from truerate.store.tables.verdicts import Run
+from truerate.judges import Limits, Run, current_version
+from truerate.projects import open_project
+from truerate.samples import DEFAULT_SAMPLE_SIZE
 from truerate.tasks.auditing import draw_audit, find_judged_sample, judge_sample
 from truerate.tasks.estimation import draw_sample
 
@@ -25,7 +22,7 @@ def audit(
 ) -> Audit:
     """Draw the traces whose labels say most, from new traces or the last judged sample."""
     check_budget(labels)
-    project = Project(project_dir)
+    project = open_project(project_dir)
     version = current_version(project, judge)
     if traces is None:
         sample, verdicts = find_judged_sample(project, judge, version)
@@ -40,6 +37,6 @@ def find_suspects(
     project_dir: str, judge: str, size: int = DEFAULT_SAMPLE_SIZE, limits: Limits | None = None
 ) -> Run:
     """Judge the project's unlabelled traces, so that the suspects queue can offer the flagged."""
-    project = Project(project_dir)
+    project = open_project(project_dir)
     version = current_version(project, judge)
     return judge_sample(project, judge, version, draw_sample(project, judge, None, size), limits)

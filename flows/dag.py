@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 
 from truerate.flows.server import prefect_server, server_is_configured
-from truerate.project import Project
+from truerate.project_folder import ProjectFolder
 from truerate.tasks.stage import hold_projects, on_prefect
 
 if TYPE_CHECKING:
@@ -45,12 +45,12 @@ def dag(fn: Callable[P, R]) -> Dag[P, R]:
     return Dag(fn)
 
 
-def prefect_home(project: Project) -> Path:
+def prefect_home(project: ProjectFolder) -> Path:
     return project.data_dir / "prefect"
 
 
 @contextmanager
-def always_on_prefect(project: Project) -> Iterator[None]:
+def always_on_prefect(project: ProjectFolder) -> Iterator[None]:
     """DAGs called inside run on the configured server, or else on a temporary one."""
     project.store  # noqa: B018  (opening it first makes the data folder, ignored by git)
     try:
@@ -61,7 +61,7 @@ def always_on_prefect(project: Project) -> Iterator[None]:
 
 
 @contextmanager
-def on_prefect_if_configured(project: Project) -> Iterator[None]:
+def on_prefect_if_configured(project: ProjectFolder) -> Iterator[None]:
     """For single steps, which are not worth the seconds that starting a server takes."""
     if server_is_configured():
         with always_on_prefect(project):

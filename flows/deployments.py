@@ -12,19 +12,19 @@ from prefect.schedules import Cron
 from prefect.types.entrypoint import EntrypointType
 
 from truerate.flows import deployed
-from truerate.project import Project
+from truerate.project_folder import ProjectFolder
 from truerate.values import digest
 
 JUDGE_CHANGED = "truerate.judge.changed"
 
 
-def project_tag(project: Project) -> str:
+def project_tag(project: ProjectFolder) -> str:
     """Several projects can share a server, and a folder name too."""
     folder = re.sub(r"[^A-Za-z0-9_.-]+", "-", project.root.name)
     return f"{folder}-{digest(str(project.root))[:6]}"
 
 
-async def register(runner: Runner, project: Project) -> dict[str, UUID]:
+async def register(runner: Runner, project: ProjectFolder) -> dict[str, UUID]:
     """Make the server's deployments match truerate.toml. Returns each monitor's."""
     tag, root = project_tag(project), str(project.root)
     monitors = {}
@@ -41,7 +41,7 @@ async def register(runner: Runner, project: Project) -> dict[str, UUID]:
         )
     trigger = DeploymentEventTrigger(
         expect={JUDGE_CHANGED},
-        match={"truerate.project": tag},
+        match={"truerate.project_folder": tag},
         parameters={"judge": "{{ event.payload.judge }}"},
     )
     on_save = await runner.aadd_deployment(
@@ -62,10 +62,10 @@ async def register(runner: Runner, project: Project) -> dict[str, UUID]:
     return monitors
 
 
-def announce_change(project: Project, judge: str) -> None:
+def announce_change(project: ProjectFolder, judge: str) -> None:
     tag = project_tag(project)
     emit_event(
         JUDGE_CHANGED,
-        resource={"prefect.resource.id": f"truerate.{tag}.{judge}", "truerate.project": tag},
+        resource={"prefect.resource.id": f"truerate.{tag}.{judge}", "truerate.project_folder": tag},
         payload={"judge": judge},
     )

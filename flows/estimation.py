@@ -1,15 +1,14 @@
 """The true failure rate: from a tested judge, or from labels onwards."""
 
+from truerate.estimates import Estimate
 from truerate.flows.dag import dag
 from truerate.flows.validation import validate
-from truerate.project import Project
-from truerate.protocol.outcomes import refuse_failed_test
-from truerate.protocol.runs import Limits
-from truerate.protocol.samples import DEFAULT_SAMPLE_SIZE, check_source
-from truerate.protocol.versions import current_version
-from truerate.store.tables.estimates import Estimate
+from truerate.judges import Limits, current_version
+from truerate.projects import open_project
+from truerate.samples import DEFAULT_SAMPLE_SIZE, check_source
 from truerate.tasks.estimation import check_final_test, correct_rate, draw_sample
 from truerate.tasks.judging import judge_sample
+from truerate.validation import refuse_failed_test
 
 
 @dag
@@ -21,7 +20,7 @@ def estimate(
     limits: Limits | None = None,
 ) -> Estimate:
     """Judge a random sample, and correct its rate with the final test's numbers."""
-    project = Project(project_dir)
+    project = open_project(project_dir)
     version = current_version(project, judge)
     test = check_final_test(project, judge, version)
     sample = draw_sample(project, judge, traces, size)
@@ -41,7 +40,7 @@ def validate_and_estimate(
 ) -> Estimate:
     """The whole method. It stops wherever a person must decide, and a second run carries on."""
     if traces is not None:
-        check_source(Project(project_dir), traces)
+        check_source(open_project(project_dir), traces)
     test = validate(project_dir, judge, confirmed, below_minimum, limits)
     if not below_minimum:
         refuse_failed_test(judge, test)

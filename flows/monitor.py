@@ -4,9 +4,14 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from truerate.flows.dag import dag
-from truerate.production.episodes import alerts_since
-from truerate.production.history import Alert, WindowResult
-from truerate.production.monitors import (
+from truerate.judges import Limits
+from truerate.monitors import (
+    Alert,
+    Stops,
+    Watched,
+    Window,
+    WindowResult,
+    alerts_since,
     describe_window,
     judges_of,
     monitor_name,
@@ -17,12 +22,9 @@ from truerate.production.monitors import (
     windows_between,
     windows_due,
 )
-from truerate.production.pinning import Watched
-from truerate.production.schedule import Window
-from truerate.production.stops import Stops
-from truerate.project import Project
-from truerate.protocol.runs import Limits
-from truerate.store.tables.traces import Sample
+from truerate.project_folder import ProjectFolder
+from truerate.projects import open_project
+from truerate.samples import Sample
 from truerate.tasks.exporting import export_after_run
 from truerate.tasks.judging import judge_sample
 from truerate.tasks.monitoring import (
@@ -81,7 +83,7 @@ def backfill(
     limits: Limits | None = None,
 ) -> MonitorRun:
     """Draw past windows again, to fill in missed ones and late traces. It raises no alert."""
-    project = Project(project_dir)
+    project = open_project(project_dir)
     name = monitor_name(project, name)
     refuse_missing_store(project)
     windows = windows_between(project, name, since, until or now())
@@ -97,7 +99,7 @@ def backfill(
     return MonitorRun(windows=results, alerts=[])
 
 
-def _choose_versions(project: Project, judges: Sequence[str], stops: Stops) -> list[Watched]:
+def _choose_versions(project: ProjectFolder, judges: Sequence[str], stops: Stops) -> list[Watched]:
     versions = []
     for judge in judges:
         with stops.catch(judge):
@@ -106,7 +108,7 @@ def _choose_versions(project: Project, judges: Sequence[str], stops: Stops) -> l
 
 
 def _measure(
-    project: Project,
+    project: ProjectFolder,
     name: str,
     versions: Sequence[Watched],
     due: Mapping[str, Sequence[Window]],
@@ -129,7 +131,7 @@ def _measure(
 
 
 def _judge_window(
-    project: Project,
+    project: ProjectFolder,
     name: str,
     watched: Watched,
     window: Window,

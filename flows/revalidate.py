@@ -2,21 +2,20 @@
 
 from truerate.flows.dag import dag
 from truerate.flows.validation import tune
-from truerate.production.monitors import refuse_missing_store
-from truerate.production.saves import needs_round, within_daily_cap
-from truerate.project import Project
-from truerate.store.tables.measurements import Round
+from truerate.monitors import needs_round, refuse_missing_store, within_daily_cap
+from truerate.projects import open_project
 from truerate.tasks.revalidation import compare_with_last_round
+from truerate.validation import Round
 from truerate.watching import watcher
 
 
 @dag
 def revalidate(project_dir: str, judge: str) -> Round | None:
-    project = Project(project_dir)
+    project = open_project(project_dir)
     refuse_missing_store(project)
     with project.store.lock("on-save"):
         # Events can arrive together and out of order, so the files decide, as they are by now.
-        project = Project(project_dir)
+        project = open_project(project_dir)
         if not needs_round(project, judge):
             watcher().note(f"{judge} is the same as in its last round, so no round was run.")
             return None

@@ -13,9 +13,8 @@ from prefect.runner import Runner
 
 from truerate.flows.deployed import SERVING_VARIABLE
 from truerate.flows.deployments import announce_change, register
-from truerate.production.saves import Saves
-from truerate.production.schedule import next_run
-from truerate.project import Project
+from truerate.monitors import Saves, next_run
+from truerate.project_folder import ProjectFolder
 from truerate.values import now
 from truerate.watching import watcher
 
@@ -23,7 +22,7 @@ POLL_FILES_SECONDS = 0.25
 POLL_SERVER_SECONDS = 2
 
 
-async def run_until_stopped(project: Project) -> None:
+async def run_until_stopped(project: ProjectFolder) -> None:
     os.environ |= {SERVING_VARIABLE: "1", "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL"}
     runner = Runner("truerate", query_seconds=POLL_SERVER_SECONDS, prefetch_seconds=3)
     saves = Saves(project)
@@ -63,7 +62,7 @@ async def _act_on_save(runner: Runner, saves: Saves) -> None:
     _announce(project, changed)
 
 
-async def _start_monitors(project: Project, deployments: dict[str, UUID]) -> None:
+async def _start_monitors(project: ProjectFolder, deployments: dict[str, UUID]) -> None:
     """A run now fills in what was missed while nothing served, and shows a mistake at once."""
     async with get_client() as client:
         for name, deployment in deployments.items():
@@ -72,7 +71,7 @@ async def _start_monitors(project: Project, deployments: dict[str, UUID]) -> Non
             watcher().note(f"The monitor {name} runs now, and next at {due:%Y-%m-%d %H:%M} UTC.")
 
 
-def _announce(project: Project, judges: Sequence[str]) -> None:
+def _announce(project: ProjectFolder, judges: Sequence[str]) -> None:
     for judge in judges if project.settings.on_save.tune else ():
         watcher().note(f"{judge} has changed. Starting a tuning round.")
         announce_change(project, judge)

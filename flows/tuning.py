@@ -2,9 +2,8 @@
 
 from truerate.flows.dag import dag
 from truerate.flows.validation import tune
-from truerate.project import Project
-from truerate.protocol.runs import Limits
-from truerate.store.tables.measurements import Round
+from truerate.judges import Limits
+from truerate.projects import open_project
 from truerate.tasks.tuning import (
     compare_runs,
     count_flips,
@@ -14,9 +13,7 @@ from truerate.tasks.tuning import (
     judge_on_model,
     score_draft,
 )
-from truerate.tuning.comparing import Comparison, Entrant, round_entrant
-from truerate.tuning.repeats import Flips
-from truerate.tuning.suggesting import Suggestion
+from truerate.validation import Comparison, Entrant, Flips, Round, Suggestion, round_entrant
 
 
 @dag
@@ -24,7 +21,7 @@ def tune_and_repeat(
     project_dir: str, judge: str, repeats: int, limits: Limits | None = None
 ) -> tuple[Round, Flips]:
     """Ask about the tuning traces again, past the cache, and count the verdicts that flip."""
-    tuned, project = tune(project_dir, judge, limits), Project(project_dir)
+    tuned, project = tune(project_dir, judge, limits), open_project(project_dir)
     verdicts = [judge_again(project, tuned, limits) for _ in range(repeats)]
     return tuned, count_flips(project, tuned, verdicts)
 
@@ -38,7 +35,7 @@ def compare_model(
     limits: Limits | None = None,
 ) -> Comparison:
     """Set the judge beside its own prompt on another model."""
-    tuned, project = tune(project_dir, judge, limits), Project(project_dir)
+    tuned, project = tune(project_dir, judge, limits), open_project(project_dir)
     verdicts = judge_on_model(project, tuned, model, api_base, limits)
     return compare_runs(
         project, round_entrant(project, tuned), Entrant("the same prompt", verdicts)
@@ -54,7 +51,7 @@ def suggest(
     limits: Limits | None = None,
 ) -> Suggestion:
     """Have a model reword the prompt, and score that on tuning traces that it did not see."""
-    tuned, project = tune(project_dir, judge, limits), Project(project_dir)
+    tuned, project = tune(project_dir, judge, limits), open_project(project_dir)
     draft = draft_rewording(project, tuned, model, api_base, limits)
     verdicts = judge_draft(project, draft, limits)
     return score_draft(project, tuned, draft, verdicts)

@@ -1,13 +1,9 @@
 """Measuring a judge: a tuning round, the final test, and the two in turn."""
 
 from truerate.flows.dag import dag
-from truerate.project import Project
-from truerate.protocol.claims import standing_of_test
-from truerate.protocol.members import load_members
-from truerate.protocol.runs import Limits
-from truerate.protocol.validation import State, validation_of
-from truerate.protocol.versions import current_version
-from truerate.store.tables.measurements import FinalTest, Round
+from truerate.judges import Limits, current_version
+from truerate.labels import load_members, state_of_test_set
+from truerate.projects import open_project
 from truerate.tasks.judging import judge_test, judge_tuning
 from truerate.tasks.validation import (
     assign_splits,
@@ -16,12 +12,13 @@ from truerate.tasks.validation import (
     measure_agreement,
     score_test,
 )
+from truerate.validation import FinalTest, Round, State, validation_of
 
 
 @dag
 def tune(project_dir: str, judge: str, limits: Limits | None = None) -> Round:
     """Judge the tuning split, and record how well the verdicts agree with the labels."""
-    project = Project(project_dir)
+    project = open_project(project_dir)
     splits = assign_splits(project, judge)
     version = freeze_version(project, judge, splits)
     verdicts = judge_tuning(project, judge, version, splits, limits)
@@ -37,7 +34,7 @@ def final_test(
     limits: Limits | None = None,
 ) -> FinalTest:
     """Spend the sealed test set on the judge as it is now."""
-    project = Project(project_dir)
+    project = open_project(project_dir)
     version = current_version(project, judge)
     claim = claim_test(project, judge, version, confirmed=confirmed, below_minimum=below_minimum)
     verdicts = judge_test(project, judge, version, claim, limits)
@@ -53,9 +50,9 @@ def validate(
     limits: Limits | None = None,
 ) -> FinalTest:
     """Tune and test the judge, unless its final test is current and there is no new one to run."""
-    project = Project(project_dir)
+    project = open_project(project_dir)
     members = load_members(project, project.judge(judge).mode)
-    standing = standing_of_test(project, members.mode, members.test_set)
+    standing = state_of_test_set(project, members.mode, members.test_set)
     known = validation_of(project, judge, current_version(project, judge))
     retest = known.state == State.OUT_OF_DATE or (known.drift and not standing.spent)
     if known.final_test and not retest and not standing.open_claim:

@@ -2,10 +2,9 @@
 
 import re
 
-from truerate.protocol.descriptions import describe_outcome
-from truerate.protocol.estimate_descriptions import rate_or_unknown, unchecked
-from truerate.store.tables.estimates import Basis, Estimate
+from truerate.estimates import Basis, Estimate, rate_or_unknown, unchecked
 from truerate.tasks.stage import on_prefect
+from truerate.validation import describe_outcome
 from truerate.wording import percent
 
 

@@ -10,10 +10,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from truerate.errors import BadInput, Incomplete
-from truerate.judging.by_cluster import send_chunk
-from truerate.judging.calls import CallOptions, Cluster, Endpoint, Outcome, Request
-from truerate.project import Project
-from truerate.protocol.runs import Limits, call_options
+from truerate.judges import Limits, call_options
+from truerate.models import CallOptions, Cluster, Endpoint, Outcome, Request, send_chunk
+from truerate.project_folder import ProjectFolder
 from truerate.tasks.stage import on_prefect, stage
 
 CONNECT_SECONDS = 5
@@ -22,7 +21,7 @@ WORKER_SECONDS = 300
 
 
 @contextmanager
-def calling(project: Project, judge: str, limits: Limits | None) -> Iterator[CallOptions]:
+def calling(project: ProjectFolder, judge: str, limits: Limits | None) -> Iterator[CallOptions]:
     """The options for a stage's calls. A cluster is reached only if a call must be made."""
     options = call_options(project, judge, limits)
     address = project.settings.project.dask_scheduler

@@ -1,19 +1,20 @@
 """The stages that turn production traces into a corrected rate."""
 
-from truerate.project import Project
-from truerate.protocol import estimates, samples
-from truerate.store.tables.estimates import Estimate
-from truerate.store.tables.measurements import FinalTest
-from truerate.store.tables.traces import Sample
-from truerate.store.tables.verdicts import Run
+from truerate.estimates import Estimate
+from truerate.estimates import records as estimates
+from truerate.judges import Run
+from truerate.project_folder import ProjectFolder
+from truerate.samples import Sample
+from truerate.samples import drawing as samples
 from truerate.tasks.artifacts import show_estimate
 from truerate.tasks.stage import stage
+from truerate.validation import FinalTest
 
 check_final_test = stage(estimates.final_test_for_estimate)
 
 
 @stage
-def draw_sample(project: Project, judge: str, source: str | None, size: int) -> Sample:
+def draw_sample(project: ProjectFolder, judge: str, source: str | None, size: int) -> Sample:
     mode = project.judge(judge).mode
     if source is None:
         sample = samples.sample_unlabelled(project, mode, size)
@@ -25,7 +26,7 @@ def draw_sample(project: Project, judge: str, source: str | None, size: int) -> 
 
 @stage
 def correct_rate(
-    project: Project, judge: str, test: FinalTest, sample: Sample, run: Run
+    project: ProjectFolder, judge: str, test: FinalTest, sample: Sample, run: Run
 ) -> Estimate:
     estimate = estimates.record_estimate(project, judge, test, sample, run)
     show_estimate(estimate)

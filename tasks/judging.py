@@ -1,20 +1,22 @@
 """The stages that call a model."""
 
-from truerate.judging.version import JudgeVersion
-from truerate.project import Project
-from truerate.protocol import final_tests, rounds, samples
-from truerate.protocol.members import Members
-from truerate.protocol.runs import Limits
-from truerate.store.tables.measurements import Claim, FinalTest
-from truerate.store.tables.traces import Sample
-from truerate.store.tables.verdicts import Run
+from truerate.judges import JudgeVersion, Limits, Run
+from truerate.labels import Claim, Members
+from truerate.project_folder import ProjectFolder
+from truerate.samples import Sample
+from truerate.samples import drawing as samples
 from truerate.tasks.cluster import calling
 from truerate.tasks.stage import stage
+from truerate.validation import FinalTest, final_tests, rounds
 
 
 @stage
 def judge_tuning(
-    project: Project, judge: str, version: JudgeVersion, splits: Members, limits: Limits | None
+    project: ProjectFolder,
+    judge: str,
+    version: JudgeVersion,
+    splits: Members,
+    limits: Limits | None,
 ) -> Run:
     with calling(project, judge, limits) as options:
         return rounds.judge_tuning(project, judge, version, splits, options)
@@ -22,7 +24,7 @@ def judge_tuning(
 
 @stage
 def judge_test(
-    project: Project, judge: str, version: JudgeVersion, claim: Claim, limits: Limits | None
+    project: ProjectFolder, judge: str, version: JudgeVersion, claim: Claim, limits: Limits | None
 ) -> Run:
     with calling(project, judge, limits) as options:
         return final_tests.judge_test(project, judge, version, claim, options)
@@ -30,7 +32,7 @@ def judge_test(
 
 @stage
 def judge_sample(
-    project: Project,
+    project: ProjectFolder,
     judge: str,
     version: JudgeVersion,
     test: FinalTest,

@@ -4,18 +4,29 @@ from datetime import datetime
 from pathlib import Path
 
 from truerate.errors import BadInput, Incomplete, Refused
-from truerate.production import alerts, drift, monitors, pinning, sources, stops
-from truerate.production.episodes import send_alerts
-from truerate.production.history import Alert, WindowResult
-from truerate.production.pinning import Watched
-from truerate.production.schedule import Window
-from truerate.production.webhook import post_to_webhook, webhook_is_set
-from truerate.project import Project
-from truerate.protocol.estimates import record_estimate
-from truerate.protocol.runs import Limits
-from truerate.store.tables.production import Channel
-from truerate.store.tables.traces import Sample
-from truerate.store.tables.verdicts import Run
+from truerate.estimates import record_estimate
+from truerate.judges import Limits, Run
+from truerate.monitors import (
+    Alert,
+    Channel,
+    Watched,
+    Window,
+    WindowResult,
+    alerts,
+    pinning,
+    post_to_webhook,
+    send_alerts,
+    sources,
+    stops,
+    webhook_is_set,
+)
+from truerate.monitors import drift_checks as drift
+from truerate.monitors import windows as monitors
+from truerate.project_folder import ProjectFolder
+from truerate.projects import SCHEMA, open_project
+from truerate.samples import Sample
+from truerate.settings import Settings
+from truerate.store import store_exists
 from truerate.tasks.artifacts import show_estimate
 from truerate.tasks.cluster import calling
 from truerate.tasks.stage import on_prefect, stage
@@ -26,12 +37,14 @@ sample_window = stage(sources.sample_window)
 check_windows = stage(alerts.check_windows)
 
 
-def open_or_alert(project_dir: str | Path) -> Project:
+def open_or_alert(project_dir: str | Path) -> ProjectFolder:
     """Nobody is there to read the error of a scheduled run whose settings have a mistake."""
     try:
-        project = Project(project_dir)
+        project = open_project(project_dir)
     except BadInput as error:
-        if unread := stops.unread_project(project_dir):
+        # Alerts need only the store, which can be found when the settings cannot be read.
+        unread = ProjectFolder(project_dir, SCHEMA, Settings())
+        if store_exists(unread.data_dir):
             stops.record_settings(unread, error)
             announce_alerts(unread)
         raise
@@ -41,7 +54,12 @@ def open_or_alert(project_dir: str | Path) -> Project:
 
 @stage
 def record_window(
-    project: Project, name: str, watched: Watched, window: Window, sample: Sample, run: Run | None
+    project: ProjectFolder,
+    name: str,
+    watched: Watched,
+    window: Window,
+    sample: Sample,
+    run: Run | None,
 ) -> WindowResult:
     estimate = None
     if run is not None:
@@ -58,7 +76,7 @@ def record_window(
 
 @stage
 def check_drift(
-    project: Project, name: str, watched: Watched, limits: Limits | None, moment: datetime
+    project: ProjectFolder, name: str, watched: Watched, limits: Limits | None, moment: datetime
 ) -> None:
     if size := project.settings.monitors[name].drift_traces:
         with calling(project, watched.judge, limits) as options:
@@ -66,7 +84,7 @@ def check_drift(
 
 
 @stage
-def announce_alerts(project: Project) -> None:
+def announce_alerts(project: ProjectFolder) -> None:
     if on_prefect.get():
         send_alerts(project, Channel.PREFECT_EVENT, _emit)
     if webhook_is_set():
@@ -76,7 +94,7 @@ def announce_alerts(project: Project) -> None:
             watcher().note(str(failure))
 
 
-def _post(project: Project, alert: Alert) -> None:
+def _post(project: ProjectFolder, alert: Alert) -> None:
     post_to_webhook(f"truerate ({project.root.name}): {alert.message}")
 
 

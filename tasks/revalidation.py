@@ -2,17 +2,21 @@
 
 from dataclasses import replace
 
-from truerate.project import Project
-from truerate.protocol.descriptions import against_the_bars, two_numbers
-from truerate.protocol.rounds import chosen_round
-from truerate.store.tables.measurements import Round
+from truerate.project_folder import ProjectFolder
 from truerate.tasks.stage import stage
-from truerate.tuning.comparing import compare_rounds, describe_comparison
+from truerate.validation import (
+    Round,
+    against_the_bars,
+    chosen_round,
+    compare_rounds,
+    describe_comparison,
+    two_numbers,
+)
 from truerate.watching import watcher
 
 
 @stage
-def compare_with_last_round(project: Project, tuned: Round) -> None:
+def compare_with_last_round(project: ProjectFolder, tuned: Round) -> None:
     lines = list(two_numbers(tuned))
     last = chosen_round(project, tuned.judge, max(tuned.number - 1, 1))
     if last != tuned and last.mode == tuned.mode:

@@ -11,7 +11,7 @@ from weakref import WeakSet
 
 import duckdb
 
-from truerate.project import Project
+from truerate.project_folder import ProjectFolder
 
 if TYPE_CHECKING:
     from prefect import Task
@@ -23,8 +23,8 @@ on_prefect: ContextVar[bool] = ContextVar("on_prefect", default=False)
 
 RETRY_SECONDS: list[float] = [0.5, 2]
 
-_given: WeakSet[Project] = WeakSet()
-_held: list[Project] = []
+_given: WeakSet[ProjectFolder] = WeakSet()
+_held: list[ProjectFolder] = []
 
 
 def hold_projects() -> None:
@@ -44,7 +44,7 @@ class Stage(Generic[P, R]):
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         if not on_prefect.get():
             return self.fn(*args, **kwargs)
-        _given.update(one for one in args if isinstance(one, Project))
+        _given.update(one for one in args if isinstance(one, ProjectFolder))
         result: R = self.task(*args, **kwargs)
         return result
 

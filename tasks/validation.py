@@ -1,7 +1,7 @@
 """The stages that split the labels and measure a judge against them."""
 
-from truerate.protocol import final_tests, rounds
 from truerate.tasks.stage import stage
+from truerate.validation import final_tests, rounds
 
 assign_splits = stage(rounds.split_for_tuning)
 freeze_version = stage(rounds.version_for_tuning)

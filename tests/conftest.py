@@ -1,6 +1,8 @@
 import pytest
 
+from support.judging import sound_judge
 from support.model_server import ModelServer
+from support.monitoring import Monitored
 from support.projects import Bench
 
 
@@ -16,3 +18,14 @@ def _away_from_the_real_home(tmp_path_factory, monkeypatch):
 def bench(tmp_path):
     with ModelServer(str) as server:
         yield Bench(tmp_path / "project", server)
+
+
+@pytest.fixture
+def server():
+    with ModelServer(sound_judge) as server:
+        yield server
+
+
+@pytest.fixture
+def daily(bench):
+    return Monitored(bench)

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from truerate.protocol.audit_descriptions import drift_check
-from truerate.protocol.audit_results import AuditResult
-from truerate.store.tables.measurements import FinalTest
+from truerate.audits import AuditResult
+from truerate.reports import drift_check
+from truerate.validation import FinalTest
 
 
 def audit_json(result: AuditResult, test: FinalTest | None) -> dict[str, Any]:

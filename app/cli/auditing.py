@@ -9,22 +9,16 @@ from truerate.app.cli.audit_json import audit_json
 from truerate.app.cli.results import MaxCalls, MaxCost
 from truerate.app.cli.shell import JudgeArgument, answer, open_project
 from truerate.arguments import only_with
-from truerate.audits.planning import describe_plan, plan_labels
+from truerate.audits import AuditResult, audit_results, latest_audit, record_readings
+from truerate.estimates import describe_plan, plan_labels
 from truerate.flows import auditing
 from truerate.flows.dag import on_prefect_if_configured
-from truerate.project import Project
-from truerate.protocol.audit_descriptions import describe_audit
-from truerate.protocol.audit_results import (
-    AuditResult,
-    audit_results,
-    latest_audit,
-    record_readings,
-)
-from truerate.protocol.queues import Queue, queued_traces
-from truerate.protocol.report import indented
-from truerate.protocol.runs import Limits
-from truerate.protocol.samples import DEFAULT_SAMPLE_SIZE
-from truerate.protocol.status import judge_status
+from truerate.judges import Limits
+from truerate.labels import Queue, queued_traces
+from truerate.project_folder import ProjectFolder
+from truerate.reports import describe_audit, judge_status
+from truerate.samples import DEFAULT_SAMPLE_SIZE
+from truerate.steps import indented
 from truerate.wording import command, counted
 
 
@@ -107,7 +101,7 @@ def suspects(
     answer(lines, {"judge": judge, "judged": run.traces, "flagged": run.flagged, "queue": waiting})
 
 
-def _answer_audit(project: Project, judge: str, result: AuditResult) -> None:
+def _answer_audit(project: ProjectFolder, judge: str, result: AuditResult) -> None:
     status, drawn = judge_status(project, judge), result.audit
     test = status.validation.final_test
     earlier = "" if drawn.fingerprint == status.version.fingerprint else ", of an earlier version"

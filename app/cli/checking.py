@@ -6,9 +6,9 @@ import typer
 
 from truerate.app.cli.results import agreement_json
 from truerate.app.cli.shell import answer, invocation, open_project
-from truerate.settings.importing import FieldMapping
-from truerate.traces.options import LabelOptions, ReadOptions
-from truerate.tuning.checking import CAVEAT, check_file, describe_check
+from truerate.estimates import CAVEAT, check_file, describe_check
+from truerate.settings import FieldMapping
+from truerate.traces import LabelOptions, ReadOptions
 
 
 def _field(flag: str, text: str) -> Any:

@@ -10,17 +10,17 @@ from truerate.arguments import not_with, only_with
 from truerate.errors import BadInput
 from truerate.flows import tuning
 from truerate.flows.dag import on_prefect_if_configured
-from truerate.project import Project
-from truerate.protocol.runs import Limits
-from truerate.tuning.comparing import (
+from truerate.judges import Limits
+from truerate.project_folder import ProjectFolder
+from truerate.validation import (
+    ComparedRun,
     Comparison,
-    Side,
+    accept_draft,
     compare_rounds,
     describe_comparison,
     named_round,
     round_before,
 )
-from truerate.tuning.suggesting import accept_draft
 from truerate.watching import watcher
 from truerate.wording import command, counted
 
@@ -97,11 +97,11 @@ def suggest(
         say(_accept(project, judge))
 
 
-def _accept(project: Project, judge: str) -> str:
+def _accept(project: ProjectFolder, judge: str) -> str:
     return f"Wrote the draft to {accept_draft(project, judge)}. Next: {command('tune', judge)}"
 
 
-def _compare_named(project: Project, names: list[str]) -> Comparison:
+def _compare_named(project: ProjectFolder, names: list[str]) -> Comparison:
     if len(names) == 3 and all(number.isdecimal() for number in names[1:]):
         names = [f"{names[0]}:{number}" for number in names[1:]]
     if len(names) > 2:
@@ -113,7 +113,7 @@ def _compare_named(project: Project, names: list[str]) -> Comparison:
 
 
 def _comparison_json(found: Comparison) -> dict[str, Any]:
-    def side(one: Side) -> dict[str, Any]:
+    def side(one: ComparedRun) -> dict[str, Any]:
         rest = {name: value for name, value in vars(one).items() if name != "agreement"}
         return rest | agreement_json(one.agreement)
 

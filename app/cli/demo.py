@@ -25,13 +25,18 @@ from truerate.demo.demo_project import (
     import_generated,
     improve_prompt,
 )
+from truerate.estimates import rate_or_unknown
 from truerate.flows import estimation, validation
 from truerate.flows.dag import always_on_prefect
-from truerate.protocol.agreement import MINIMUM, both_above
-from truerate.protocol.descriptions import against_the_bars, describe_final_test, describe_round
-from truerate.protocol.estimate_descriptions import rate_or_unknown
-from truerate.protocol.report import indented
-from truerate.store.tables.measurements import Round
+from truerate.steps import indented
+from truerate.validation import (
+    MINIMUM,
+    Round,
+    against_the_bars,
+    both_above,
+    describe_final_test,
+    describe_round,
+)
 from truerate.wording import percent
 
 

@@ -9,20 +9,21 @@ from truerate.app.cli.results import MaxCalls, MaxCost
 from truerate.app.cli.shell import JudgeArgument, answer, open_project
 from truerate.arguments import only_with
 from truerate.errors import BadInput
-from truerate.flows import estimation
-from truerate.flows.dag import on_prefect_if_configured
-from truerate.production.difference import (
+from truerate.estimates import (
     ASSUMPTION,
-    Comparison,
     Direction,
+    JudgedSample,
+    RateDifference,
     compare_periods,
     compare_values,
+    describe_audits,
 )
-from truerate.production.periods import JudgedSample, recorded_windows
-from truerate.protocol.descriptions import describe_outcome
-from truerate.protocol.estimate_descriptions import describe_audits
-from truerate.protocol.runs import Limits
-from truerate.protocol.samples import DEFAULT_SAMPLE_SIZE
+from truerate.flows import estimation
+from truerate.flows.dag import on_prefect_if_configured
+from truerate.judges import Limits
+from truerate.monitors import recorded_windows
+from truerate.samples import DEFAULT_SAMPLE_SIZE
+from truerate.validation import describe_outcome
 from truerate.wording import percent
 
 _SIDE = "A period such as 14d..7d or 2026-03-01..2026-03-08, or a value of --field."
@@ -85,7 +86,7 @@ def difference(
     answer(_describe(found, f"{field} " if field else ""), {"judge": judge, **data})
 
 
-def _describe(found: Comparison, prefix: str) -> Iterator[str]:
+def _describe(found: RateDifference, prefix: str) -> Iterator[str]:
     change, low, high = (f"{100 * value:+.1f}" for value in (found.change, found.low, found.high))
     yield (
         f"{_HEADLINES[found.direction]} The true failure rate changed by {change} points "

@@ -14,11 +14,17 @@ from truerate.app.cli.traces_view import labelled, trace_lines
 from truerate.app.cli.tuning import RoundOption
 from truerate.arguments import not_with, only_with
 from truerate.errors import BadInput
-from truerate.protocol.disagreements import Disagreement, find_disagreements
-from truerate.protocol.rounds import chosen_round
-from truerate.protocol.validation import finished_test
-from truerate.store.tables.tuning import Cause
-from truerate.tuning.causes import MEANINGS, causes_of, record_cause, remedy
+from truerate.validation import (
+    CAUSE_MEANINGS,
+    Cause,
+    Disagreement,
+    causes_of,
+    chosen_round,
+    find_disagreements,
+    finished_test,
+    record_cause,
+    remedy,
+)
 from truerate.wording import command, counted
 
 _KEYS = {str(number): cause for number, cause in enumerate(Cause, 1)}
@@ -51,7 +57,7 @@ def disagreements(
         record(trace, cause)
         advice = remedy(project, judge, cause)
         data = {"judge": judge, "trace_id": trace, "cause": cause, "remedy": advice}
-        answer([f"Recorded. {MEANINGS[cause]}. {advice}"], data)
+        answer([f"Recorded. {CAUSE_MEANINGS[cause]}. {advice}"], data)
         return
     found = find_disagreements(project, measured)
     traces = trace_lines(project, measured.mode, (one.trace for one in found))
@@ -75,7 +81,7 @@ def _review(
     causes: Mapping[str, Cause],
     record: Callable[[str, Cause], object],
 ) -> None:
-    menu = "\n".join(f"{key} {MEANINGS[cause]}" for key, cause in _KEYS.items())
+    menu = "\n".join(f"{key} {CAUSE_MEANINGS[cause]}" for key, cause in _KEYS.items())
     for trace_id, lines in shown.items():
         if trace_id in causes:
             continue
@@ -103,7 +109,7 @@ def _listing(shown: Mapping[str, list[str]], causes: Mapping[str, Cause]) -> Ite
     for trace_id, lines in shown.items():
         yield from lines
         if trace_id in causes:
-            yield f"  Cause: {MEANINGS[causes[trace_id]]}"
+            yield f"  Cause: {CAUSE_MEANINGS[causes[trace_id]]}"
         yield ""
 
 
@@ -116,7 +122,7 @@ def _summary(
     kinds = Counter(one.kind for one in found)
     yield ", ".join(counted(count, kind) for kind, count in kinds.items()) or "No disagreements."
     for cause, count in Counter(causes.values()).most_common():
-        yield f"  {MEANINGS[cause]}: {count:,}. {remedies[cause]}"
+        yield f"  {CAUSE_MEANINGS[cause]}: {count:,}. {remedies[cause]}"
     if left := len(found) - len(causes):
         review = command("disagreements", judge, "--review")
         yield f"  No cause yet: {left:,}. To give each one, and get its remedy, run: {review}"

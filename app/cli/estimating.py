@@ -7,13 +7,13 @@ import typer
 from truerate.app.cli.results import BelowMinimum, MaxCalls, MaxCost, Yes, estimate_json
 from truerate.app.cli.shell import JudgeArgument, answer, open_project
 from truerate.app.cli.status import status_json
+from truerate.estimates import describe_estimate
 from truerate.flows import estimation
 from truerate.flows.dag import always_on_prefect, on_prefect_if_configured
-from truerate.protocol.estimate_descriptions import describe_estimate
-from truerate.protocol.report import indented, summary
-from truerate.protocol.runs import Limits
-from truerate.protocol.samples import DEFAULT_SAMPLE_SIZE
-from truerate.protocol.status import judge_status
+from truerate.judges import Limits
+from truerate.reports import judge_status, summary
+from truerate.samples import DEFAULT_SAMPLE_SIZE
+from truerate.steps import indented
 
 Traces = Annotated[
     str | None,

@@ -7,8 +7,7 @@ import typer
 
 from truerate.app.cli.shell import JudgeArgument, answer, open_project
 from truerate.arguments import not_with
-from truerate.judging.version import Example
-from truerate.protocol.examples import repick_examples, rewrite_examples, shown_examples
+from truerate.judges import Example, repick_examples, rewrite_examples, shown_examples
 
 
 def examples(

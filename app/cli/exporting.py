@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from truerate.app.cli.shell import answer, open_project
-from truerate.production.export import export_views
+from truerate.exchange import export_views
 from truerate.wording import counted
 
 

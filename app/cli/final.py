@@ -9,11 +9,10 @@ from truerate.app.cli.shell import JudgeArgument, answer, open_project
 from truerate.arguments import not_with
 from truerate.flows.dag import on_prefect_if_configured
 from truerate.flows.validation import final_test
-from truerate.protocol.descriptions import describe_final_test
-from truerate.protocol.final_tests import abandon_final_test
-from truerate.protocol.report import indented
-from truerate.protocol.runs import Limits
-from truerate.protocol.status import judge_status
+from truerate.judges import Limits
+from truerate.reports import judge_status
+from truerate.steps import indented
+from truerate.validation import abandon_final_test, describe_final_test
 
 
 def final(

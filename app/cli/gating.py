@@ -8,15 +8,20 @@ from truerate.app.cli.results import MaxCalls, MaxCost, agreement_json, estimate
 from truerate.app.cli.shell import JudgeArgument, answer, open_project
 from truerate.arguments import only_with
 from truerate.errors import BadInput
+from truerate.estimates import (
+    Gate,
+    GateOutcome,
+    describe_estimate,
+    gate_judge,
+    gate_rate,
+    parse_limit,
+)
 from truerate.flows import estimation
 from truerate.flows.dag import on_prefect_if_configured
-from truerate.production.gate import Gate, GateOutcome, gate_judge, gate_rate, parse_limit
-from truerate.protocol.descriptions import describe_final_test
-from truerate.protocol.estimate_descriptions import describe_estimate
-from truerate.protocol.report import indented
-from truerate.protocol.runs import Limits
-from truerate.protocol.samples import DEFAULT_SAMPLE_SIZE
-from truerate.protocol.validation import State
+from truerate.judges import Limits
+from truerate.samples import DEFAULT_SAMPLE_SIZE
+from truerate.steps import indented
+from truerate.validation import State, describe_final_test
 
 
 def gate(

@@ -8,9 +8,9 @@ import typer
 
 from truerate.app.cli.shell import answer, invocation, open_project
 from truerate.errors import BadInput
-from truerate.exchange.report import ImportOptions, ImportReport
-from truerate.settings.importing import DateOrder, FieldMapping
-from truerate.traces.options import LabelOptions
+from truerate.exchange import ImportOptions, ImportReport
+from truerate.settings import DateOrder, FieldMapping
+from truerate.traces import LabelOptions
 from truerate.wording import command, counted
 
 
@@ -67,9 +67,7 @@ def import_(
     ] = False,
 ) -> None:
     """Add traces and labels from a file, a tool's export, a filled sheet or a pmstack project."""
-    from truerate.exchange.importing import import_file
-    from truerate.exchange.pmstack import project_for
-    from truerate.exchange.pmstack_model import find_pmstack
+    from truerate.exchange import find_pmstack, import_file, project_for
 
     labels = None
     if label is not None or fail_values or pass_values:

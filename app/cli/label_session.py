@@ -5,20 +5,25 @@ from typing import TextIO
 
 from truerate.app.cli.shell import say
 from truerate.app.cli.traces_view import labelled, trace_lines
-from truerate.project import Project
-from truerate.protocol.labels import (
+from truerate.labels import (
+    LABELS_TO_AIM_FOR,
+    Label,
+    NewLabel,
+    Picked,
+    Queue,
+    Queued,
     good_overall,
+    label_counts,
+    labels_that_count,
+    left_over,
+    load_members,
+    queued_traces,
     record_labels,
-    settle_labels,
-    standing_labels,
     withdraw_labels,
 )
-from truerate.protocol.left_over import left_over
-from truerate.protocol.members import load_members
-from truerate.protocol.queues import Queue, Queued, queued_traces
-from truerate.protocol.readiness import LABELS_TO_AIM_FOR, label_counts
-from truerate.protocol.stored_traces import load_trace
-from truerate.store.tables.labels import Label, NewLabel, Picked
+from truerate.project_folder import ProjectFolder
+from truerate.projects import settle_labels
+from truerate.traces import load_trace
 from truerate.values import PassFail
 
 KEYS = (
@@ -34,7 +39,7 @@ _LABELS = {"p": PassFail.PASS, "pass": PassFail.PASS, "f": PassFail.FAIL, "fail"
 
 @dataclass
 class LabelSession:
-    project: Project
+    project: ProjectFolder
     mode: str
     queue: Queue
     reviewer: str
@@ -67,7 +72,7 @@ class LabelSession:
         trace = load_trace(self.project, queued.trace_id)
         say("\n".join(next(trace_lines(self.project, self.mode, [trace]))))
         if queued.picked == Picked.CONFLICT:
-            for said in standing_labels(self.project, self.mode, queued.trace_id):
+            for said in labels_that_count(self.project, self.mode, queued.trace_id):
                 say(labelled(f"{said.reviewer} said {said.label}", said.reason or ""))
         say(f"\nFail means: {self.project.definition(self.mode)}")
 
@@ -116,4 +121,4 @@ class LabelSession:
 
     def _store(self, labels: list[NewLabel]) -> None:
         given = [new.model_copy(update={"for_tuning": self.for_tuning}) for new in labels]
-        self._given.append(record_labels(self.project, given, settle=False))
+        self._given.append(record_labels(self.project, given))

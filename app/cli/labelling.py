@@ -11,12 +11,11 @@ from truerate.app.cli.shell import ModeArgument, answer, open_project, say
 from truerate.app.cli.splits import ModeOption, labels_json, named_mode
 from truerate.arguments import named_once, not_with, only_with
 from truerate.errors import BadInput
-from truerate.project import Project
-from truerate.protocol.labels import good_overall, record_labels
-from truerate.protocol.members import load_members
-from truerate.protocol.queues import Queue
-from truerate.protocol.report import describe_labels, indented
-from truerate.store.tables.labels import NewLabel, Picked
+from truerate.labels import NewLabel, Picked, Queue, good_overall, load_members
+from truerate.project_folder import ProjectFolder
+from truerate.projects import record_and_settle
+from truerate.reports import describe_labels
+from truerate.steps import indented
 from truerate.values import PassFail
 from truerate.wording import command, counted, listed
 
@@ -78,10 +77,10 @@ def label(
         labels = [one]
     details = {"reason": why, "close_call": close_call, "resolves": resolve}
     labels = [new.model_copy(update=details | {"for_tuning": for_tuning}) for new in labels]
-    _answer(project, [new.mode for new in labels], len(record_labels(project, labels)))
+    _answer(project, [new.mode for new in labels], len(record_and_settle(project, labels)))
 
 
-def _answer(project: Project, modes: list[str], added: int) -> None:
+def _answer(project: ProjectFolder, modes: list[str], added: int) -> None:
     lines, counts = [f"Stored {counted(added, 'label')}."], {}
     for mode in modes:
         members = load_members(project, mode)

@@ -8,9 +8,8 @@ from truerate.app.cli.results import MaxCalls, MaxCost
 from truerate.app.cli.shell import answer, invocation, open_project
 from truerate.flows import monitor as flows
 from truerate.flows.dag import on_prefect_if_configured
-from truerate.production.monitors import monitor_name, refuse_missing_store
-from truerate.production.schedule import parse_moment
-from truerate.protocol.runs import Limits
+from truerate.judges import Limits
+from truerate.monitors import monitor_name, parse_moment, refuse_missing_store
 from truerate.tasks.monitoring import open_or_alert
 from truerate.values import now
 from truerate.wording import counted

@@ -11,9 +11,14 @@ import typer
 from truerate.app.cli.shell import JudgeArgument, answer, invocation, open_project, say
 from truerate.errors import BadInput
 from truerate.files import read_text
-from truerate.judging.paste import Pasted, PastePrompt, accept_answer, next_prompt
-from truerate.judging.version import JudgeVersion
-from truerate.protocol.versions import current_version
+from truerate.judges import (
+    JudgeVersion,
+    Pasted,
+    PastePrompt,
+    accept_answer,
+    current_version,
+    next_prompt,
+)
 from truerate.wording import command, counted
 
 

@@ -12,9 +12,9 @@ from truerate.arguments import named_once, only_with
 from truerate.errors import BadInput
 from truerate.files import write_text
 from truerate.ignoring import keep_out_of_git
-from truerate.protocol import report as reports
-from truerate.protocol.status import judge_status
-from truerate.store.user_queries import run_user_query
+from truerate.reports import judge_status
+from truerate.reports import text_report as reports
+from truerate.store import run_user_query
 
 
 def report(
@@ -40,7 +40,7 @@ def report(
     names = [project.judge_name(judge)] if judge else list(project.settings.judges)
     statuses = [judge_status(project, name) for name in names]
     if html or out:
-        from truerate.production.page import report_page
+        from truerate.reports import report_page
 
         out = out or project.root / "report.html"
         if with_text:
@@ -60,7 +60,7 @@ def report(
 
 
 def sql(
-    query: Annotated[str, typer.Argument(help="DuckDB's SQL.")] = "SHOW TABLES",
+    query: Annotated[str, typer.Argument(help="DuckDB's SQL.")] = "SHOW SCHEMA.tables",
 ) -> None:
     """Query the project's views. With no query, list them."""
     columns, rows = run_user_query(open_project().store, query)

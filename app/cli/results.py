@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from truerate.store.tables.estimates import Estimate
-from truerate.store.tables.measurements import Agreement
+from truerate.estimates import Estimate
+from truerate.validation import Agreement
 
 MaxCost = Annotated[
     float | None,

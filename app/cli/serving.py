@@ -16,7 +16,7 @@ from truerate.errors import Refused
 from truerate.files import read_text
 from truerate.flows.dag import prefect_home
 from truerate.flows.server import Listening, prefect_server, server_is_configured
-from truerate.production.monitors import refuse_missing_store
+from truerate.monitors import refuse_missing_store
 
 DEFAULT_PORT = 4200
 

@@ -8,8 +8,8 @@ import typer
 from truerate.app.cli.shell import answer, invocation
 from truerate.arguments import named_once
 from truerate.errors import BadInput
-from truerate.protocol.setup import add_judge
-from truerate.protocol.status import judge_status
+from truerate.projects import add_judge
+from truerate.reports import judge_status
 from truerate.wording import command
 
 

@@ -7,7 +7,7 @@ import typer
 
 from truerate.app.cli.shell import answer, open_project
 from truerate.app.cli.splits import named_mode
-from truerate.protocol.queues import Queue
+from truerate.labels import Queue
 from truerate.wording import command, counted
 
 
@@ -27,7 +27,7 @@ def sheet(
     ] = False,
 ) -> None:
     """Write traces to a spreadsheet for a reviewer to label. `import` reads it back."""
-    from truerate.exchange.sheets import write_sheet
+    from truerate.exchange import write_sheet
 
     project = open_project()
     written = write_sheet(

@@ -11,8 +11,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import orjson
 import typer
 
+from truerate.steps import Line
+
 if TYPE_CHECKING:
-    from truerate.project import Project
+    from truerate.app.api.project import Project
+    from truerate.app.api.result import Result
+    from truerate.project_folder import ProjectFolder
 
 JudgeArgument = Annotated[
     str | None, typer.Argument(metavar="[JUDGE]", help="Needed when the project has several.")
@@ -39,24 +43,34 @@ class Invocation:
 invocation: ContextVar[Invocation] = ContextVar("invocation")
 
 
-def open_project() -> "Project":
-    from truerate.project import Project
+def open_project() -> "ProjectFolder":
+    from truerate import projects
+
+    return projects.open_project(invocation.get().project_dir)
+
+
+def api_project() -> "Project":
+    from truerate.app.api.project import Project
 
     return Project(invocation.get().project_dir)
 
 
-def answer(lines: Iterable[str], data: Mapping[str, Any]) -> None:
+def show(result: "Result") -> None:
+    answer(result.lines, result.to_dict())
+
+
+def answer(lines: Iterable[Line], data: Mapping[str, Any]) -> None:
     """The command's one result: `data` under --json, and otherwise `lines`."""
     if invocation.get().as_json:
         print(orjson.dumps(data, default=_plain, option=orjson.OPT_NAIVE_UTC).decode())
     else:
         for line in lines:
-            print(printable(line))
+            print(printable(str(line)))
 
 
-def say(text: str) -> None:
+def say(text: Line) -> None:
     """Progress and questions, which stay off stdout."""
-    print(printable(text), file=sys.stderr, flush=True)
+    print(printable(str(text)), file=sys.stderr, flush=True)
 
 
 def printable(text: str) -> str:

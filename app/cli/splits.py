@@ -6,12 +6,10 @@ import typer
 
 from truerate.app.cli.shell import ModeArgument, answer, open_project
 from truerate.arguments import named_once
-from truerate.project import Project
-from truerate.protocol.fresh import start_fresh_test
-from truerate.protocol.members import ClassCounts, Members
-from truerate.protocol.report import describe_labels, indented
-from truerate.protocol.splits import assign_splits
-from truerate.store.tables.labels import Split
+from truerate.labels import ClassCounts, Members, Split, assign_splits, start_fresh_test
+from truerate.project_folder import ProjectFolder
+from truerate.reports import describe_labels
+from truerate.steps import indented
 
 ModeOption = Annotated[str | None, typer.Option("--mode", hidden=True)]
 
@@ -44,7 +42,7 @@ def fresh(mode: ModeArgument = None, mode_option: ModeOption = None) -> None:
     )
 
 
-def named_mode(project: Project, name: str | None) -> str:
+def named_mode(project: ProjectFolder, name: str | None) -> str:
     """A judge's name will do for its mode's."""
     if name is not None and name not in project.settings.modes and name in project.settings.judges:
         return project.judge(name).mode

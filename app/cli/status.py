@@ -9,10 +9,10 @@ from truerate.app.cli.audit_json import audit_json
 from truerate.app.cli.results import agreement_json, estimate_json
 from truerate.app.cli.shell import answer, open_project
 from truerate.app.cli.splits import labels_json
-from truerate.protocol.descriptions import describe_model, describe_outcome
-from truerate.protocol.readiness import few_labels_warning
-from truerate.protocol.report import describe_labels, describe_standing, indented
-from truerate.protocol.status import JudgeStatus, judge_status
+from truerate.labels import few_labels_warning
+from truerate.reports import JudgeStatus, describe_labels, describe_results, judge_status
+from truerate.steps import indented
+from truerate.validation import describe_model, describe_outcome
 
 
 def status(
@@ -56,5 +56,5 @@ def _describe(status: JudgeStatus) -> Iterator[str]:
     yield from indented(indented(describe_labels(status.members)))
     if status.members.all and (warning := few_labels_warning(status.members)):
         yield f"    {warning}"
-    yield from indented(describe_standing(status))
+    yield from indented(describe_results(status))
     yield f"  Next: {status.next_step}"

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 
 import orjson
 
-from truerate.project import Project
-from truerate.protocol.versions import fields_to_show
-from truerate.traces.model import Trace
+from truerate.judges import fields_to_show
+from truerate.project_folder import ProjectFolder
+from truerate.traces import Trace
 
 
-def trace_lines(project: Project, mode: str, traces: Iterable[Trace]) -> Iterator[list[str]]:
+def trace_lines(project: ProjectFolder, mode: str, traces: Iterable[Trace]) -> Iterator[list[str]]:
     """Each trace, with the fields that the mode's judges see and no others."""
     fields, user_word = fields_to_show(project, mode), project.settings.project.user_word
     for trace in traces:

@@ -10,17 +10,27 @@ from truerate.app.cli.shell import JudgeArgument, answer, open_project
 from truerate.arguments import not_with
 from truerate.flows import tuning, validation
 from truerate.flows.dag import on_prefect_if_configured
-from truerate.project import Project
-from truerate.protocol.agreement import MINIMUM, both_above
-from truerate.protocol.descriptions import against_the_bars, describe_change, describe_round
-from truerate.protocol.report import indented
-from truerate.protocol.rounds import chosen_round, first_request, rescored, rounds_of
-from truerate.protocol.runs import Limits
-from truerate.protocol.status import judge_status
-from truerate.store.tables.measurements import Round
-from truerate.tuning.next_move import next_move
-from truerate.tuning.repeats import describe_flips
-from truerate.tuning.reviewers import ReviewerPair, describe_reviewers, reviewer_pairs
+from truerate.judges import Limits
+from truerate.project_folder import ProjectFolder
+from truerate.reports import judge_status
+from truerate.steps import indented
+from truerate.validation import (
+    MINIMUM,
+    ReviewerPair,
+    Round,
+    against_the_bars,
+    both_above,
+    chosen_round,
+    describe_change,
+    describe_flips,
+    describe_reviewers,
+    describe_round,
+    first_request,
+    next_move,
+    rescored,
+    reviewer_pairs,
+    rounds_of,
+)
 from truerate.wording import command
 
 RoundOption = Annotated[
@@ -75,7 +85,7 @@ def agreement(judge: JudgeArgument = None, number: RoundOption = None) -> None:
 
 
 def _answer_round(
-    project: Project, tuned: Round, more_lines: Iterable[str], more: Mapping[str, Any]
+    project: ProjectFolder, tuned: Round, more_lines: Iterable[str], more: Mapping[str, Any]
 ) -> None:
     next_step, move = judge_status(project, tuned.judge).next_step, next_move(project, tuned)
     if not both_above(tuned, MINIMUM):

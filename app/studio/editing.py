@@ -6,11 +6,9 @@ from pydantic import BaseModel
 
 from truerate.errors import BadInput
 from truerate.files import write_text
-from truerate.judging.version import build_version
-from truerate.project import Project
-from truerate.protocol.versions import read_prompt
-from truerate.settings.file import edit_settings, edited_settings, parse_settings
-from truerate.settings.judge import BUILT_IN_INPUTS
+from truerate.judges import build_version, read_prompt
+from truerate.project_folder import ProjectFolder
+from truerate.settings import BUILT_IN_INPUTS, edit_settings, edited_settings, parse_settings
 from truerate.values import digest
 
 
@@ -27,7 +25,7 @@ class JudgeForm(BaseModel):
     run: bool = False
 
     @classmethod
-    def of(cls, project: Project, judge: str) -> Self:
+    def of(cls, project: ProjectFolder, judge: str) -> Self:
         settings = project.judge(judge)
         path = project.root / settings.prompt
         form = cls(
@@ -40,7 +38,7 @@ class JudgeForm(BaseModel):
         )
         return form.model_copy(update={"based_on": digest(form.model_dump())})
 
-    def save(self, project: Project, judge: str) -> None:
+    def save(self, project: ProjectFolder, judge: str) -> None:
         """Writes only what differs, and nothing unless the judge would work."""
         before, settings = self.of(project, judge), project.judge(judge)
         if self.based_on != before.based_on:

@@ -9,7 +9,7 @@ from threading import Lock, Thread
 
 from truerate.errors import Incomplete, Refused, TruerateError
 from truerate.flows.dag import on_prefect_if_configured
-from truerate.project import Project
+from truerate.project_folder import ProjectFolder
 from truerate.watching import Watcher, watched_by
 
 STOP_SECONDS = 10
@@ -49,7 +49,7 @@ class Job(Watcher):
         if self.stopping:
             raise Incomplete("Stopped. The replies so far are kept, and are not paid for again.")
 
-    def run(self, project: Project) -> None:
+    def run(self, project: ProjectFolder) -> None:
         try:
             with watched_by(self), on_prefect_if_configured(project):
                 self.work()
@@ -84,7 +84,7 @@ class Jobs:
                 "busy", f"{busy.title} of {busy.judge} is still running. Wait for it, or stop it."
             )
 
-    def start(self, project: Project, job: Job) -> None:
+    def start(self, project: ProjectFolder, job: Job) -> None:
         with self._lock:
             self.refuse_if_busy()
             if self.latest and self.latest.holds is not job.holds:
@@ -93,7 +93,7 @@ class Jobs:
             self._thread = Thread(target=job.run, args=(project,), daemon=True)
             self._thread.start()
 
-    def again(self, project: Project, job: Job) -> None:
+    def again(self, project: ProjectFolder, job: Job) -> None:
         self.start(project, Job(job.title, job.judge, job.work, job.destination, job.holds))
 
     def forget_stopped(self) -> None:

@@ -4,16 +4,21 @@ from collections import Counter
 from dataclasses import dataclass
 
 from truerate.app.studio.sittings import Tab
-from truerate.project import Project
-from truerate.protocol.claims import standing_of_test
-from truerate.protocol.fresh import fresh_shortfall
-from truerate.protocol.members import ClassCounts, Members, load_members
-from truerate.protocol.queues import queued_traces
-from truerate.protocol.readiness import LABELS_TO_TUNE, label_counts
-from truerate.protocol.splits import with_splits_assigned
-from truerate.store.tables.audits import AUDITS
-from truerate.store.tables.labels import Split
-from truerate.store.tables.tuning import CAUSES
+from truerate.audits import AUDITS
+from truerate.labels import (
+    LABELS_TO_TUNE,
+    ClassCounts,
+    Members,
+    Split,
+    fresh_shortfall,
+    label_counts,
+    load_members,
+    queued_traces,
+    state_of_test_set,
+    with_splits_assigned,
+)
+from truerate.project_folder import ProjectFolder
+from truerate.validation import CAUSES
 
 
 @dataclass(frozen=True)
@@ -30,9 +35,9 @@ class Progress:
         return not self.counts.missing(LABELS_TO_TUNE).total
 
 
-def progress_of(project: Project, mode: str) -> Progress:
+def progress_of(project: ProjectFolder, mode: str) -> Progress:
     members = load_members(project, mode)
-    standing = standing_of_test(project, mode, members.test_set)
+    standing = state_of_test_set(project, mode, members.test_set)
     if not standing.spent:
         return Progress(members, label_counts(members))
     # The newest labels are not settled yet, and must count where they will go.
@@ -41,7 +46,7 @@ def progress_of(project: Project, mode: str) -> Progress:
     return Progress(members, label_counts(members), reserve, fresh_shortfall(members))
 
 
-def waiting_in_queues(project: Project, members: Members) -> Counter[Tab]:
+def waiting_in_queues(project: ProjectFolder, members: Members) -> Counter[Tab]:
     """A queue that nothing can have filled is not asked, which keeps the label page quick."""
     store = project.store
     possible = {

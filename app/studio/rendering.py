@@ -15,11 +15,10 @@ from truerate.app.studio.advice import advice
 from truerate.app.studio.outlines import as_text, outline
 from truerate.app.studio.workspace import Visit, Workspace
 from truerate.errors import TruerateError
-from truerate.production.plots import agreement_by_round
-from truerate.protocol import descriptions, estimate_descriptions
-from truerate.protocol.agreement import MINIMUM, TARGET
-from truerate.protocol.audit_descriptions import describe_audit
-from truerate.stats.shares import Share, share
+from truerate.estimates import descriptions as estimate_descriptions
+from truerate.reports import agreement_by_round, describe_audit
+from truerate.stats import Share, share
+from truerate.validation import MINIMUM, TARGET, descriptions
 
 
 def page(visit: Visit, template: str, /, **context: Any) -> HTMLResponse:

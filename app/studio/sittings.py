@@ -4,11 +4,18 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from truerate.project import Project
-from truerate.protocol.labels import good_overall, record_labels, withdraw_labels
-from truerate.protocol.members import load_members
-from truerate.protocol.queues import Queue, Queued, queued_traces
-from truerate.store.tables.labels import Label, NewLabel
+from truerate.labels import (
+    Label,
+    NewLabel,
+    Queue,
+    Queued,
+    good_overall,
+    load_members,
+    queued_traces,
+    record_labels,
+    withdraw_labels,
+)
+from truerate.project_folder import ProjectFolder
 from truerate.values import PassFail, digest
 
 
@@ -38,13 +45,13 @@ class Step:
     def labels(self) -> list[Label]:
         return self.answers[-1] if self.answers else []
 
-    def question(self, project: Project) -> str:
+    def question(self, project: ProjectFolder) -> str:
         """Names what the page asks, so that an answer cannot land on another trace or wording."""
         return digest(self.queued.trace_id, [project.definition(mode) for mode in self.modes])
 
     def answered(
         self,
-        project: Project,
+        project: ProjectFolder,
         reviewer: str,
         failing: Collection[str],
         reason: str,
@@ -83,7 +90,7 @@ class Sitting:
     def can_undo(self) -> bool:
         return bool(self._answered)
 
-    def next_step(self, project: Project, modes: Sequence[str]) -> int | None:
+    def next_step(self, project: ProjectFolder, modes: Sequence[str]) -> int | None:
         """The place of the queue's first trace, asked about those of `modes` that lack a label."""
         members = {mode: load_members(project, mode) for mode in modes}
         for mode in sorted(modes, key=lambda name: len(members[name].all)):
@@ -98,14 +105,14 @@ class Sitting:
                 return self._place_of(Step(queued, asked))
         return None
 
-    def record(self, project: Project, place: int, labels: Sequence[NewLabel]) -> None:
+    def record(self, project: ProjectFolder, place: int, labels: Sequence[NewLabel]) -> None:
         """On disk when it returns. The same answer twice, as from a double click, counts once."""
         step = self.steps[place]
         if _said(labels) != _said(step.labels):
-            step.answers.append(record_labels(project, labels, settle=False))
+            step.answers.append(record_labels(project, labels))
             self._answered.append(place)
 
-    def undo(self, project: Project) -> int:
+    def undo(self, project: ProjectFolder) -> int:
         """Withdraws the last answer, and gives its place."""
         step = self.steps[self._answered[-1]]
         withdraw_labels(project, (label.label_id for label in step.labels))

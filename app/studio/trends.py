@@ -7,19 +7,11 @@ from functools import lru_cache
 
 from markupsafe import Markup
 
-from truerate.production.history import (
-    Alert,
-    WindowResult,
-    alerts_of,
-    monitors_of,
-    plot_windows,
-    windows_of,
-)
-from truerate.production.plots import RatePoint, rate_over_time
-from truerate.project import Project
-from truerate.protocol.estimates import estimates_of
-from truerate.store.tables.estimates import Basis, Estimate
-from truerate.store.tables.traces import Population
+from truerate.estimates import Basis, Estimate, estimates_of
+from truerate.monitors import Alert, WindowResult, alerts_of, monitors_of, windows_of
+from truerate.project_folder import ProjectFolder
+from truerate.reports import RatePoint, plot_windows, rate_over_time
+from truerate.samples import Population
 
 MOST_POINTS = 200
 
@@ -31,7 +23,7 @@ class Trend:
     plot: Markup
 
 
-def trends_of(project: Project, judge: str) -> list[Trend]:
+def trends_of(project: ProjectFolder, judge: str) -> list[Trend]:
     trends, alerts = [], alerts_of(project, judge)
     estimates = [
         one for one in estimates_of(project, judge) if one.population == Population.PRODUCTION

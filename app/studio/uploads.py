@@ -8,11 +8,11 @@ from pathlib import Path, PureWindowsPath
 from fastapi import UploadFile
 
 from truerate.errors import BadInput, TruerateError
-from truerate.project import Project
+from truerate.project_folder import ProjectFolder
 
 
 @contextmanager
-def saved_upload(project: Project, upload: UploadFile | None) -> Iterator[Path]:
+def saved_upload(project: ProjectFolder, upload: UploadFile | None) -> Iterator[Path]:
     """It keeps its name, which tells its format and appears in results."""
     # This flavour of path drops folders written with either kind of slash.
     name = PureWindowsPath(upload.filename or "").name if upload else ""

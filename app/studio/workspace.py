@@ -13,8 +13,8 @@ from truerate.app.studio.jobs import Jobs
 from truerate.app.studio.live_project import LiveProject
 from truerate.app.studio.sittings import Sitting, Tab
 from truerate.errors import TruerateError
-from truerate.project import Project
-from truerate.protocol.labels import settle_labels
+from truerate.project_folder import ProjectFolder
+from truerate.projects import settle_labels
 
 SETTLE_AFTER_SECONDS = 5
 
@@ -58,7 +58,7 @@ class Workspace:
 class Visit:
     request: Request
     workspace: Workspace
-    project: Project
+    project: ProjectFolder
 
 
 def _visit(request: Request) -> Visit:

@@ -9,11 +9,19 @@ from scipy.special import expit, logit, ndtri
 from benchmarks.coverage.counts import drawn_test, flag_rate
 from benchmarks.coverage.scoring import BASELINE, Range, Scores
 from truerate import audited_rate, corrected_rate, plan_audit
-from truerate.stats.difference import difference_given
-from truerate.stats.grading import CAUTION, Side, Signals, design_audit
-from truerate.stats.shares import share
-from truerate.stats.strata import Stratum
-from truerate.stats.weighted import AuditCounts, carried_gain, carried_rate, shift
+from truerate.stats import (
+    AuditCounts,
+    Signals,
+    Stratum,
+    VerdictClass,
+    carried_gain,
+    carried_rate,
+    design_audit,
+    difference_given,
+    share,
+    shift,
+)
+from truerate.stats.grading import CAUTION
 
 SAMPLED = 5000
 TEST_LABELS = 30
@@ -28,7 +36,7 @@ class Judged:
     suspicion: np.ndarray
 
     def signals(self, suspicion=None):
-        sides = np.where(self.flagged, Side.FLAGGED, Side.PASSED)
+        sides = np.where(self.flagged, VerdictClass.FLAGGED, VerdictClass.PASSED)
         return Signals(sides, self.suspicion if suspicion is None else suspicion)
 
 
@@ -62,7 +70,7 @@ def designed_counts(rng, sample, known, reveal, budget, caution=CAUTION):
     bad = np.bincount(design.stratum_of, sample.failed).astype(int)
     found = rng.hypergeometric(bad, np.array(design.sizes) - bad, design.labels).tolist()
     strata = tuple(map(Stratum, design.sizes, design.labels, found))
-    passed = design.sides.count(Side.PASSED)
+    passed = design.sides.count(VerdictClass.PASSED)
     return AuditCounts(strata[passed:], strata[:passed])
 
 

@@ -5,10 +5,7 @@ from itertools import product
 import numpy as np
 
 from benchmarks.coverage.scoring import Range, Scores
-from truerate.stats.agreement import cohens_kappa
-from truerate.stats.corrected import corrected_rate
-from truerate.stats.difference import rate_difference
-from truerate.stats.shares import design_effect, share
+from truerate.stats import cohens_kappa, corrected_rate, design_effect, rate_difference, share
 
 JUDGES = [(0.85, 0.85), (0.92, 0.92), (0.85, 0.98), (0.97, 0.97)]
 RUNS_FOR_EACH_JUDGY_RUN = 100

@@ -7,20 +7,26 @@ from itertools import product
 import numpy as np
 
 from benchmarks.coverage.scoring import Range, Scores
-from truerate.protocol.agreement import Judged, measure_agreement
-from truerate.protocol.correcting import Flags, corrected_by_test
-from truerate.protocol.groups import name_groups
-from truerate.protocol.outcomes import outcome_of
-from truerate.protocol.repeated import corrected_both_ways
-from truerate.stats.audited import audited_rate
-from truerate.stats.bunching import ClassErrors, bunching_p
-from truerate.stats.difference import rate_difference
-from truerate.stats.paired import paired_p
-from truerate.stats.shares import design_effect_of, likeness, share
-from truerate.stats.strata import Stratum
-from truerate.stats.weighted import AuditCounts, shift
-from truerate.store.tables.measurements import Outcome
-from truerate.tuning.reviewers import kappa_of
+from truerate.estimates import Flags
+from truerate.estimates.correction import corrected_by_test
+from truerate.estimates.repeated_traces import corrected_both_ways
+from truerate.labels import name_groups
+from truerate.stats import (
+    AuditCounts,
+    ClassErrors,
+    Stratum,
+    audited_rate,
+    bunching_p,
+    design_effect_of,
+    likeness,
+    paired_p,
+    rate_difference,
+    share,
+    shift,
+)
+from truerate.validation import Judged, Outcome, measure_agreement
+from truerate.validation.advice.reviewers import kappa_of
+from truerate.validation.outcomes import outcome_of
 from truerate.values import PassFail
 
 ROWS = 8

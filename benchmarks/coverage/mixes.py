@@ -6,9 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from truerate.stats.corrected import better_than_chance, corrected_rate
-from truerate.stats.mix import Traits, mix_of
-from truerate.stats.mix_shift import moved_kind
+from truerate.stats import Traits, better_than_chance, corrected_rate, mix_of, moved_kind
 
 # Catching and agreeing, on easy traces and on hard ones.
 EASY, HARD = (0.95, 0.97), (0.6, 0.65)

@@ -18,7 +18,7 @@ from benchmarks.coverage.audits import (
 from benchmarks.coverage.counts import RUNS_FOR_EACH_JUDGY_RUN, add_judgy
 from benchmarks.coverage.scoring import BASELINE, Scores
 from truerate import audited_rate, corrected_rate
-from truerate.stats.shares import design_effect
+from truerate.stats import design_effect
 
 JUDGES = {
     "nq301": ["gpt-4", "text-davinci-003", "bem"],

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.judging.workload import MODEL, PROMPT, write_traces
 from benchmarks.timing import Timing, timed
-from truerate.settings.file import edit_settings
+from truerate.settings import edit_settings
 
 BIN = Path(sys.executable).parent
 # LiteLLM's bare loop uses the release that truerate does.

@@ -4,9 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from truerate.stats.allocation import plan_audit
-    from truerate.stats.audited import audited_rate
-    from truerate.stats.corrected import corrected_rate
+    from truerate.stats import audited_rate, corrected_rate, plan_audit
 
 __all__ = ["audited_rate", "corrected_rate", "plan_audit"]
 

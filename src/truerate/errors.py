@@ -1,23 +1,32 @@
 """The three ways a command can stop short, each with its exit code."""
 
+from truerate.steps import Advice, Step, as_call
+
 
 class TruerateError(Exception):
-    """A stop that a person can act on: what happened, why, and what to type next.
+    """A stop that a person can act on: what happened, why, and the steps to take next.
 
     The message reaches Prefect's records and logs, so it never holds trace text. Text from a
     trace or a provider's reply goes in `excerpt`, which only the person's own screen shows.
     """
 
     exit_code = 2
-    excerpt: str | None = None
 
-    def __init__(self, message: str, *, excerpt: str | None = None) -> None:
+    def __init__(self, message: str, *steps: Step, excerpt: str | None = None) -> None:
         super().__init__(message)
-        self.excerpt = excerpt
+        self.message, self.steps, self.excerpt = message, steps, excerpt
+
+    def __str__(self) -> str:
+        return self.advice.worded(as_call)
+
+    @property
+    def advice(self) -> Advice:
+        return Advice(self.message, self.steps)
 
     @property
     def full_message(self) -> str:
-        return f"{self}\n  {self.excerpt}" if self.excerpt else str(self)
+        """As the command line words it."""
+        return f"{self.advice}\n  {self.excerpt}" if self.excerpt else str(self.advice)
 
 
 class BadInput(TruerateError, ValueError):
@@ -29,13 +38,13 @@ class Refused(TruerateError):
 
     exit_code = 3
 
-    def __init__(self, code: str, message: str, *, excerpt: str | None = None) -> None:
-        super().__init__(message, excerpt=excerpt)
+    def __init__(self, code: str, message: str, *steps: Step, excerpt: str | None = None) -> None:
+        super().__init__(message, *steps, excerpt=excerpt)
         self.code = code
 
     def __reduce__(self) -> tuple[object, ...]:
         # The default passes only the message back to __init__, which fails between processes.
-        return type(self), (self.code, str(self)), self.__dict__
+        return type(self), (self.code, self.message), self.__dict__
 
 
 class Incomplete(TruerateError):

@@ -2,7 +2,7 @@
 
 import shlex
 
-from truerate.stats.shares import Share
+from truerate.stats import Share
 
 CATCHES = "Catches real failures"
 AGREES = "Agrees on good traces"

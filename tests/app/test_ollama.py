@@ -11,7 +11,7 @@ from urllib.request import urlopen
 
 import pytest
 
-from truerate.settings.file import edit_settings
+from truerate.settings import edit_settings
 
 from support.judging import judge_all, make_trace, make_version, outcomes
 from support.projects import cli, write_jsonl

@@ -3,9 +3,9 @@ import json
 import pytest
 
 from truerate import audited_rate
-from truerate.protocol.queues import Queue, queued_traces
-from truerate.store.tables.audits import AUDITS
-from truerate.store.tables.measurements import FINAL_TESTS
+from truerate.audits import AUDITS
+from truerate.labels import Queue, queued_traces
+from truerate.validation import FINAL_TESTS
 
 from support.projects import JUDGE, MODE, ids, truth, write_jsonl
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from truerate.protocol.queues import Queue, queued_traces
+from truerate.labels import Queue, queued_traces
 
 from support.projects import MODE, ids, record, truth, write_jsonl
 

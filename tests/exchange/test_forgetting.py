@@ -8,10 +8,10 @@ import pytest
 
 from truerate.errors import BadInput
 from truerate.exchange.forgetting import TEXT_COLUMNS, forget
-from truerate.production.pinning import watched_version
-from truerate.production.text_columns import TEXT_FREE
-from truerate.settings.file import edit_settings
-from truerate.store.tables import TABLES
+from truerate.exchange.text_columns import TEXT_FREE
+from truerate.monitors.pinning import watched_version
+from truerate.projects import SCHEMA
+from truerate.settings import edit_settings
 from truerate.values import now
 
 from support.model_server import verdict_reply
@@ -136,7 +136,7 @@ def test_an_exact_copy_under_another_id_goes_too_and_an_unknown_id_stops_all(ben
 def test_every_column_that_can_hold_text_is_one_that_forget_reaches():
     unreached = {
         (table.name, name)
-        for table in TABLES.values()
+        for table in SCHEMA.tables.values()
         for name, kind in table.columns.items()
         if kind.startswith("VARCHAR")
         and name not in TEXT_FREE

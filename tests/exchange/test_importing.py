@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from truerate.exchange.importing import import_file
-from truerate.settings.file import edit_settings
+from truerate.exchange import import_file
+from truerate.settings import edit_settings
 
 from support.projects import MODE, ids, record, truth, write_jsonl
 

@@ -2,12 +2,10 @@ import json
 
 import pytest
 
-from truerate.judging.prompt import request_text
-from truerate.project import Project
-from truerate.protocol.claims import standing_of_test
-from truerate.protocol.members import load_members
-from truerate.protocol.stored_traces import load_traces
-from truerate.protocol.versions import current_version
+from truerate.judges import current_version, request_text
+from truerate.labels import load_members, state_of_test_set
+from truerate.projects import open_project
+from truerate.traces import load_traces
 
 from support.projects import cli, write_jsonl
 
@@ -114,7 +112,7 @@ def run(tmp_path):
 def test_a_whole_project_comes_in_with_no_init_and_no_flags(run, tmp_path):
     report = run(pmstack()).json
     assert (report["traces"], report["labels"], report["labels_with_no_trace"]) == (6, 5, 1)
-    project = Project(tmp_path / "new")
+    project = open_project(tmp_path / "new")
     assert project.definition("false-claim") == "Tells the patient something untrue."
     assert list(project.settings.modes) == ["false-claim", "rude"]
     members = load_members(project, "false-claim").all
@@ -126,14 +124,14 @@ def test_a_whole_project_comes_in_with_no_init_and_no_flags(run, tmp_path):
     }
     assert project.store.tuples("SELECT trace_id FROM {labels} WHERE implied") == [("chat",)]
     assert project.store.value("SELECT count(*) FROM {stored.verdicts}") == 0
-    assert not standing_of_test(project, "false-claim", 1).spent
+    assert not state_of_test_set(project, "false-claim", 1).spent
     again = run(pmstack()).json
     assert (again["traces"], again["labels"]) == (0, 0)
 
 
 def test_its_judge_and_its_shapes_of_trace_carry_over(run, tmp_path):
     run(pmstack())
-    project = Project(tmp_path / "new")
+    project = open_project(tmp_path / "new")
     version, traces = current_version(project, "claims"), load_traces(project, ["pair", "steps"])
     assert (version.batch, version.inputs) == (10, ("conversation", "metadata.channel"))
     sent = request_text(version, [traces["pair"]])
@@ -151,9 +149,9 @@ def test_a_final_test_that_was_used_there_is_spent_here(run, tmp_path, where):
     else:
         content["checks"][1]["test"] = {"at": "2026-05-01T00:00:00Z"}
     run(content)
-    project = Project(tmp_path / "new")
-    assert standing_of_test(project, "false-claim", 1).spent
-    assert not standing_of_test(project, "rude", 1).spent
+    project = open_project(tmp_path / "new")
+    assert state_of_test_set(project, "false-claim", 1).spent
+    assert not state_of_test_set(project, "rude", 1).spent
     assert cli("final", "--yes", "--project", project.root).code == 3
 
 
@@ -163,7 +161,7 @@ def test_traces_may_be_in_a_file_beside_it_under_other_names(run, tmp_path):
     experience = {"fieldMap": {"input": "ask.text", "output": "said[0]"}}
     report = run(pmstack(traces=[], tracesFile="../traces.jsonl", experience=experience)).json
     assert (report["traces"], report["labels"]) == (1, 1)
-    trace = load_traces(Project(tmp_path / "new"), ["pair"])["pair"]
+    trace = load_traces(open_project(tmp_path / "new"), ["pair"])["pair"]
     assert [message.text for message in trace.messages] == ["Open?", "No."]
 
 

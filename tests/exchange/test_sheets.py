@@ -5,7 +5,7 @@ import re
 import openpyxl
 import pytest
 
-from truerate.settings.file import edit_settings
+from truerate.settings import edit_settings
 
 from support.projects import ids, record, truth, write_jsonl
 

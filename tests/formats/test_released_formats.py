@@ -8,10 +8,8 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from truerate.project import Project
-from truerate.protocol.left_over import left_over
-from truerate.protocol.queues import Queue, queued_traces
-from truerate.store.migrations import current_format
+from truerate.labels import Queue, left_over, queued_traces
+from truerate.projects import SCHEMA, open_project
 
 from support.projects import cli, ids
 
@@ -26,7 +24,7 @@ def unpack(number, folder, monkeypatch):
     monkeypatch.chdir(folder)
 
 
-@pytest.mark.parametrize("number", range(1, current_format()))
+@pytest.mark.parametrize("number", range(1, SCHEMA.format))
 def test_a_stored_project_opens_whole(number, tmp_path, monkeypatch):
     unpack(number, tmp_path, monkeypatch)
     expected = json.loads(Path("expected.json").read_text())
@@ -68,7 +66,7 @@ def test_format_1_keeps_its_left_overs_and_a_larger_audit_keeps_its_draws(tmp_pa
     unpack(1, tmp_path, monkeypatch)
     assert cli("import", "live.jsonl").code == 0
     left = live("1 3 13 22 23 38 44 49 52 57 67 76 92 100 104 109 111 114")
-    assert left_over(Project("."), "wrong-info") == left
+    assert left_over(open_project("."), "wrong-info") == left
     assert cli("audit", "--traces", "live.jsonl", "--labels", 20).code == 0
     drawn = {row["trace_id"] for row in cli("sql", "FROM audit_draws", "--json").json["rows"]}
     assert drawn == live("1 3 8 22 23 44 49 57 70 76 89 92 97 100 102 104 107 109 111 113")

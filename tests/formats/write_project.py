@@ -14,8 +14,7 @@ from pathlib import Path
 
 from truerate.demo.conversations import generate_conversations
 from truerate.demo.demo_project import DEFINITION, improve_prompt
-from truerate.project import Project
-from truerate.store.migrations import current_format
+from truerate.projects import SCHEMA, open_project
 from truerate.values import now
 
 MONITOR = (
@@ -47,7 +46,7 @@ def use_every_feature():
     truerate("tune")
     disputed = truerate("disagreements")["disagreements"][0]["trace_id"]
     truerate(f"disagreements --trace {disputed} --cause misread-rule --reviewer generated")
-    improve_prompt(Project("."))
+    improve_prompt(open_project("."))
     truerate("tune --repeat 1")
     truerate("final --yes --below-minimum")
     truerate("import more.jsonl --label label --why why --reviewer generated")
@@ -78,7 +77,7 @@ def anonymous(member):
 
 
 if __name__ == "__main__":
-    archive = Path(__file__).resolve().with_name(f"format-{current_format()}.tar.gz")
+    archive = Path(__file__).resolve().with_name(f"format-{SCHEMA.format}.tar.gz")
     with tempfile.TemporaryDirectory() as programs, tempfile.TemporaryDirectory() as root:
         stand_in = Path(programs) / "stand-in"
         stand_in.write_text(f"#!/bin/sh\nexec {sys.executable} -m truerate.demo.stand_in\n")

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from truerate.errors import BadInput
-from truerate.settings.file import parse_settings
+from truerate.settings import parse_settings
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,7 @@ from datetime import timedelta
 import pytest
 from pydantic import ValidationError
 
-from truerate.settings.production import MonitorSettings
-from truerate.settings.project import Settings
+from truerate.settings import MonitorSettings, Settings
 
 
 def test_lengths_of_time_are_written_as_people_say_them():

@@ -3,12 +3,20 @@ import pytest
 
 from truerate import audited_rate, plan_audit
 from truerate.errors import BadInput
-from truerate.stats.grading import Side, Signals, design_audit
-from truerate.stats.jeffreys import margins
-from truerate.stats.planning import likely_rate, plan_margin
-from truerate.stats.shares import share
-from truerate.stats.strata import Stratum
-from truerate.stats.weighted import AuditCounts, Shift, carried_rate, shift
+from truerate.stats import (
+    AuditCounts,
+    Shift,
+    Signals,
+    Stratum,
+    VerdictClass,
+    carried_rate,
+    design_audit,
+    likely_rate,
+    margins,
+    plan_margin,
+    share,
+    shift,
+)
 
 TEST = {"caught": 22, "failures": 25, "agreed": 46, "good": 50}
 AUDIT = AuditCounts((Stratum(600, 100, 40),), (Stratum(4400, 200, 1),))
@@ -94,7 +102,7 @@ def test_an_impossible_budget_is_named(budget):
 @pytest.mark.parametrize("budget", [6, 40, 300, 5000])
 def test_graded_strata_spend_the_budget_and_never_mix_verdicts(budget):
     rng = np.random.default_rng(0)
-    sides = rng.choice(list(Side), 2000, p=[0.85, 0.02, 0.13])
+    sides = rng.choice(list(VerdictClass), 2000, p=[0.85, 0.02, 0.13])
     suspicion = np.where(rng.random(2000) < 0.1, np.nan, rng.random(2000))
     nothing = Signals(np.array([], dtype=int), np.array([]))
     design = design_audit(Signals(sides, suspicion), nothing, np.array([], dtype=bool), budget)

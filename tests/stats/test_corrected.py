@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 import truerate
 from truerate.errors import BadInput
-from truerate.stats.corrected import Correction, better_than_chance, contradicts_test
+from truerate.stats import better_than_chance, contradicts_test
+from truerate.stats.corrected import Correction
 
 TEST = {"caught": 22, "failures": 25, "agreed": 46, "good": 50}
 

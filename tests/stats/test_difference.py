@@ -1,9 +1,7 @@
 import numpy as np
 import pytest
 
-from truerate.stats.corrected import corrected_rate
-from truerate.stats.difference import rate_difference
-from truerate.stats.shares import share
+from truerate.stats import corrected_rate, rate_difference, share
 
 TEST = {"caught": 22, "failures": 25, "agreed": 46, "good": 50}
 

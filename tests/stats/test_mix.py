@@ -1,7 +1,6 @@
 import random
 
-from truerate.stats.mix import Mix, Traits, combined, mix_of
-from truerate.stats.mix_shift import Kind, moved_kind
+from truerate.stats import Kind, Mix, Traits, combined, mix_of, moved_kind
 
 
 def traces(name, count, **fields):

@@ -4,8 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from truerate.stats import sequential
-from truerate.stats.sequential import Runs, Tally, Watch, flagged_share_at_limit
+from truerate.stats import Runs, Tally, Watch, flagged_share_at_limit, sequential
 
 DAILY = Watch(sequential.RISE_BUDGET, 365)
 

@@ -2,8 +2,7 @@ import pytest
 from scipy.stats import binom, binomtest, fisher_exact
 
 from truerate.errors import BadInput
-from truerate.stats.shares import design_effect, share
-from truerate.stats.significance import fisher_lower_p
+from truerate.stats import design_effect, fisher_lower_p, share
 
 
 @pytest.mark.parametrize(("count", "total"), [(22, 25), (46, 50), (0, 8), (8, 8), (100, 500)])

@@ -1,9 +1,7 @@
 import pytest
 from scipy.stats import binomtest, fisher_exact
 
-from truerate.stats.agreement import cohens_kappa
-from truerate.stats.bunching import ClassErrors, bunching_p
-from truerate.stats.paired import paired_p
+from truerate.stats import ClassErrors, bunching_p, cohens_kappa, paired_p
 
 
 @pytest.mark.parametrize(("fixed", "broken"), [(8, 1), (3, 3), (0, 6), (40, 22)])

@@ -1,6 +1,5 @@
-from truerate.protocol.labels import withdraw_labels
-from truerate.protocol.members import load_members
-from truerate.store.tables.traces import TRACES
+from truerate.labels import load_members, withdraw_labels
+from truerate.traces import TRACES
 
 from support.projects import MODE, ids
 

@@ -5,11 +5,11 @@ import duckdb
 import pytest
 
 from truerate.errors import BadInput
-from truerate.store import migrations
+from truerate.labels.tables import SHOWN_VERDICTS, ShownVerdict
+from truerate.projects import SCHEMA
+from truerate.store import Schema, Store
 from truerate.store import store as store_module
-from truerate.store.store import Store
-from truerate.store.tables import TABLES
-from truerate.store.tables.labels import SIGHTINGS, Sighting
+from truerate.store.data_format import FORMAT_FILE
 from truerate.values import now
 
 from support.model_server import ModelServer
@@ -17,7 +17,7 @@ from support.projects import Bench, cli, ids, record, truth, write_jsonl
 
 
 def sighting(number):
-    return Sighting(mode="m", content_hash=str(number), seen_at=now())
+    return ShownVerdict(mode="m", content_hash=str(number), seen_at=now())
 
 
 def count(store):
@@ -26,9 +26,9 @@ def count(store):
 
 @pytest.mark.parametrize("name", ["it's [1]", "year=2026", "données *?", "{labels} $mode"])
 def test_a_folder_may_have_any_name(tmp_path, name):
-    store = Store(tmp_path / name)
-    store.append(SIGHTINGS, [sighting(1)])
-    assert [row.content_hash for row in store.find(SIGHTINGS)] == ["1"]
+    store = Store(tmp_path / name, SCHEMA).open()
+    store.append(SHOWN_VERDICTS, [sighting(1)])
+    assert [row.content_hash for row in store.find(SHOWN_VERDICTS)] == ["1"]
 
 
 def test_a_write_that_fails_midway_stores_nothing(tmp_path):
@@ -36,19 +36,19 @@ def test_a_write_that_fails_midway_stores_nothing(tmp_path):
         yield from map(sighting, range(12_000))
         raise BadInput("broken")
 
-    store = Store(tmp_path)
+    store = Store(tmp_path, SCHEMA).open()
     with pytest.raises(BadInput):
-        store.append(SIGHTINGS, rows())
+        store.append(SHOWN_VERDICTS, rows())
     assert count(store) == 0
     assert list((tmp_path / "scratch").iterdir()) == []
 
 
 def test_compaction_keeps_files_few_and_every_count_right(tmp_path):
-    store = Store(tmp_path)
+    store = Store(tmp_path, SCHEMA).open()
     for number in range(1, 101):
-        store.append(SIGHTINGS, [sighting(number)])
+        store.append(SHOWN_VERDICTS, [sighting(number)])
         assert count(store) == number
-    assert len(store.files(SIGHTINGS)) < 50
+    assert len(store.files(SHOWN_VERDICTS)) < 50
 
 
 def test_a_copied_project_works_on_its_own_data(bench, tmp_path):
@@ -93,7 +93,7 @@ def test_git_ignores_the_store_and_none_of_the_users_files(tmp_path, own_files):
 
 
 def test_data_from_a_newer_format_is_refused_untouched(bench):
-    (bench.root / "data" / migrations.FORMAT_FILE).write_text("99\n")
+    (bench.root / "data" / FORMAT_FILE).write_text("99\n")
     before = {path: path.stat().st_mtime_ns for path in bench.root.rglob("*")}
     ran = bench.cli("status")
     assert ran.code == 2
@@ -101,15 +101,15 @@ def test_data_from_a_newer_format_is_refused_untouched(bench):
     assert {path: path.stat().st_mtime_ns for path in bench.root.rglob("*")} == before
 
 
-def test_a_migration_runs_once(tmp_path, monkeypatch):
-    Store(tmp_path).append(SIGHTINGS, [sighting(1)])
+def test_a_migration_runs_once(tmp_path):
+    Store(tmp_path, SCHEMA).open().append(SHOWN_VERDICTS, [sighting(1)])
 
     def rename_modes(store):
-        store.rewrite(SIGHTINGS, "* REPLACE (mode || '2' AS mode)", "true")
+        store.rewrite(SHOWN_VERDICTS, "* REPLACE (mode || '2' AS mode)", "true")
 
-    monkeypatch.setattr(migrations, "MIGRATIONS", [*migrations.MIGRATIONS, rename_modes])
-    Store(tmp_path)
-    assert [row.mode for row in Store(tmp_path).find(SIGHTINGS)] == ["m2"]
+    later = Schema(SCHEMA.tables, [*SCHEMA.migrations, rename_modes])
+    Store(tmp_path, later).open()
+    assert [row.mode for row in Store(tmp_path, later).open().find(SHOWN_VERDICTS)] == ["m2"]
 
 
 def test_a_damaged_table_is_named(bench):
@@ -135,14 +135,14 @@ def test_commands_work_in_a_folder_named_like_a_placeholder(tmp_path, name):
 
 
 def test_a_stream_that_a_merge_overtakes_is_read_again(tmp_path, monkeypatch):
-    store = Store(tmp_path)
-    store.append(SIGHTINGS, [sighting(1)])
-    (file,) = store.files(SIGHTINGS)
+    store = Store(tmp_path, SCHEMA).open()
+    store.append(SHOWN_VERDICTS, [sighting(1)])
+    (file,) = store.files(SHOWN_VERDICTS)
     expand = store_module.expand
 
-    def listed_then_merged(query, folder):
+    def listed_then_merged(query, folder, tables):
         monkeypatch.undo()
-        listed = expand(query, folder).replace("*.parquet", file.name)
+        listed = expand(query, folder, tables).replace("*.parquet", file.name)
         file.rename(file.with_name("merged.parquet"))
         return listed
 
@@ -151,7 +151,7 @@ def test_a_stream_that_a_merge_overtakes_is_read_again(tmp_path, monkeypatch):
 
 
 def test_a_merge_does_not_break_a_stream_that_has_begun(tmp_path):
-    store, table = Store(tmp_path), TABLES["traces"]
+    store, table = Store(tmp_path, SCHEMA).open(), SCHEMA.tables["traces"]
     nulls = ", ".join(f'NULL AS "{name}"' for name in table.columns if name != "trace_id")
     for _ in range(20):
         store.append_query(table, f"SELECT uuid() AS trace_id, {nulls} FROM range(20000)")

@@ -1,6 +1,6 @@
 import json
 
-from truerate.settings.file import edit_settings
+from truerate.settings import edit_settings
 
 from support.projects import DEFINITION, MODE, ids, record, trace_id_in, truth, write_jsonl
 

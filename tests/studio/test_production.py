@@ -2,8 +2,8 @@ import json
 import re
 from datetime import timedelta
 
-from truerate.protocol.queues import Queue, queued_traces
-from truerate.settings.file import edit_settings
+from truerate.labels import Queue, queued_traces
+from truerate.settings import edit_settings
 from truerate.values import now
 
 from support.projects import JUDGE, MODE, ids, record, write_jsonl

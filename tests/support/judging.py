@@ -3,11 +3,12 @@
 import json
 import re
 
-from truerate.judging.prompt import starter_prompt
-from truerate.judging.run import CallOptions, judge_traces
-from truerate.judging.version import build_version
-from truerate.settings.judge import JudgeSettings
-from truerate.traces.model import Message, Trace
+from truerate.judges import build_version, starter_prompt
+from truerate.judges.judging import judge_traces
+from truerate.models import CallOptions
+from truerate.settings import JudgeSettings
+from truerate.traces import Trace
+from truerate.traces.model import Message
 
 from support.model_server import verdict_reply
 

@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from truerate.flows.monitor import monitor
-from truerate.settings.file import edit_settings
+from truerate.settings import edit_settings
 from truerate.watching import Watcher, watched_by
 
 from support.projects import ids, record, write_jsonl

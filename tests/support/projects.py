@@ -9,13 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from truerate.app.cli.main import run
-from truerate.project import Project
-from truerate.protocol.labels import record_labels
-from truerate.protocol.members import load_members
-from truerate.settings.file import edit_settings
-from truerate.store.tables.labels import NewLabel
-from truerate.store.tables.traces import TRACES, StoredTrace
-from truerate.traces.model import Message, Trace
+from truerate.labels import NewLabel, load_members
+from truerate.projects import open_project, record_and_settle
+from truerate.settings import edit_settings
+from truerate.traces import TRACES, Trace
+from truerate.traces.model import Message
+from truerate.traces.tables import StoredTrace
 from truerate.values import now
 
 from support.model_server import verdict_reply
@@ -89,7 +88,7 @@ class Bench:
 
     @property
     def project(self):
-        return Project(self.root)
+        return open_project(self.root)
 
     @property
     def members(self):
@@ -136,7 +135,7 @@ class Bench:
     def label(self, trace_ids, label=None, **details):
         details = {"mode": MODE, "reviewer": "first", "picked": "random"} | details
         labels = [NewLabel(trace_id=one, label=label or truth(one), **details) for one in trace_ids]
-        return record_labels(self.project, labels)
+        return record_and_settle(self.project, labels)
 
     def add(self, prefix="a", fails=50, passes=50, group=lambda _: None, **details):
         trace_ids = ids(prefix, fails, passes)

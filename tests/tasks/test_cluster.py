@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from truerate.settings.file import edit_settings
+from truerate.settings import edit_settings
 
 from support.projects import TRUERATE, ids, trace_id_in, truth
 

@@ -16,9 +16,15 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from truerate.errors import BadInput
-from truerate.traces.faults import Faults
-from truerate.traces.files.sources import open_source
-from truerate.traces.reading import Choice, LabelOptions, ReadOptions, read_source, staged_traces
+from truerate.traces import (
+    Choice,
+    Faults,
+    LabelOptions,
+    ReadOptions,
+    open_source,
+    read_source,
+    staged_traces,
+)
 
 EXPORTS = sorted(p for p in (Path(__file__).parent / "exports").iterdir() if p.suffix != ".md")
 ODD_VALUES = [

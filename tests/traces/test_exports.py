@@ -7,9 +7,8 @@ from pathlib import Path
 import pytest
 
 from truerate.errors import BadInput
+from truerate.traces import LabelOptions, ReadOptions, draw_sample, read_source, staged_traces
 from truerate.traces.model import Message, ToolCall
-from truerate.traces.reading import LabelOptions, ReadOptions, read_source, staged_traces
-from truerate.traces.sampling import draw_sample
 
 EXPORTS = Path(__file__).parent / "exports"
 SYSTEM = Message("system", "You help with orders.")

@@ -8,9 +8,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from truerate.errors import BadInput
-from truerate.settings.importing import FieldMapping
+from truerate.settings import FieldMapping
+from truerate.traces import LabelOptions, ReadOptions, read_source, staged_traces
 from truerate.traces.faults import MAX_NESTING, MAX_TRACE_BYTES
-from truerate.traces.reading import LabelOptions, ReadOptions, read_source, staged_traces
 
 PAIR = {"id": "a", "input": "Open?", "output": "No."}
 CALL = {"id": "c", "type": "function", "function": {"name": "hours", "arguments": "{}"}}

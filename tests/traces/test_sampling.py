@@ -10,9 +10,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from truerate.errors import BadInput, Incomplete, TruerateError
-from truerate.traces import reading
-from truerate.traces.reading import ReadOptions, staged_traces
-from truerate.traces.sampling import draw_sample
+from truerate.traces import ReadOptions, draw_sample, staged_traces
+from truerate.traces.readers import reader as reading
 
 from support.s3_server import s3_bucket
 

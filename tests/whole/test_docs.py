@@ -19,7 +19,7 @@ from truerate.demo.demo_project import (
 )
 from truerate.flows.estimation import validate_and_estimate
 from truerate.flows.validation import tune
-from truerate.settings.project import Settings
+from truerate.settings import Settings
 
 from support.projects import MODEL, cli, ids, record, truth, write_jsonl
 

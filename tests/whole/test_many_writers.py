@@ -8,14 +8,14 @@ from support.projects import ids
 WRITERS, LABELS_EACH = 4, 40
 WRITER = """
 import sys
-from truerate.project import Project
-from truerate.protocol.labels import record_labels
-from truerate.store.tables.labels import NewLabel
+from truerate.project_folder import ProjectFolder
+from truerate.labels import record_labels
+from truerate.labels import NewLabel
 
-project = Project(sys.argv[1])
+project = open_project(sys.argv[1])
 for trace_id in sys.argv[2:]:
     label = NewLabel(mode="wrong", trace_id=trace_id, label="fail", reviewer="r", picked="random")
-    record_labels(project, [label], settle=False)
+    record_labels(project, [label])
     print(trace_id, flush=True)
 """
 

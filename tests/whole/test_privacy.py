@@ -8,7 +8,7 @@ import subprocess
 import pyarrow.parquet as pq
 import pytest
 
-from truerate.settings.file import edit_settings
+from truerate.settings import edit_settings
 
 from support.model_server import Response
 from support.projects import TRUERATE, ids, record, truth, write_jsonl

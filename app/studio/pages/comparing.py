@@ -4,8 +4,7 @@ from fastapi import APIRouter, Response
 
 from truerate.app.studio.rendering import page
 from truerate.app.studio.workspace import Visiting
-from truerate.protocol.rounds import chosen_round, rounds_of
-from truerate.tuning.comparing import compare_rounds
+from truerate.validation import chosen_round, compare_rounds, rounds_of
 
 router = APIRouter(prefix="/judges/{judge}")
 

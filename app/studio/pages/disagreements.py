@@ -7,16 +7,23 @@ from fastapi import APIRouter, Depends, Form, Query, Response
 
 from truerate.app.studio.rendering import go_to, judge_page, page
 from truerate.app.studio.workspace import Visiting
-from truerate.protocol.disagreements import find_disagreements
-from truerate.protocol.labels import record_labels, standing_labels
-from truerate.protocol.members import load_members
-from truerate.protocol.rounds import chosen_round, rounds_of
-from truerate.protocol.validation import finished_test, validation_of
-from truerate.protocol.versions import current_version, fields_to_show
-from truerate.store.tables.labels import NewLabel, Picked
-from truerate.store.tables.measurements import FinalTest, Round
-from truerate.store.tables.tuning import Cause
-from truerate.tuning.causes import MEANINGS, causes_of, record_cause, remedy
+from truerate.judges import current_version, fields_to_show
+from truerate.labels import NewLabel, Picked, labels_that_count, load_members
+from truerate.projects import record_and_settle
+from truerate.validation import (
+    CAUSE_MEANINGS,
+    Cause,
+    FinalTest,
+    Round,
+    causes_of,
+    chosen_round,
+    find_disagreements,
+    finished_test,
+    record_cause,
+    remedy,
+    rounds_of,
+    validation_of,
+)
 from truerate.values import PassFail
 
 router = APIRouter(prefix="/judges/{judge}/disagreements")
@@ -65,7 +72,7 @@ def disagreements_page(
     shown = found[at] if found else None
     causes = causes_of(project, source.judge)
     cause = causes.get(shown.trace.id) if shown else None
-    said = standing_labels(project, mode, shown.trace.id) if shown else []
+    said = labels_that_count(project, mode, shown.trace.id) if shown else []
     return page(
         visit,
         "disagreements.html",
@@ -74,7 +81,7 @@ def disagreements_page(
         at=at,
         shown=shown,
         causes=causes,
-        meanings=MEANINGS,
+        meanings=CAUSE_MEANINGS,
         remedy=remedy(project, source.judge, cause) if cause else None,
         reviewers=[one.reviewer for one in said],
         fields=fields_to_show(project, mode),
@@ -112,7 +119,7 @@ def relabel(
         verdict_seen=True,
         resolves=overrule,
     )
-    record_labels(project, [new])
+    record_and_settle(project, [new])
     visit.workspace.settle_soon()
     visit.workspace.notice = f"Your label for {trace} is now {label}."
     if load_members(project, mode).by_id[trace].conflict:

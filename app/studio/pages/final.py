@@ -10,12 +10,12 @@ from truerate.app.studio.rendering import go_to, judge_page, page
 from truerate.app.studio.workspace import Visiting
 from truerate.errors import BadInput, Refused
 from truerate.flows import validation
-from truerate.project import Project
-from truerate.protocol.final_tests import abandon_final_test, spending_notice
-from truerate.protocol.fresh import FRESH_TRACES
-from truerate.protocol.rounds import round_of_version
-from truerate.protocol.status import JudgeStatus, judge_status
-from truerate.protocol.versions import current_version
+from truerate.judges import current_version
+from truerate.labels import FRESH_TRACES
+from truerate.project_folder import ProjectFolder
+from truerate.projects import open_project
+from truerate.reports import JudgeStatus, judge_status
+from truerate.validation import abandon_final_test, round_of_version, spending_notice
 from truerate.values import digest
 from truerate.wording import command
 
@@ -60,7 +60,7 @@ def run_final(
 
     def work() -> None:
         # Checked on every run of the job: a confirmation is for one version and one test set.
-        if offer != _offer(judge_status(Project(root), judge)):
+        if offer != _offer(judge_status(open_project(root), judge)):
             raise BadInput(
                 "The judge or its test set changed after this was confirmed, so nothing was "
                 f"spent. Run: {command('final', judge)}"
@@ -84,6 +84,6 @@ def _offer(status: JudgeStatus) -> str:
     return digest(status.version.fingerprint, status.members.mode, status.members.test_set)
 
 
-def _notice(project: Project, judge: str, below_minimum: bool) -> str | None:
+def _notice(project: ProjectFolder, judge: str, below_minimum: bool) -> str | None:
     version = current_version(project, judge)
     return spending_notice(project, judge, version, below_minimum=below_minimum)

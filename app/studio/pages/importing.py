@@ -10,10 +10,10 @@ from truerate.app.studio.rendering import page
 from truerate.app.studio.uploads import named_as_uploaded, saved_upload
 from truerate.app.studio.workspace import Visiting
 from truerate.errors import BadInput
-from truerate.exchange.importing import ImportOptions, import_file
-from truerate.project import Project
-from truerate.settings.importing import DateOrder, FieldMapping
-from truerate.traces.options import LabelOptions
+from truerate.exchange import ImportOptions, import_file
+from truerate.projects import open_project
+from truerate.settings import DateOrder, FieldMapping
+from truerate.traces import LabelOptions
 
 router = APIRouter()
 
@@ -64,7 +64,7 @@ def import_page(visit: Visiting) -> Response:
 @router.post("/import")
 def import_upload(visit: Visiting, form: Annotated[ImportForm, Form()]) -> Response:
     # An import changes its project's settings, which other requests are reading.
-    project = Project(visit.project.root)
+    project = open_project(visit.project.root)
     with saved_upload(project, form.file) as path, named_as_uploaded(path):
         report = import_file(project, str(path), form.options())
     notes = [note.replace(str(path), path.name) for note in report.notes]

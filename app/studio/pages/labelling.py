@@ -12,11 +12,15 @@ from truerate.app.studio.rendering import go_to, link, page
 from truerate.app.studio.sittings import Sitting, Step, Tab
 from truerate.app.studio.workspace import Visiting
 from truerate.errors import BadInput
-from truerate.protocol.fresh import FRESH_TRACES, start_fresh_test
-from truerate.protocol.labels import standing_labels
-from truerate.protocol.readiness import LABELS_TO_AIM_FOR, LABELS_TO_TUNE
-from truerate.protocol.stored_traces import load_trace
-from truerate.protocol.versions import fields_to_show
+from truerate.judges import fields_to_show
+from truerate.labels import (
+    FRESH_TRACES,
+    LABELS_TO_AIM_FOR,
+    LABELS_TO_TUNE,
+    labels_that_count,
+    start_fresh_test,
+)
+from truerate.traces import load_trace
 
 router = APIRouter(prefix="/label")
 
@@ -87,7 +91,7 @@ def label_page(visit: Visiting, desk: AtDesk, at: int | None = None) -> Response
         trace=trace,
         question=step.question(project) if step else None,
         fields=list(dict.fromkeys(fields)),
-        others=standing_labels(project, desk.modes[0], trace.id) if trace and in_conflict else [],
+        others=labels_that_count(project, desk.modes[0], trace.id) if trace and in_conflict else [],
         progress=progress,
         closed=closed,
         waiting=sum(waiting.values(), Counter()),

@@ -5,10 +5,10 @@ from fastapi import APIRouter, Response
 from truerate.app.studio.rendering import page
 from truerate.app.studio.workspace import Visiting
 from truerate.errors import TruerateError
-from truerate.production.history import alerts_of
-from truerate.project import Project
-from truerate.protocol.readiness import LABELS_TO_TUNE, label_counts
-from truerate.protocol.status import JudgeStatus, judge_status
+from truerate.labels import LABELS_TO_TUNE, label_counts
+from truerate.monitors import alerts_of
+from truerate.project_folder import ProjectFolder
+from truerate.reports import JudgeStatus, judge_status
 
 router = APIRouter()
 
@@ -35,5 +35,5 @@ def overview(visit: Visiting) -> Response:
     )
 
 
-def count_traces(project: Project) -> int:
+def count_traces(project: ProjectFolder) -> int:
     return int(project.store.value("SELECT count(*) FROM {stored.traces}"))

@@ -13,18 +13,15 @@ from truerate.app.studio.rendering import fragment, go_to, judge_page, page
 from truerate.app.studio.trends import trends_of
 from truerate.app.studio.uploads import named_as_uploaded, saved_upload
 from truerate.app.studio.workspace import Visit, Visiting
-from truerate.audits.drawing import check_budget
+from truerate.audits import check_budget
 from truerate.errors import BadInput, Refused
+from truerate.estimates import ESTIMATES, estimates_of, final_test_for_estimate, show_flagged
 from truerate.flows import auditing, estimation
-from truerate.production.history import alerts_of
-from truerate.project import Project
-from truerate.protocol.estimates import estimates_of, final_test_for_estimate
-from truerate.protocol.flagged import show_flagged
-from truerate.protocol.runs import Limits
-from truerate.protocol.samples import DEFAULT_SAMPLE_SIZE
-from truerate.protocol.status import judge_status
-from truerate.protocol.versions import current_version, fields_to_show
-from truerate.store.tables.estimates import ESTIMATES
+from truerate.judges import Limits, current_version, fields_to_show
+from truerate.monitors import alerts_of
+from truerate.project_folder import ProjectFolder
+from truerate.reports import judge_status
+from truerate.samples import DEFAULT_SAMPLE_SIZE
 
 router = APIRouter(prefix="/judges/{judge}")
 
@@ -131,7 +128,7 @@ def flagged_page(
     )
 
 
-def _obstacle(project: Project, judge: str) -> Refused | None:
+def _obstacle(project: ProjectFolder, judge: str) -> Refused | None:
     try:
         final_test_for_estimate(project, judge, current_version(project, judge))
     except Refused as refusal:

@@ -8,8 +8,7 @@ from truerate.app.studio.jobs import Job, Phase
 from truerate.app.studio.rendering import go_to, page
 from truerate.app.studio.workspace import Visit, Visiting
 from truerate.errors import BadInput, Incomplete
-from truerate.judging.paste import accept_answer, next_prompt
-from truerate.protocol.versions import current_version
+from truerate.judges import accept_answer, current_version, next_prompt
 from truerate.wording import counted
 
 router = APIRouter(prefix="/run")

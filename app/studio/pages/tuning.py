@@ -11,9 +11,8 @@ from truerate.app.studio.rendering import fragment, go_to, judge_page, page, rou
 from truerate.app.studio.workspace import Visiting
 from truerate.errors import TruerateError
 from truerate.flows import validation
-from truerate.protocol.rounds import first_request, rounds_of
-from truerate.protocol.status import judge_status
-from truerate.tuning.next_move import next_move
+from truerate.reports import judge_status
+from truerate.validation import first_request, next_move, rounds_of
 
 router = APIRouter(prefix="/judges/{judge}")
 

@@ -1,1 +1,18 @@
 """Audits: human labels drawn by strata from a judged sample."""
+
+from typing import TYPE_CHECKING
+
+from truerate.lazy import exports_on_first_use
+
+if TYPE_CHECKING:
+    from truerate.audits.drawing import check_budget
+    from truerate.audits.results import (
+        AuditResult,
+        audit_results,
+        fullest,
+        latest_audit,
+        record_readings,
+    )
+    from truerate.audits.tables import AUDITS, Audit, Signal
+else:
+    __getattr__, __all__ = exports_on_first_use(__name__)

@@ -6,22 +6,22 @@ from typing import Any
 import numpy as np
 
 from truerate import sql
+from truerate.audits.tables import AUDIT_SOURCE, AUDITS, DRAWS, Audit, Draw, Said, Signal
 from truerate.errors import BadInput, Refused
-from truerate.project import Project
-from truerate.protocol.sample_groups import (
-    sample_design_effect,
-    sample_group_names,
-    typical_group_size,
-)
-from truerate.stats.grading import Design, Side, Signals, design_audit
-from truerate.store.tables.audits import AUDIT_SOURCE, AUDITS, DRAWS, Audit, Draw, Said, Signal
-from truerate.store.tables.traces import TRACES, Sample
-from truerate.store.tables.verdicts import Run
+from truerate.judges import Run
+from truerate.project_folder import ProjectFolder
+from truerate.samples import Sample, sample_design_effect, sample_group_names, typical_group_size
+from truerate.stats import Design, Signals, VerdictClass, design_audit
+from truerate.traces import TRACES
 from truerate.values import PassFail, digest, now
 from truerate.wording import command
 
 FEWEST_LABELS = 10
-_SIDES = {PassFail.PASS: Side.PASSED, None: Side.NO_VERDICT, PassFail.FAIL: Side.FLAGGED}
+_SIDES = {
+    PassFail.PASS: VerdictClass.PASSED,
+    None: VerdictClass.NO_VERDICT,
+    PassFail.FAIL: VerdictClass.FLAGGED,
+}
 
 
 def check_budget(labels: int) -> None:
@@ -29,7 +29,7 @@ def check_budget(labels: int) -> None:
         raise BadInput(f"An audit takes {FEWEST_LABELS} labels or more, not {labels}.")
 
 
-def draw_audit(project: Project, judge: str, sample: Sample, run: Run, labels: int) -> Audit:
+def draw_audit(project: ProjectFolder, judge: str, sample: Sample, run: Run, labels: int) -> Audit:
     """The same run and number of labels give the same audit, stored once."""
     check_budget(labels)
     store, audit_id = project.store, digest("audit", run.run_id, min(labels, run.traces))
@@ -97,7 +97,7 @@ def _design(
     return tuple(graded) if len(design.sides) > len(set(design.sides)) else (), design
 
 
-def _store(project: Project, audit: Audit, strata: dict[str, int], design: Design) -> None:
+def _store(project: ProjectFolder, audit: Audit, strata: dict[str, int], design: Design) -> None:
     store, traces = project.store, sql.query("audit_traces")
     drawn = {"sample_id": audit.sample_id, "ids": list(strata)}
     found = store.tuples(

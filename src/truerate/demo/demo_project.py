@@ -10,13 +10,13 @@ from typing import Any
 
 from truerate.demo.conversations import Conversation, generate_conversations
 from truerate.errors import BadInput
-from truerate.exchange.importing import ImportOptions, import_file
+from truerate.exchange import ImportOptions, import_file
 from truerate.files import read_text, write_text
-from truerate.project import Project
-from truerate.protocol.setup import add_judge
-from truerate.protocol.versions import current_version
-from truerate.settings.file import edit_settings
-from truerate.traces.options import LabelOptions
+from truerate.judges import current_version
+from truerate.project_folder import ProjectFolder
+from truerate.projects import add_judge, open_project
+from truerate.settings import edit_settings
+from truerate.traces import LabelOptions
 from truerate.values import now
 
 MODE = "wrong-info"
@@ -49,7 +49,7 @@ def free_folder(wanted: Path | None) -> Path:
     return wanted
 
 
-def create_demo(root: Path, model: str | None, api_base: str | None) -> Project:
+def create_demo(root: Path, model: str | None, api_base: str | None) -> ProjectFolder:
     if api_base and not model:
         raise BadInput("--api-base says where a model is served, so it needs --model.")
     options: dict[str, Any] = {"model": model, "api_base": api_base}
@@ -62,10 +62,10 @@ def create_demo(root: Path, model: str | None, api_base: str | None) -> Project:
     if not current_version(project, MODE).is_pinned:
         pin = {"model_version": f"as served on {now():%Y-%m-%d}"}
         edit_settings(project.settings_path, {("judges", MODE): pin})
-    return Project(root)
+    return open_project(root)
 
 
-def import_generated(project: Project) -> float:
+def import_generated(project: ProjectFolder) -> float:
     """Write the demo's files and import the labelled one. Returns production's true rate."""
     root = project.root
     # Teams label traces that look suspicious, so the labelled file has far more failures.
@@ -81,7 +81,7 @@ def import_generated(project: Project) -> float:
     return sum(one.case.fault is not None for one in production) / PRODUCTION
 
 
-def improve_prompt(project: Project) -> None:
+def improve_prompt(project: ProjectFolder) -> None:
     path = project.root / project.judge(MODE).prompt
     write_text(path, read_text(path).replace("{{examples}}", SECOND_ROUND_RULES + "\n{{examples}}"))
 

@@ -6,16 +6,13 @@ from datetime import datetime
 from pathlib import Path
 
 from truerate.errors import BadInput, Refused
-from truerate.exchange.quoted import Scrub, plan_scrub
-from truerate.judging.cache import forget_replies
-from truerate.judging.version import JudgeVersion
-from truerate.project import Project
-from truerate.protocol.lock_writing import write_lock
-from truerate.store.scratch import sweep
-from truerate.store.tables import TABLES
-from truerate.store.tables.traces import TRACES
-from truerate.store.tables.verdicts import VERDICTS, VERSIONS
-from truerate.store.views import parquet_files
+from truerate.exchange.quoted_text import Scrub, plan_scrub
+from truerate.judges import VERDICTS, VERSIONS, JudgeVersion
+from truerate.models import forget_replies
+from truerate.project_folder import ProjectFolder
+from truerate.store import parquet_files, sweep
+from truerate.traces import TRACES
+from truerate.validation import write_lock
 from truerate.watching import watcher
 from truerate.wording import counted, listed
 
@@ -40,7 +37,7 @@ class Forgotten:
 
 
 def forget(
-    project: Project,
+    project: ProjectFolder,
     trace_ids: Sequence[str] = (),
     *,
     before: datetime | None = None,
@@ -89,7 +86,7 @@ def forget(
 
 
 def _choose(
-    project: Project,
+    project: ProjectFolder,
     trace_ids: Sequence[str],
     before: datetime | None,
     to: Path,
@@ -137,7 +134,7 @@ def _is_chosen(chosen: str) -> str:
     return f"trace_id || content_hash IN (SELECT trace_id || content_hash FROM {chosen})"
 
 
-def _erase_shared_replies(project: Project, chosen: str, to: Path) -> None:
+def _erase_shared_replies(project: ProjectFolder, chosen: str, to: Path) -> None:
     """A batch's raw reply speaks of all its traces, and each of their verdicts holds it."""
     store = project.store
     batched = [
@@ -155,9 +152,9 @@ def _erase_shared_replies(project: Project, chosen: str, to: Path) -> None:
         store.rewrite(VERDICTS, f"* REPLACE (if({shared}, NULL, raw) AS raw)", shared)
 
 
-def _erase_rows(project: Project, chosen: str) -> None:
+def _erase_rows(project: ProjectFolder, chosen: str) -> None:
     gone = _is_chosen(chosen)
-    for table in TABLES.values():
+    for table in project.schema.tables.values():
         columns = [name for name in TEXT_COLUMNS if name in table.columns]
         if columns and {"trace_id", "content_hash"} <= table.columns.keys():
             changes = [f"if({gone}, NULL, {name}) AS {name}" for name in columns]

@@ -7,19 +7,24 @@ from typing import Any
 
 from truerate.arguments import not_with, only_with
 from truerate.errors import BadInput
+from truerate.exchange.import_report import ImportOptions, ImportReport, report_of
 from truerate.exchange.merging import judged_fields, plan_merge
 from truerate.exchange.pmstack import import_pmstack
 from truerate.exchange.pmstack_model import find_pmstack
-from truerate.exchange.report import ImportOptions, ImportReport, report_of
 from truerate.exchange.returned_sheets import import_sheets, sheets_in
 from truerate.exchange.storing import store_import
-from truerate.project import Project
-from truerate.protocol.labels import UNNAMED_REVIEWER
-from truerate.settings.file import edit_settings, edited_settings
-from truerate.store.tables.labels import NewLabel, Picked
-from truerate.traces.faults import MOST_SKIPPED
-from truerate.traces.names import plain_name
-from truerate.traces.reading import Choice, FoundLabel, ReadOptions, Staged, read_source
+from truerate.labels import UNNAMED_REVIEWER, NewLabel, Picked
+from truerate.project_folder import ProjectFolder
+from truerate.settings import edit_settings, edited_settings
+from truerate.traces import (
+    MOST_SKIPPED,
+    Choice,
+    FoundLabel,
+    ReadOptions,
+    Staged,
+    plain_name,
+    read_source,
+)
 from truerate.wording import counted
 
 __all__ = ["ImportOptions", "ImportReport", "import_file"]
@@ -30,7 +35,7 @@ _ALWAYS_FEW = 5
 
 
 def import_file(
-    project: Project, source: str, options: ImportOptions | None = None
+    project: ProjectFolder, source: str, options: ImportOptions | None = None
 ) -> ImportReport:
     """`source` is a file, folder, glob or s3:// address. Importing it again changes nothing."""
     options = options or ImportOptions()
@@ -43,7 +48,7 @@ def import_file(
 
 
 def _import_rows(
-    project: Project, source: str, options: ImportOptions, scratch: Path
+    project: ProjectFolder, source: str, options: ImportOptions, scratch: Path
 ) -> ImportReport:
     _check_options(options)
     mode = project.mode_name(options.mode) if options.labels else None
@@ -110,7 +115,9 @@ def _refuse_many_skipped(staged: Staged) -> None:
         )
 
 
-def _mapping_to_save(project: Project, options: ImportOptions, staged: Staged) -> dict[str, Any]:
+def _mapping_to_save(
+    project: ProjectFolder, options: ImportOptions, staged: Staged
+) -> dict[str, Any]:
     # A file of labels may call its id something else, which says nothing of files of traces.
     mapping = options.fields.model_dump(exclude_defaults=True) if staged.traces else {}
     saved = project.settings.fields.label_fields

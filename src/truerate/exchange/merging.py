@@ -8,21 +8,17 @@ from pathlib import Path
 import orjson
 
 from truerate.errors import BadInput
-from truerate.judging.version import JudgeVersion
-from truerate.project import Project
-from truerate.settings.judge import BUILT_IN_INPUTS
-from truerate.store.tables.traces import TRACES
-from truerate.store.views import parquet_files
-from truerate.traces.formats.steps import STEP_IDS
-from truerate.traces.model import Trace
-from truerate.traces.names import without
-from truerate.traces.staging import StagedFile
+from truerate.judges import JudgeVersion
+from truerate.project_folder import ProjectFolder
+from truerate.settings import BUILT_IN_INPUTS
+from truerate.store import parquet_files
+from truerate.traces import STEP_IDS, TRACES, StagedFile, Trace, without
 from truerate.values import now
 
 _PARTS = ("trace", "input", "output", *BUILT_IN_INPUTS)
 
 
-def judged_fields(project: Project) -> tuple[str, ...]:
+def judged_fields(project: ProjectFolder) -> tuple[str, ...]:
     """The fields that any judge sees, as set up now or in a version on record."""
     bodies = project.store.tuples("SELECT body FROM {stored.versions}")
     versions = [JudgeVersion.model_validate_json(body) for (body,) in bodies]
@@ -36,7 +32,7 @@ def judged_fields(project: Project) -> tuple[str, ...]:
 class Merge:
     """Plan it and store it under one hold of the store's lock."""
 
-    project: Project
+    project: ProjectFolder
     source: str
     staged: Path
     new: int
@@ -98,7 +94,11 @@ class Merge:
 
 
 def plan_merge(
-    project: Project, source: str, staged: Path, scratch: Path, label_fields: Sequence[str] = ()
+    project: ProjectFolder,
+    source: str,
+    staged: Path,
+    scratch: Path,
+    label_fields: Sequence[str] = (),
 ) -> Merge:
     store, rows = project.store, parquet_files([staged])
     ((total, known, clashes, first_clash),) = store.tuples(
@@ -123,7 +123,7 @@ def plan_merge(
 
 
 def _changed(
-    project: Project, source: str, rows: str, label_fields: Sequence[str]
+    project: ProjectFolder, source: str, rows: str, label_fields: Sequence[str]
 ) -> Iterator[Trace]:
     judged = judged_fields(project)
     differing = project.store.stream(

@@ -9,24 +9,31 @@ from typing import Any
 
 from truerate.arguments import not_with
 from truerate.errors import BadInput
+from truerate.exchange.import_report import ImportOptions, ImportReport, report_of
 from truerate.exchange.merging import judged_fields, plan_merge
 from truerate.exchange.pmstack_model import Check, Mode, PmstackProject, Splits, read_pmstack
-from truerate.exchange.report import ImportOptions, ImportReport, report_of
 from truerate.exchange.storing import store_import
 from truerate.files import read_text, write_text
-from truerate.judging.prompt import starter_prompt
-from truerate.judging.template import Placeholder, split_prompt
-from truerate.project import Project
-from truerate.protocol.claims import mark_spent_elsewhere
-from truerate.protocol.labels import UNNAMED_REVIEWER
-from truerate.protocol.members import load_members
-from truerate.protocol.splits import adopt_splits, settle_splits
-from truerate.settings.file import SETTINGS_FILE, edit_settings, edited_settings, read_settings
-from truerate.settings.importing import FieldMapping
-from truerate.settings.judge import DEFAULT_INPUTS
-from truerate.store.tables.labels import NewLabel
-from truerate.traces.reading import ReadOptions, Staged, read_source
-from truerate.traces.redacting import Redactor
+from truerate.judges import Placeholder, split_prompt, starter_prompt
+from truerate.labels import (
+    UNNAMED_REVIEWER,
+    NewLabel,
+    adopt_splits,
+    load_members,
+    mark_spent_elsewhere,
+    settle_splits,
+)
+from truerate.project_folder import ProjectFolder
+from truerate.projects import open_project
+from truerate.settings import (
+    DEFAULT_INPUTS,
+    SETTINGS_FILE,
+    FieldMapping,
+    edit_settings,
+    edited_settings,
+    read_settings,
+)
+from truerate.traces import ReadOptions, Redactor, Staged, read_source
 from truerate.values import digest
 
 _INPUTS = {
@@ -50,7 +57,7 @@ class _Setup:
 
 
 def import_pmstack(
-    project: Project, path: Path, options: ImportOptions, scratch: Path
+    project: ProjectFolder, path: Path, options: ImportOptions, scratch: Path
 ) -> ImportReport:
     not_with(
         "a pmstack project, which comes in whole with its own modes and labels",
@@ -98,14 +105,14 @@ def import_pmstack(
 
 
 @contextmanager
-def project_for(root: Path) -> Iterator[Project]:
+def project_for(root: Path) -> Iterator[ProjectFolder]:
     """A pmstack project needs no `init`. One started here is removed if nothing is imported."""
     path = root / SETTINGS_FILE
     started = not path.exists()
     if started:
         write_text(path, "")
     try:
-        yield Project(root)
+        yield open_project(root)
     finally:
         if started and not read_text(path):
             path.unlink()
@@ -122,7 +129,7 @@ def _mapping(theirs: PmstackProject) -> dict[str, str]:
 
 
 def _read_traces(
-    project: Project,
+    project: ProjectFolder,
     path: Path,
     theirs: PmstackProject,
     mapping: dict[str, str],
@@ -152,7 +159,11 @@ def _read_traces(
 
 
 def _plan_mode(
-    project: Project, theirs: PmstackProject, mode: Mode, setup: _Setup, options: ImportOptions
+    project: ProjectFolder,
+    theirs: PmstackProject,
+    mode: Mode,
+    setup: _Setup,
+    options: ImportOptions,
 ) -> list[NewLabel]:
     name, user_word = _id(mode.id), theirs.experience.user_label or "customer"
     definition = (mode.definition or "").strip() or mode.name or mode.id
@@ -181,7 +192,7 @@ def _plan_mode(
 
 
 def _plan_judge(
-    project: Project, theirs: PmstackProject, check: Check, mode: str, setup: _Setup
+    project: ProjectFolder, theirs: PmstackProject, check: Check, mode: str, setup: _Setup
 ) -> None:
     name, parts = _id(check.id), check.inputs or _ALL_BUT_SYSTEM
     inputs = list(dict.fromkeys(_INPUTS[part] for part in parts if part in _INPUTS))

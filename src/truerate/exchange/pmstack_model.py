@@ -11,10 +11,8 @@ from pydantic.alias_generators import to_camel
 
 from truerate.errors import BadInput
 from truerate.files import read_text
-from truerate.store.tables.labels import NewLabel, Picked, Split
-from truerate.traces.faults import BadRow
-from truerate.traces.files.json_values import parse_json
-from truerate.traces.times import read_time
+from truerate.labels import NewLabel, Picked, Split
+from truerate.traces import BadRow, parse_json, read_time
 from truerate.values import PassFail
 
 FORMAT = "pmstack.project/1"

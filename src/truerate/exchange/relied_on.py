@@ -4,14 +4,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from truerate.errors import BadInput
-from truerate.judging.version import JudgeVersion
-from truerate.project import Project
-from truerate.protocol.claims import standing_of_test
-from truerate.protocol.lockfile import known_final_tests
-from truerate.protocol.members import load_members
-from truerate.protocol.versions import current_version, forgotten_versions, stored_version
-from truerate.store.tables.measurements import Outcome
-from truerate.store.tables.verdicts import VERSIONS
+from truerate.judges import (
+    VERSIONS,
+    JudgeVersion,
+    current_version,
+    forgotten_versions,
+    stored_version,
+)
+from truerate.labels import load_members, state_of_test_set
+from truerate.project_folder import ProjectFolder
+from truerate.validation import Outcome, known_final_tests
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class ReliedOn:
     unfinished_test: tuple[str, ...] = ()
 
 
-def versions_relied_on(project: Project) -> list[ReliedOn]:
+def versions_relied_on(project: ProjectFolder) -> list[ReliedOn]:
     """Each judge as it is, if validated; its last validated version; and one under test."""
     whole = {row.fingerprint for row in project.store.find(VERSIONS)} - forgotten_versions(project)
     found = []
@@ -39,7 +41,7 @@ def versions_relied_on(project: Project) -> list[ReliedOn]:
             if last in whole:
                 found.append(ReliedOn(judge, stored_version(project, last)))
         test_set = load_members(project, settings.mode).test_set
-        claim = standing_of_test(project, settings.mode, test_set).open_claim
+        claim = state_of_test_set(project, settings.mode, test_set).open_claim
         if claim and claim.fingerprint and claim.fingerprint in whole:
             version = stored_version(project, claim.fingerprint)
             found.append(ReliedOn(claim.judge or judge, version, claim.trace_ids))

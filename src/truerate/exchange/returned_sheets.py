@@ -7,24 +7,28 @@ from pathlib import Path
 
 from truerate.arguments import not_with
 from truerate.errors import BadInput
+from truerate.exchange.import_report import ImportOptions, ImportReport
 from truerate.exchange.merging import plan_merge
-from truerate.exchange.report import ImportOptions, ImportReport
 from truerate.exchange.sheet_files import unguarded
 from truerate.exchange.sheets import REF_PREFIX
 from truerate.exchange.storing import store_import
-from truerate.project import Project
-from truerate.protocol.members import definition_hash
-from truerate.protocol.queues import Queued
-from truerate.store.tables.labels import NewLabel
-from truerate.store.tables.sheets import SHEET_ROWS, SheetRow
-from truerate.traces.faults import BadRow, Faults
-from truerate.traces.files.base import RowFile
-from truerate.traces.files.sources import is_read_once, open_source
-from truerate.traces.label_words import LabelWords, UnclearLabel, is_ticked
-from truerate.traces.messages import as_text
-from truerate.traces.names import Record, plain_name
-from truerate.traces.redacting import Redactor
-from truerate.traces.staging import StagedFile
+from truerate.labels import SHEET_ROWS, NewLabel, Queued, SheetRow, definition_hash
+from truerate.project_folder import ProjectFolder
+from truerate.traces import (
+    BadRow,
+    Faults,
+    LabelWords,
+    Record,
+    Redactor,
+    RowFile,
+    StagedFile,
+    UnclearLabel,
+    as_text,
+    is_read_once,
+    is_ticked,
+    open_source,
+    plain_name,
+)
 from truerate.wording import counted
 
 _SHEET_COLUMNS = frozenset(("label", "why", "closecall", "reviewer", "ref"))
@@ -51,7 +55,7 @@ def _is_sheet(file: RowFile) -> bool:
 
 
 def import_sheets(
-    project: Project, files: Sequence[RowFile], options: ImportOptions, scratch: Path
+    project: ProjectFolder, files: Sequence[RowFile], options: ImportOptions, scratch: Path
 ) -> ImportReport:
     not_with(
         "a reviewer's sheet",
@@ -91,7 +95,7 @@ def import_sheets(
 
 
 class _Reader:
-    def __init__(self, project: Project, options: ImportOptions) -> None:
+    def __init__(self, project: ProjectFolder, options: ImportOptions) -> None:
         self._project, self._options = project, options
         self._sent = {row.ref: row for row in project.store.find(SHEET_ROWS)}
         self._redactor = Redactor(project.settings.project.redact)
@@ -148,7 +152,9 @@ class _Reader:
         return sent
 
 
-def _not_yet_given(project: Project, found: Sequence[tuple[SheetRow, NewLabel]]) -> list[NewLabel]:
+def _not_yet_given(
+    project: ProjectFolder, found: Sequence[tuple[SheetRow, NewLabel]]
+) -> list[NewLabel]:
     """Leaves repeats to `record_labels`, except for labels that settle a conflict or a re-check.
 
     There a reviewer's earlier word, given again, is news. It is a repeat only if they have given

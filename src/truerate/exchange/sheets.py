@@ -10,14 +10,10 @@ from truerate.errors import BadInput
 from truerate.exchange.sheet_files import CELL_CHARACTERS, write_csv, write_xlsx
 from truerate.files import move_into_place
 from truerate.ignoring import keep_out_of_git
-from truerate.project import Project
-from truerate.protocol.members import definition_hash
-from truerate.protocol.queues import Queue, queued_traces
-from truerate.protocol.stored_traces import load_traces
-from truerate.protocol.versions import fields_to_show
-from truerate.store.tables.sheets import SHEET_ROWS, SheetRow
-from truerate.traces.messages import as_text
-from truerate.traces.model import Trace
+from truerate.judges import fields_to_show
+from truerate.labels import SHEET_ROWS, Queue, SheetRow, definition_hash, queued_traces
+from truerate.project_folder import ProjectFolder
+from truerate.traces import Trace, as_text, load_traces
 from truerate.values import now
 from truerate.wording import command
 
@@ -35,7 +31,7 @@ class Sheet:
 
 
 def write_sheet(
-    project: Project,
+    project: ProjectFolder,
     path: Path,
     *,
     mode: str,
@@ -98,7 +94,7 @@ def _check(path: Path, reviewer: str, size: int) -> None:
         raise BadInput(f"--size takes 1 trace or more, not {size}.")
 
 
-def _out_with_others(project: Project, mode: str, reviewer: str) -> set[str]:
+def _out_with_others(project: ProjectFolder, mode: str, reviewer: str) -> set[str]:
     rows = project.store.tuples(
         """SELECT trace_id FROM {stored.sheet_rows} sheet
            WHERE mode = $mode AND reviewer <> $reviewer AND NOT EXISTS (
@@ -111,7 +107,7 @@ def _out_with_others(project: Project, mode: str, reviewer: str) -> set[str]:
 
 
 def _cells(
-    project: Project, rows: Sequence[SheetRow], traces: Sequence[Trace]
+    project: ProjectFolder, rows: Sequence[SheetRow], traces: Sequence[Trace]
 ) -> tuple[list[str], list[list[str]]]:
     mode, user_word = rows[0].mode, project.settings.project.user_word
     fields = fields_to_show(project, mode)

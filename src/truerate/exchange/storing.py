@@ -4,17 +4,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from truerate import sql
+from truerate.exchange.import_report import ImportOptions, ImportReport
 from truerate.exchange.merging import Merge
-from truerate.exchange.report import ImportOptions, ImportReport
-from truerate.judging.prompt import request_text
-from truerate.project import Project
-from truerate.protocol.labels import UNNAMED_REVIEWER, not_yet_imported, record_labels
-from truerate.protocol.versions import current_version
-from truerate.settings.judge import DEFAULT_INPUTS
-from truerate.store.tables.labels import NewLabel, Picked
-from truerate.store.views import parquet_files
-from truerate.traces.reading import staged_traces
-from truerate.traces.render import render_trace
+from truerate.judges import current_version, request_text
+from truerate.labels import UNNAMED_REVIEWER, NewLabel, Picked, not_yet_imported, record_labels
+from truerate.project_folder import ProjectFolder
+from truerate.projects import record_and_settle
+from truerate.settings import DEFAULT_INPUTS
+from truerate.store import parquet_files
+from truerate.traces import render_trace, staged_traces
 from truerate.values import PassFail
 from truerate.wording import counted
 
@@ -24,7 +22,7 @@ MANY_TRACES = 0.2
 
 
 def store_import(
-    project: Project,
+    project: ProjectFolder,
     merge: Merge,
     labels: Sequence[NewLabel],
     report: ImportReport,
@@ -69,7 +67,7 @@ def store_import(
         added = not_yet_imported(project, wanted)
     else:
         merge.store()
-        added = record_labels(project, wanted, settle=settle)
+        added = (record_and_settle if settle else record_labels)(project, wanted)
     before = (earlier.get((x.mode, x.trace_id), {}).get(x.reviewer, x.label) for x in added)
     if reversed_labels := sum(old != new.label for old, new in zip(before, added, strict=True)):
         notes.append(
@@ -93,7 +91,7 @@ def store_import(
     )
 
 
-def _shared_questions(project: Project, merge: Merge) -> str | None:
+def _shared_questions(project: ProjectFolder, merge: Merge) -> str | None:
     """Answers to one question tend to fail together, and an example gives away the others."""
     ((questions, traces),) = project.store.tuples(
         f"WITH staged AS (FROM {parquet_files([merge.staged])}) {sql.query('shared_questions')}"
@@ -108,7 +106,7 @@ def _shared_questions(project: Project, merge: Merge) -> str | None:
     )
 
 
-def _imported_before(project: Project) -> dict[tuple[str, str], dict[str, str]]:
+def _imported_before(project: ProjectFolder) -> dict[tuple[str, str], dict[str, str]]:
     """Mode and trace -> reviewer -> what their last file said."""
     said: defaultdict[tuple[str, str], dict[str, str]] = defaultdict(dict)
     for mode, trace_id, reviewer, label in project.store.tuples(
@@ -119,7 +117,7 @@ def _imported_before(project: Project) -> dict[tuple[str, str], dict[str, str]]:
     return said
 
 
-def _with_suspects_marked(project: Project, labels: Sequence[NewLabel]) -> list[NewLabel]:
+def _with_suspects_marked(project: ProjectFolder, labels: Sequence[NewLabel]) -> list[NewLabel]:
     """A sheet of suspects that lost its `ref` column must still stay out of every test."""
     query = "SELECT mode, trace_id FROM {stored.sheet_rows} WHERE picked = $picked"
     suspects = set(project.store.tuples(query, picked=Picked.SUSPECT.value))
@@ -131,7 +129,7 @@ def _with_suspects_marked(project: Project, labels: Sequence[NewLabel]) -> list[
     ]
 
 
-def _preview(project: Project, merge: Merge, mode: str | None) -> str | None:
+def _preview(project: ProjectFolder, merge: Merge, mode: str | None) -> str | None:
     trace = next(staged_traces(merge.staged), None)
     if trace is None:
         return None

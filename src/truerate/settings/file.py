@@ -10,9 +10,9 @@ from pydantic import BaseModel, ValidationError
 
 from truerate.errors import BadInput
 from truerate.files import read_text, write_text
-from truerate.settings.importing import FieldMapping
+from truerate.settings.fields import FieldMapping
 from truerate.settings.judge import JudgeSettings
-from truerate.settings.production import MonitorSettings, OnSaveSettings
+from truerate.settings.monitors import MonitorSettings, OnSaveSettings
 from truerate.settings.project import ModeSettings, ProjectSettings, Settings
 
 SETTINGS_FILE = "truerate.toml"

@@ -4,9 +4,9 @@ from typing import Annotated, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from truerate.settings.importing import FieldMapping
+from truerate.settings.fields import FieldMapping
 from truerate.settings.judge import JudgeSettings
-from truerate.settings.production import Id, ProductionSettings
+from truerate.settings.monitors import Id, ProductionSettings
 from truerate.values import Frozen
 
 

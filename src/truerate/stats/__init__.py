@@ -1,1 +1,43 @@
 """Pure functions of counts."""
+
+from typing import TYPE_CHECKING
+
+from truerate.lazy import exports_on_first_use
+
+if TYPE_CHECKING:
+    from truerate.stats.agreement import Kappa, cohens_kappa
+    from truerate.stats.allocation import plan_audit
+    from truerate.stats.audited import AuditedRate, audited_rate
+    from truerate.stats.bunching import ClassErrors, bunching_p
+    from truerate.stats.corrected import better_than_chance, contradicts_test, corrected_rate
+    from truerate.stats.counts import clip
+    from truerate.stats.difference import Difference, difference_given, rate_difference
+    from truerate.stats.grading import Design, Signals, VerdictClass, design_audit
+    from truerate.stats.jeffreys import margins
+    from truerate.stats.mix import Mix, Traits, Value, combined, mix_of
+    from truerate.stats.mix_shift import Kind, Move, moved_kind
+    from truerate.stats.paired import paired_p
+    from truerate.stats.planning import MOST_LABELS, MarginPlan, likely_rate, plan_margin
+    from truerate.stats.sequential import (
+        DRIFT_BUDGET,
+        Change,
+        Runs,
+        Tally,
+        Watch,
+        flagged_share_at_limit,
+    )
+    from truerate.stats.shares import Share, design_effect, design_effect_of, likeness, share
+    from truerate.stats.significance import fisher_lower_p
+    from truerate.stats.strata import Stratum, total_size
+    from truerate.stats.weighted import (
+        AuditCounts,
+        Shift,
+        beats_chance,
+        carried_base,
+        carried_errors,
+        carried_gain,
+        carried_rate,
+        shift,
+    )
+else:
+    __getattr__, __all__ = exports_on_first_use(__name__)

@@ -23,7 +23,7 @@ has the least error, but its range is wider than with no signal at all.
 """
 
 
-class Side(IntEnum):
+class VerdictClass(IntEnum):
     """A verdict, in order of suspicion."""
 
     PASSED = 0
@@ -33,7 +33,7 @@ class Side(IntEnum):
 
 @dataclass(frozen=True)
 class Signals:
-    """For each trace its `Side`, and a suspicion on any rising scale: NaN where there is none."""
+    """For each trace its class, and a suspicion on any rising scale: NaN where there is none."""
 
     sides: Integers
     suspicion: Floats
@@ -43,7 +43,7 @@ class Signals:
 class Design:
     stratum_of: Integers
     """For each trace of the sample."""
-    sides: tuple[Side, ...]
+    sides: tuple[VerdictClass, ...]
     sizes: tuple[int, ...]
     labels: tuple[int, ...]
 
@@ -65,13 +65,13 @@ def design_audit(
         places, return_index=True, return_inverse=True, return_counts=True
     )
     sides = sample.sides[first]
-    flags = known.sides == Side.FLAGGED
+    flags = known.sides == VerdictClass.FLAGGED
     flagged, rest = verdict_risks(
         int((flags & failed).sum()),
         int(failed.sum()),
         int((~flags & ~failed).sum()),
         int((~failed).sum()),
-        (sizes[sides == Side.FLAGGED].sum() + 0.5) / (sizes.sum() + 1),
+        (sizes[sides == VerdictClass.FLAGGED].sum() + 0.5) / (sizes.sum() + 1),
     )
     if len(levels) == len(set(sides)):
         spread = np.sqrt([rest.variance, 0.25, flagged.variance])[sides]
@@ -79,7 +79,10 @@ def design_audit(
     else:
         log_odds = _slope(flags, known_places, failed) * levels
         risk = np.full(len(levels), 0.5)
-        for side, mean in ((Side.PASSED, rest.chance), (Side.FLAGGED, flagged.chance)):
+        for side, mean in (
+            (VerdictClass.PASSED, rest.chance),
+            (VerdictClass.FLAGGED, flagged.chance),
+        ):
             if (mine := sides == side).any():
                 risk[mine] = _with_mean(log_odds[mine], sizes[mine], mean)
         spread = _floored(np.sqrt(risk * (1 - risk)), sizes, budget, caution)
@@ -88,7 +91,7 @@ def design_audit(
     spreads = np.bincount(strata, sizes * spread) / stratum_sizes
     return Design(
         strata[level_of],
-        tuple(Side(side) for side in sides[np.unique(strata, return_index=True)[1]]),
+        tuple(VerdictClass(side) for side in sides[np.unique(strata, return_index=True)[1]]),
         tuple(stratum_sizes.tolist()),
         tuple(allocate(stratum_sizes.tolist(), spreads.tolist(), budget)),
     )
@@ -100,11 +103,11 @@ def _places(sample: Signals, known: Signals) -> tuple[Floats, Floats]:
     sides = np.concatenate([sample.sides, known.sides])
     suspicion = np.concatenate([sample.suspicion, known.suspicion])
     ranks = np.zeros(len(sides))
-    for side in Side:
+    for side in VerdictClass:
         mine = sides == side
         graded = np.sort(sample.suspicion[mine[:count] & ~np.isnan(sample.suspicion)])
         within = np.full(mine.sum(), 0.5)
-        if len(graded) and side is not Side.NO_VERDICT:
+        if len(graded) and side is not VerdictClass.NO_VERDICT:
             values = np.nan_to_num(suspicion[mine], nan=graded[len(graded) // 2])
             ends = np.searchsorted(graded, values), np.searchsorted(graded, values, "right")
             within = (ends[0] + ends[1]) / (2 * len(graded))

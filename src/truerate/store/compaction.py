@@ -6,35 +6,34 @@ inputs. So the inputs stay until the next merge, and the views drop the repeats 
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from truerate.files import read_text, write_text
-from truerate.store.table import Table
-from truerate.store.views import distinct_rows
-
-if TYPE_CHECKING:
-    from truerate.store.store import Store
 
 FILES_TO_MERGE = 16
 SMALL_BYTES = 256 * 1024
 LARGE_BYTES = 32 * 1024 * 1024
 
 
-def compact(store: "Store", table: Table[Any]) -> None:
-    """Call with the store's lock held."""
-    folder = store.table_folder(table)
-    merged_list = folder / "merged.txt"
-    merged = set(read_text(merged_list).split()) if merged_list.exists() else set()
-    inputs = _crowded_tier([file for file in store.files(table) if file.name not in merged])
-    if not inputs:
-        return
-    with store.scratch() as scratch:
-        store.copy_to(scratch / "merged", distinct_rows(table.name, inputs))
-        for name in merged:
-            (folder / name).unlink(missing_ok=True)
-        store.place(table, scratch / "merged")
-    write_text(merged_list, "\n".join(file.name for file in inputs))
+def files_to_merge(folder: Path, files: list[Path]) -> list[Path]:
+    merged = _merged_last(folder)
+    return _crowded_tier([file for file in files if file.name not in merged])
+
+
+@contextmanager
+def replacing(folder: Path, inputs: list[Path]) -> Iterator[None]:
+    """Place the merged file inside this, with the store's lock held."""
+    for name in _merged_last(folder):
+        (folder / name).unlink(missing_ok=True)
+    yield
+    write_text(folder / "merged.txt", "\n".join(file.name for file in inputs))
+
+
+def _merged_last(folder: Path) -> set[str]:
+    path = folder / "merged.txt"
+    return set(read_text(path).split()) if path.exists() else set()
 
 
 def _crowded_tier(files: list[Path]) -> list[Path]:

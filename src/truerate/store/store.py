@@ -5,8 +5,9 @@ No process keeps a database file open for writing, so a dashboard never blocks a
 
 import time
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,14 +19,14 @@ from truerate import sql
 from truerate.files import move_into_place, read_text, write_text
 from truerate.ignoring import ignore_in
 from truerate.store.answers import Answers
-from truerate.store.compaction import compact
-from truerate.store.migrations import FORMAT_FILE, current_format, migrate, stored_format
+from truerate.store.compaction import files_to_merge, replacing
+from truerate.store.data_format import record_format, stored_format
 from truerate.store.scratch import scratch_folder
 from truerate.store.table import Row, Table
-from truerate.store.tables import TABLES
 from truerate.store.views import (
     OFFLINE,
     VIEWS_FILE,
+    distinct_rows,
     expand,
     parameters_in,
     parquet_files,
@@ -43,15 +44,23 @@ _STAMP_FILE = "truerate.views"
 _OWN_FILES = ("tables/", "cache/", "scratch/", "locks/", "prefect/", "truerate.*")
 
 
-def store_exists(folder: Path) -> bool:
-    return (folder / FORMAT_FILE).exists()
+@dataclass(frozen=True, eq=False)
+class Schema:
+    tables: Mapping[str, Table[Any]]
+    # Step N takes format N to N + 1, most often with Store.rewrite. A crash repeats the step, so
+    # it must be safe to run twice. By then each table has today's columns, with their defaults.
+    migrations: Sequence[Callable[["Store"], None]]
+
+    @property
+    def format(self) -> int:
+        return len(self.migrations) + 1
 
 
 class Store:
     """Queries name a table as `{stored.NAME}`, a view as `{NAME}` and a parameter as `$name`."""
 
-    def __init__(self, folder: Path, seed: int = 0) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, schema: Schema, seed: int = 0) -> None:
+        self.folder, self.schema = folder, schema
         # The project's, for migrations.
         self.seed = seed
         self._answers = Answers(folder / "tables")
@@ -64,8 +73,12 @@ class Store:
                 "temp_directory": str(folder / "scratch" / f"spill-{uuid.uuid4().hex}"),
             }
         )
+
+    def open(self) -> "Store":
+        """Make the folder, or bring it up to date, if it needs that."""
         if not self._is_ready():
             self._prepare()
+        return self
 
     def lock(self, name: str = "write") -> BaseFileLock:
         """Hold it from reading a state to writing what follows from it. A thread may re-enter."""
@@ -145,7 +158,7 @@ class Store:
         with self.lock():
             # Merging comes first: if it fails, the caller's rows are not stored behind an error.
             if table.key:
-                compact(self, table)
+                self._compact(table)
             self.place(table, staged)
 
     def place(self, table: Table[Any], staged: Path) -> None:
@@ -171,6 +184,14 @@ class Store:
         found = self.table_folder(table).glob("*.parquet")
         return sorted(file for file in found if file.name != _EMPTY_FILE)
 
+    def _compact(self, table: Table[Any]) -> None:
+        folder = self.table_folder(table)
+        if inputs := files_to_merge(folder, self.files(table)):
+            with self.scratch() as scratch:
+                self.copy_to(scratch / "merged", distinct_rows(table, inputs))
+                with replacing(folder, inputs):
+                    self.place(table, scratch / "merged")
+
     def _fetch(
         self, query: str, parameters: Mapping[str, Any]
     ) -> tuple[list[str], list[tuple[Any, ...]]]:
@@ -185,7 +206,7 @@ class Store:
         self, read: Callable[[str, dict[str, Any]], Read], query: str, parameters: Mapping[str, Any]
     ) -> Read:
         def attempt() -> Read:
-            text = expand(query, self.folder)
+            text = expand(query, self.folder, self.schema.tables)
             return read(text, {name: parameters[name] for name in parameters_in(text)})
 
         for _ in range(_READ_ATTEMPTS - 1):
@@ -195,14 +216,14 @@ class Store:
         return attempt()
 
     def _stamp(self) -> str:
-        columns = {name: table.columns for name, table in TABLES.items()}
+        columns = {name: table.columns for name, table in self.schema.tables.items()}
         return digest(str(self.folder), sql.views(), columns)
 
     def _is_ready(self) -> bool:
         """False for a new folder, one that was moved or copied, and one from another release."""
         stamp = self.folder / _STAMP_FILE
         return (
-            stored_format(self) == current_format()
+            stored_format(self.folder, self.schema.format) == self.schema.format
             and (self.folder / VIEWS_FILE).exists()
             and stamp.exists()
             and read_text(stamp) == self._stamp()
@@ -214,15 +235,37 @@ class Store:
         with self.lock(), self.scratch() as scratch:
             if self._is_ready():
                 return
-            for table in TABLES.values():
+            for table in self.schema.tables.values():
                 self.table_folder(table).mkdir(parents=True, exist_ok=True)
                 nulls = ", ".join(f'NULL::{kind} "{name}"' for name, kind in table.columns.items())
                 self.copy_to(scratch / "empty", f"SELECT {nulls} LIMIT 0")
                 move_into_place(scratch / "empty", self.table_folder(table) / _EMPTY_FILE)
-            migrate(self)
-            (scratch / VIEWS_FILE).write_bytes(views_file(self.folder))
+                self._add_new_columns(table, scratch)
+            self._migrate()
+            (scratch / VIEWS_FILE).write_bytes(views_file(self.folder, self.schema.tables))
             move_into_place(scratch / VIEWS_FILE, self.folder / VIEWS_FILE)
             write_text(self.folder / _STAMP_FILE, self._stamp())
+
+    def _add_new_columns(self, table: Table[Any], scratch: Path) -> None:
+        for file in self.files(table):
+            rows, fields = parquet_files([file]), table.row.model_fields
+            held = {row[0] for row in self.tuples(f"DESCRIBE FROM {rows}")}
+            if new := {name: fields[name].default for name in table.columns.keys() - held}:
+                columns = ", ".join(
+                    f'${name}::{kind} AS "{name}"' if name in new else f'"{name}"'
+                    for name, kind in table.columns.items()
+                )
+                self.copy_to(scratch / "rows", f"SELECT {columns} FROM {rows}", **new)
+                move_into_place(scratch / "rows", file)
+
+    def _migrate(self) -> None:
+        found = stored_format(self.folder, self.schema.format)
+        if found is None:
+            record_format(self.folder, self.schema.format)
+            return
+        for reached, step in enumerate(self.schema.migrations[found - 1 :], start=found + 1):
+            step(self)
+            record_format(self.folder, reached)
 
 
 def _keep_out_of_git(folder: Path) -> None:

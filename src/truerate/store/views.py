@@ -2,15 +2,18 @@
 
 import glob
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import duckdb
 
 from truerate import sql
-from truerate.store.tables import TABLES
+from truerate.store.table import Table
+
+Tables = Mapping[str, Table[Any]]
 
 VIEWS_FILE = "truerate.duckdb"
 # Quotes and comments are matched only to be passed over: a path may hold {client} or $mode.
@@ -34,7 +37,7 @@ def parquet_files(paths: Iterable[Path]) -> str:
     return _read_parquet(_patterns(paths))
 
 
-def distinct_rows(table: str, paths: Iterable[Path]) -> str:
+def distinct_rows(table: Table[Any], paths: Iterable[Path]) -> str:
     return _distinct_rows(table, _patterns(paths))
 
 
@@ -42,9 +45,9 @@ def _patterns(paths: Iterable[Path]) -> list[str]:
     return [glob.escape(str(path)) for path in paths]
 
 
-def _distinct_rows(table: str, patterns: Sequence[str]) -> str:
-    key = TABLES[table].key
-    if not TABLES[table].whole_batches:
+def _distinct_rows(table: Table[Any], patterns: Sequence[str]) -> str:
+    key = table.key
+    if not table.whole_batches:
         distinct = f"DISTINCT ON ({', '.join(key)})" if key else ""
         return f"SELECT {distinct} * FROM {_read_parquet(patterns)}"
     # DISTINCT ON would hold every row's text in memory, even to show ten. Taking each batch from
@@ -60,7 +63,7 @@ def _distinct_rows(table: str, patterns: Sequence[str]) -> str:
         ) AS newest JOIN {files} AS batches USING ({key[0]}, filename)"""
 
 
-def expand(text: str, data_dir: Path) -> str:
+def expand(text: str, data_dir: Path, tables: Tables) -> str:
     """Replace each `{stored.table}` and `{view}` with its query."""
 
     def subquery(match: re.Match[str]) -> str:
@@ -68,9 +71,9 @@ def expand(text: str, data_dir: Path) -> str:
         if not name:
             return match[0]
         if not stored:
-            return f"({expand(sql.views()[name], data_dir)}\n)"
+            return f"({expand(sql.views()[name], data_dir, tables)}\n)"
         folder = glob.escape(str(data_dir / "tables" / name))
-        return f"({_distinct_rows(name, [f'{folder}/*.parquet'])})"
+        return f"({_distinct_rows(tables[name], [f'{folder}/*.parquet'])})"
 
     return _NAMED.sub(subquery, text)
 
@@ -88,14 +91,14 @@ def parameters_in(text: str) -> set[str]:
     return {parameter for *_, parameter in _NAMED.findall(text) if parameter}
 
 
-def views_file(data_dir: Path) -> bytes:
+def views_file(data_dir: Path, tables: Tables) -> bytes:
     # DuckDB cannot write a database in a folder with a question mark in its name.
     with TemporaryDirectory() as folder:
-        _write_views(Path(folder) / VIEWS_FILE, data_dir)
+        _write_views(Path(folder) / VIEWS_FILE, data_dir, tables)
         return (Path(folder) / VIEWS_FILE).read_bytes()
 
 
-def _write_views(path: Path, data_dir: Path) -> None:
+def _write_views(path: Path, data_dir: Path, tables: Tables) -> None:
     # Views need absolute paths, so a copy of this file would silently read the original's data.
     moved = f"This file was made for {data_dir}. To point it here, run: truerate status"
     in_place = f"""
@@ -109,7 +112,7 @@ def _write_views(path: Path, data_dir: Path) -> None:
         connection.execute("BEGIN")
         for name in sql.views():
             if not name.startswith("_"):
-                rows = expand(f"{{{name}}}", data_dir)
+                rows = expand(f"{{{name}}}", data_dir, tables)
                 connection.execute(
                     f"CREATE VIEW views.{name} AS SELECT * FROM {rows} WHERE ({in_place})"
                 )

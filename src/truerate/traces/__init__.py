@@ -1,1 +1,47 @@
-"""Reading files into the one trace model, rendering traces and sampling them."""
+"""The one trace model: reading it from files, rendering it and redacting it."""
+
+from typing import TYPE_CHECKING
+
+from truerate.lazy import exports_on_first_use
+
+if TYPE_CHECKING:
+    from truerate.traces.faults import MOST_SKIPPED, BadRow, Faults, Mendable
+    from truerate.traces.field_values import flat_fields
+    from truerate.traces.model import Trace
+    from truerate.traces.platforms.steps import STEP_IDS
+    from truerate.traces.readers.field_names import (
+        Record,
+        id_text,
+        path_to,
+        plain_name,
+        value_at,
+        without,
+    )
+    from truerate.traces.readers.files.base import RowFile
+    from truerate.traces.readers.files.json_values import parse_json
+    from truerate.traces.readers.files.sources import is_read_once, open_source
+    from truerate.traces.readers.intake import FoundLabel
+    from truerate.traces.readers.label_words import (
+        LabelWords,
+        UnclearLabel,
+        UnknownWord,
+        is_ticked,
+        word_of,
+    )
+    from truerate.traces.readers.layout import Layout, Layouts
+    from truerate.traces.readers.messages import as_text
+    from truerate.traces.readers.options import LabelOptions, ReadOptions
+    from truerate.traces.readers.reader import Choice, Staged, read_source, staged_traces
+    from truerate.traces.readers.row_order import NoTimes
+    from truerate.traces.readers.row_traces import build_trace, metadata_group_key, scores_in
+    from truerate.traces.readers.sample import DrawnSample, draw_sample
+    from truerate.traces.readers.staged_file import StagedFile
+    from truerate.traces.readers.times import read_time
+    from truerate.traces.readers.trace_files import TraceFile, no_such_field, open_trace_files
+    from truerate.traces.redaction import Redactor
+    from truerate.traces.rendering import OWN_TAGS, defuse, plain_text, render_source, render_trace
+    from truerate.traces.stored import content_hashes, load_trace, load_traces, no_such_trace
+    from truerate.traces.tables import KEPT_PLACES, TRACES, KeptPlace, TraceColumns
+    from truerate.traces.turns import BRIEF, turn_marks
+else:
+    __getattr__, __all__ = exports_on_first_use(__name__)

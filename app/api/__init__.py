@@ -1,0 +1,1 @@
+"""What `import truerate` gives. The command line and the studio call only this."""

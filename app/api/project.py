@@ -1,0 +1,21 @@
+"""The one way in to a project."""
+
+from truerate.app.api.labels import LabelMethods
+from truerate.app.api.monitors import MonitorMethods
+from truerate.app.api.rates import RateMethods
+from truerate.app.api.reports import ReportMethods
+from truerate.app.api.splits import SplitMethods
+from truerate.app.api.traces import TraceMethods
+from truerate.app.api.validation import ValidationMethods
+
+
+class Project(
+    TraceMethods,
+    LabelMethods,
+    SplitMethods,
+    ValidationMethods,
+    RateMethods,
+    MonitorMethods,
+    ReportMethods,
+):
+    """A project's folder. Each command of the command line is a method, with the same options."""

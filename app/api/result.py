@@ -1,0 +1,34 @@
+"""What every method returns: a frozen value with the names that --json has."""
+
+from collections.abc import Iterable
+from html import escape
+from typing import Any, Self
+
+from pydantic import PrivateAttr
+
+from truerate.steps import Line, as_call, worded
+from truerate.values import Frozen
+
+
+class Result(Frozen):
+    _lines: tuple[Line, ...] = PrivateAttr(default=())
+
+    def described(self, lines: Iterable[Line]) -> Self:
+        self._lines = tuple(lines)
+        return self
+
+    @property
+    def lines(self) -> tuple[Line, ...]:
+        """The result in words, with any next step still as data."""
+        return self._lines
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.model_dump(by_alias=True)
+
+    def __str__(self) -> str:
+        return "\n".join(worded(line, as_call) for line in self._lines) or super().__repr__()
+
+    __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        return f'<pre style="white-space: pre-wrap">{escape(str(self))}</pre>'

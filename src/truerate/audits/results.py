@@ -1,0 +1,185 @@
+"""What audits show, from their traces' labels as they stand today."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from truerate import sql
+from truerate.audits.tables import AUDIT_READINGS, AUDITS, Audit, AuditReading, Said
+from truerate.labels import definition_hash
+from truerate.project_folder import ProjectFolder
+from truerate.samples import audited_in_full, sealed_part
+from truerate.stats import AuditCounts, AuditedRate, Share, Stratum, likeness
+from truerate.values import Frozen, PassFail, now
+
+# An audit that has only begun says less than the corrected rate that it would replace.
+LABELS_FOR_HEADLINE = 30
+
+
+class _Drawn(Frozen):
+    audit_id: str
+    trace_id: str
+    stratum: int
+    group_name: str | None
+    labelled_before: bool
+    label: PassFail | None
+    reached: bool
+    verdict_seen: bool
+    contested: bool
+
+
+@dataclass(frozen=True)
+class AuditResult:
+    audit: Audit
+    strata: tuple[Stratum, ...]
+    # Drawn traces with no label yet, the skipped ones among them.
+    to_label: int
+    not_blind: int
+    # Labels on which reviewers differed, and how many of them the judge matched.
+    contested: int
+    contested_right: int
+    trace_ids: frozenset[str]
+    # In each stratum, the skipped traces that do have labels, but none that stands.
+    undecided: tuple[int, ...]
+    sealed: Stratum
+    design_effect: float
+
+    @property
+    def labelled(self) -> int:
+        return int(sum(stratum.labelled for stratum in self.strata))
+
+    @property
+    def skipped(self) -> int:
+        return int(sum(stratum.skipped for stratum in self.strata))
+
+    @property
+    def is_headline(self) -> bool:
+        return self._reaches_all and self.labelled >= min(LABELS_FOR_HEADLINE, self.audit.drawn)
+
+    @cached_property
+    def rate(self) -> AuditedRate | None:
+        if not self._reaches_all:
+            return None
+        return audited_in_full(self.strata, self.undecided, self.sealed, self.design_effect)
+
+    @cached_property
+    def catches(self) -> Share | None:
+        """Weighted, as is `agrees`. A no verdict counts against the judge in both."""
+        return self.counts().catches if self._reaches_all else None
+
+    @cached_property
+    def agrees(self) -> Share | None:
+        return self.counts(no_verdict_flagged=True).agrees if self._reaches_all else None
+
+    def counts(self, *, no_verdict_flagged: bool = False) -> AuditCounts:
+        flags = (Said.FLAGGED, Said.NO_VERDICT) if no_verdict_flagged else (Said.FLAGGED,)
+        strata = list(zip(self.audit.stratum_verdicts, self.strata, strict=True))
+        return AuditCounts(
+            tuple(stratum for said, stratum in strata if said in flags),
+            tuple(stratum for said, stratum in strata if said not in flags),
+            self.design_effect,
+        )
+
+    @property
+    def _reaches_all(self) -> bool:
+        """Labels on one verdict only give that verdict's failure rate, and 0% or 100% caught."""
+        counts = self.counts()
+        return all(any(s.labelled for s in side) for side in (counts.flagged, counts.rest) if side)
+
+
+def audit_results(project: ProjectFolder, mode: str, **equal: str) -> list[AuditResult]:
+    """The mode's audits whose columns equal these values, oldest first."""
+    audits = project.store.find(AUDITS, "drawn_at", mode=mode, **equal)
+    if not audits:
+        return []
+    drawn = defaultdict(list)
+    for row in project.store.rows(
+        _Drawn,
+        sql.query("audit_labels"),
+        audit_ids=[audit.audit_id for audit in audits],
+        mode=mode,
+        definition_hash=definition_hash(project, mode),
+    ):
+        drawn[row.audit_id].append(row)
+    return [_result(project, audit, drawn[audit.audit_id]) for audit in audits]
+
+
+def latest_audit(project: ProjectFolder, judge: str) -> AuditResult | None:
+    """The largest audit of the judge's last audited sample. It holds the smaller ones."""
+    results = audit_results(project, project.judge(judge).mode, judge=judge)
+    last = (one for one in results if one.audit.run_id == results[-1].audit.run_id)
+    return max(last, key=lambda one: one.audit.drawn, default=None)
+
+
+def fullest(results: Iterable[AuditResult]) -> list[AuditResult]:
+    """Each sample's audit with the most labels, oldest first. Audits of one sample share labels."""
+    best = {one.audit.sample_id: one for one in sorted(results, key=lambda one: one.labelled)}
+    return sorted((one for one in best.values() if one.rate), key=lambda r: r.audit.drawn_at)
+
+
+def record_readings(project: ProjectFolder, results: Sequence[AuditResult]) -> None:
+    """Bring the `audits` and `estimates` views up to date, given all the results of a mode."""
+    if not results:
+        return
+    stored = {row.audit_id: row for row in project.store.find(AUDIT_READINGS, "read_at")}
+    changed = []
+    headlines = {one.audit.audit_id for one in fullest(results) if one.is_headline}
+    for result in results:
+        before, rate = stored.get(result.audit.audit_id), result.rate
+        reading = AuditReading(
+            audit_id=result.audit.audit_id,
+            labelled=result.labelled,
+            skipped=result.skipped,
+            rate=rate.rate if rate else None,
+            low=rate.low if rate else None,
+            high=rate.high if rate else None,
+            headline=result.audit.audit_id in headlines,
+            read_at=now(),
+        )
+        if before is None or before.model_copy(update={"read_at": reading.read_at}) != reading:
+            changed.append(reading)
+    if changed:
+        project.store.append(AUDIT_READINGS, changed)
+
+
+def _result(project: ProjectFolder, audit: Audit, drawn: Sequence[_Drawn]) -> AuditResult:
+    to_label = sum(not one.reached for one in drawn)
+    # A label from before the draw says nothing of how far the reviewer has got.
+    given = [place for place, one in enumerate(drawn, 1) if one.reached and not one.labelled_before]
+    counted = drawn[: max(given, default=0)] if to_label else drawn
+    cells = Counter((one.stratum, one.label) for one in counted)
+    strata = (
+        Stratum(
+            size,
+            labelled=cells[stratum, PassFail.FAIL] + cells[stratum, PassFail.PASS],
+            failures=cells[stratum, PassFail.FAIL],
+            skipped=cells[stratum, None],
+        )
+        for stratum, size in enumerate(audit.stratum_sizes)
+    )
+    undecided = Counter(one.stratum for one in counted if one.reached and not one.label)
+    contested = [one for one in counted if one.contested and one.label]
+    right = {(Said.FLAGGED, PassFail.FAIL), (Said.PASSED, PassFail.PASS)}
+    return AuditResult(
+        audit,
+        tuple(strata),
+        to_label,
+        not_blind=sum(one.verdict_seen for one in counted),
+        contested=len(contested),
+        contested_right=sum(
+            (audit.stratum_verdicts[one.stratum], one.label) in right for one in contested
+        ),
+        trace_ids=frozenset(one.trace_id for one in drawn),
+        design_effect=_design_effect(audit, counted),
+        undecided=tuple(undecided[stratum] for stratum in range(len(audit.stratum_sizes))),
+        sealed=sealed_part(
+            project, audit.mode, audit.sample_id, audit.run_id, sum(audit.stratum_sizes)
+        ),
+    )
+
+
+def _design_effect(audit: Audit, drawn: Sequence[_Drawn]) -> float:
+    """Failures that the judge misses can fill whole groups and leave no sign in its flags."""
+    alike = likeness((one.group_name, one.label == PassFail.FAIL) for one in drawn if one.label)
+    return max(audit.design_effect, 1 + alike * (audit.group_size - 1))

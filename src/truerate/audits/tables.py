@@ -1,0 +1,78 @@
+"""Audits: traces drawn by strata from a judged sample, for people to label."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from truerate.samples import Population
+from truerate.store import Table
+from truerate.values import Frozen
+
+# Starts the `source` of a trace that an audit copied into the project. No file's name has a slash.
+AUDIT_SOURCE = "audit/"
+
+
+class Said(StrEnum):
+    """What the judge said of every trace in a stratum."""
+
+    PASSED = "passed"
+    NO_VERDICT = "no_verdict"
+    FLAGGED = "flagged"
+
+
+class Signal(StrEnum):
+    CONFIDENCE = "confidence"
+    VOTES = "votes"
+
+
+class Audit(Frozen):
+    audit_id: str
+    judge: str
+    mode: str
+    fingerprint: str
+    reported_models: tuple[str, ...]
+    run_id: str
+    sample_id: str
+    population: Population
+    source: str | None
+    window_end: datetime | None
+    # Of the flags. Labels can bunch more, up to `group_size`.
+    design_effect: float
+    group_size: float = 1.0
+    drawn: int
+    # What cut the strata finer than the verdict does.
+    signals: tuple[Signal, ...]
+    stratum_verdicts: tuple[Said, ...]
+    stratum_sizes: tuple[int, ...]
+    drawn_at: datetime
+
+
+class Draw(Frozen):
+    audit_id: str
+    # The order of labelling, which says nothing of the verdict.
+    position: int
+    # Its id in the project: the sample's, unless the project has other content under that id.
+    trace_id: str
+    sample_trace_id: str
+    stratum: int
+    chance: float
+    labelled_before: bool
+    # Its group in the sample.
+    group_name: str | None = None
+
+
+class AuditReading(Frozen):
+    """An audit's rate as it stood at one time, for dashboards, which cannot work out a range."""
+
+    audit_id: str
+    labelled: int
+    skipped: int
+    rate: float | None
+    low: float | None
+    high: float | None
+    headline: bool
+    read_at: datetime
+
+
+AUDITS = Table("audits", Audit, key=("audit_id",))
+DRAWS = Table("audit_draws", Draw, key=("audit_id", "position"))
+AUDIT_READINGS = Table("audit_readings", AuditReading, key=("audit_id", "read_at"))

@@ -1,0 +1,43 @@
+"""The true failure rate: error rates, estimates, differences, plans and the gate."""
+
+from typing import TYPE_CHECKING
+
+from truerate.lazy import exports_on_first_use
+
+if TYPE_CHECKING:
+    from truerate.estimates.correction import Flags
+    from truerate.estimates.descriptions import (
+        audit_command,
+        describe_audits,
+        describe_estimate,
+        describe_kind,
+        describe_rate,
+        describe_undecided,
+        is_only_a_ceiling,
+        rate_or_unknown,
+        source_of,
+        unchecked,
+    )
+    from truerate.estimates.difference import (
+        ASSUMPTION,
+        Direction,
+        RateDifference,
+        compare_periods,
+        compare_values,
+    )
+    from truerate.estimates.error_rates import Traffic
+    from truerate.estimates.file_check import CAVEAT, check_file, describe_check
+    from truerate.estimates.flagged_traces import Flagged, show_flagged
+    from truerate.estimates.gate import Gate, GateOutcome, gate_judge, gate_rate, parse_limit
+    from truerate.estimates.judged_sample import JudgedSample
+    from truerate.estimates.label_plan import describe_plan, plan_labels
+    from truerate.estimates.records import (
+        current_error_rates,
+        estimates_of,
+        final_test_for_estimate,
+        no_verdict_advice,
+        record_estimate,
+    )
+    from truerate.estimates.tables import ESTIMATES, Basis, Estimate
+else:
+    __getattr__, __all__ = exports_on_first_use(__name__)

@@ -1,0 +1,203 @@
+"""The true failure rate of a sample, corrected for the judge's errors."""
+
+from collections.abc import Sequence
+from dataclasses import astuple
+from fractions import Fraction
+from typing import Any
+
+from truerate.audits import AuditResult, audit_results, fullest, record_readings
+from truerate.errors import BadInput, Refused
+from truerate.estimates.correction import Corrected, Flags, effective_counts, with_sealed_part
+from truerate.estimates.error_rates import ErrorRates, Traffic, error_rates_for
+from truerate.estimates.repeated_traces import corrected_both_ways, flags_in_doubt
+from truerate.estimates.tables import ESTIMATES, Basis, Estimate
+from truerate.judges import JudgeVersion, Run
+from truerate.project_folder import ProjectFolder
+from truerate.samples import Population, Sample, sample_design_effect, sealed_part
+from truerate.stats import better_than_chance
+from truerate.validation import FinalTest, SampleRun, current_final_test
+from truerate.values import digest, now
+from truerate.wording import command, listed
+
+MOST_NO_VERDICTS = Fraction(10, 100)
+
+
+def final_test_for_estimate(project: ProjectFolder, judge: str, version: JudgeVersion) -> FinalTest:
+    """The test whose numbers may correct this version's rate. It refuses before any call."""
+    test = current_final_test(project, judge, version)
+    improve = f"Improve the judge, starting from: {command('disagreements', judge, '--test')}"
+    _refuse_many_no_verdicts("its final test", test.no_verdict, test.failures + test.good, improve)
+    if not better_than_chance(**effective_counts(test)):
+        raise Refused(
+            "no_better_than_chance",
+            f"In its final test, {judge} flagged {test.caught} of {test.failures} failures and "
+            f"{test.false_alarms} of {test.good} good traces. That cannot be told from chance, "
+            f"so its flags say nothing of the true rate. {improve}",
+        )
+    current_error_rates(project, judge, test.mode, test.fingerprint, test)
+    return test
+
+
+def current_error_rates(
+    project: ProjectFolder,
+    judge: str,
+    mode: str,
+    fingerprint: str,
+    test: FinalTest | None,
+    traffic: Traffic | None = None,
+) -> ErrorRates:
+    """As `error_rates_for`, but it refuses where there are none."""
+    if rates := error_rates_for(project, mode, fingerprint, test, traffic):
+        return rates
+    audit = command("audit", judge, "--traces", "FILE")
+    if test is None:
+        raise Refused("no_final_test", f"Nothing has measured the errors of {judge}. Run: {audit}")
+    raise Refused(
+        "drifted",
+        f"An audit showed that {judge} no longer errs as it did in its final test, and no audit "
+        f"here is recent enough to correct a rate with. Audit it again: {audit}",
+    )
+
+
+def refuse_empty_sample(sample: Sample, judge: str) -> None:
+    if sample.size:
+        return
+    if sample.left_out:
+        raise Refused(
+            "sample_sealed",
+            "Every one of these traces is sealed for a test, so no judge may see it. Run: "
+            + command("estimate", judge, "--traces", "OTHER_FILE"),
+        )
+    if sample.population == Population.PRODUCTION:
+        raise BadInput(f"{sample.source} holds no traces, so there is no rate to estimate.")
+    raise Refused(
+        "no_traces",
+        "The project has no unlabelled traces to estimate from. Give a random sample of "
+        f"production traces: {command('estimate', judge, '--traces', 'FILE')}",
+    )
+
+
+def record_estimate(
+    project: ProjectFolder, judge: str, test: FinalTest | None, sample: Sample, run: Run
+) -> Estimate:
+    """The same sample, version, final test and audits give the same estimate, stored once."""
+    if test is not None:
+        if run.fingerprint != test.fingerprint:
+            raise ValueError("a number never mixes judge versions")
+        _refuse_other_model(judge, test, run)
+    _refuse_many_no_verdicts(
+        "the sample", run.no_verdict, run.traces, no_verdict_advice(run.run_id)
+    )
+    if not run.traces:
+        raise Refused(
+            "no_traces",
+            "Every trace of this sample has been forgotten or sealed for a test, so no judge may "
+            f"see it. Run: {command('estimate', judge, '--traces', 'OTHER_FILE')}",
+        )
+    effect = sample_design_effect(project, sample, run)
+    flags = Flags(run.flagged, run.no_verdict, run.traces, effect)
+    traffic = Traffic([SampleRun(sample.sample_id, run.run_id)], flags, sample.population)
+    rates = current_error_rates(project, judge, run.mode, run.fingerprint, test, traffic)
+    sealed = sealed_part(project, run.mode, sample.sample_id, run.run_id, run.traces)
+    found = corrected_both_ways(rates.correct, flags, flags_in_doubt(project, judge, run))
+    found = with_sealed_part(found, run.traces, sealed)
+    if sample.population == Population.PRODUCTION:
+        sample = sample.model_copy(update={"left_out": sealed.size})
+    test_id = test.final_test_id if test else None
+    # The result is part of the id, so one that an earlier release stored cannot stand in for it.
+    result = [round(part, 9) if isinstance(part, float) else part for part in astuple(found)]
+    estimate = Estimate(
+        estimate_id=digest(run.run_id, test_id, list(sealed), *map(_state, rates.audits), result),
+        judge=judge,
+        mode=run.mode,
+        fingerprint=run.fingerprint,
+        **vars(found),
+        **_resting_on(rates.basis, rates.audits),
+        **_mix(rates),
+        raw_rate=run.flagged / run.traces,
+        flagged=run.flagged,
+        sampled=run.traces,
+        no_verdict=run.no_verdict,
+        undecided=int(sealed.skipped),
+        design_effect=effect,
+        final_test_id=test_id,
+        outcome=test.outcome if test else None,
+        drifted=rates.drifted,
+        below_minimum_allowed=bool(test and test.below_minimum_allowed),
+        model_confirmed=bool(run.reported_models and (test is None or test.reported_models)),
+        run_id=run.run_id,
+        cost=run.cost,
+        estimated_at=now(),
+        **sample.model_dump(exclude={"size", "drawn_at"}),
+    )
+    with project.store.lock():
+        stored = project.store.find(ESTIMATES, estimate_id=estimate.estimate_id)
+        if not stored:
+            project.store.append(ESTIMATES, [estimate])
+    results = audit_results(project, run.mode)
+    record_readings(project, results)
+    return _headline(stored[0] if stored else estimate, results)
+
+
+def estimates_of(project: ProjectFolder, judge: str) -> list[Estimate]:
+    """Oldest first. An audited sample has its audited rate, from today's labels."""
+    query = """SELECT * FROM {stored.estimates} ANTI JOIN {_replaced} AS replaced USING (run_id)
+               WHERE judge = $judge ORDER BY coalesce(window_end, estimated_at), estimated_at"""
+    estimates = project.store.rows(Estimate, query, judge=judge)
+    modes = {estimate.mode for estimate in estimates} & project.settings.modes.keys()
+    results = [result for mode in modes for result in audit_results(project, mode)]
+    return [_headline(estimate, results) for estimate in estimates]
+
+
+def _mix(rates: ErrorRates) -> dict[str, Any]:
+    columns = ("moved_kind", "moved_field", "moved_from", "moved_to")
+    moved = dict(zip(columns, astuple(rates.moved), strict=True)) if rates.moved else {}
+    return {"mix_compared": rates.mix_compared, **moved}
+
+
+def _headline(estimate: Estimate, results: Sequence[AuditResult]) -> Estimate:
+    """An audit assumes nothing of the judge, so it counts whichever judge sorted the sample."""
+    key = (estimate.mode, estimate.sample_id)
+    own = fullest(one for one in results if (one.audit.mode, one.audit.sample_id) == key)
+    if not (own and own[0].is_headline and (found := own[0].rate)):
+        return estimate
+    audited = vars(Corrected(found.rate, found.low, found.high, contradiction=None))
+    return estimate.model_copy(update=audited | _resting_on(Basis.OWN_AUDIT, own))
+
+
+def _resting_on(basis: Basis, audits: Sequence[AuditResult]) -> dict[str, Any]:
+    return {
+        "basis": basis,
+        "audit_ids": tuple(one.audit.audit_id for one in audits),
+        "audit_dates": tuple(one.audit.drawn_at for one in audits),
+        "audit_labels": sum(one.labelled for one in audits),
+    }
+
+
+def _state(result: AuditResult) -> object:
+    return result.audit.audit_id, [list(stratum) for stratum in result.strata]
+
+
+def no_verdict_advice(run_id: str | None) -> str:
+    query = f"SELECT no_verdict, raw FROM verdicts WHERE run_id = $${run_id}$$ AND verdict IS NULL"
+    return f"To see why, run: {command('sql', query)}"
+
+
+def _refuse_many_no_verdicts(where: str, no_verdict: int, traces: int, advice: str) -> None:
+    if no_verdict > MOST_NO_VERDICTS * traces:
+        raise Refused(
+            "too_many_no_verdicts",
+            f"The judge gave no verdict on {no_verdict:,} of the {traces:,} traces in {where}. "
+            f"Over 10%, a rate would rest on guesses. {advice}",
+        )
+
+
+def _refuse_other_model(judge: str, test: FinalTest, run: Run) -> None:
+    others = [model for model in run.reported_models if model not in test.reported_models]
+    if test.reported_models and others:
+        raise Refused(
+            "model_changed",
+            f"The provider now answers with {listed(others)}, but the final test measured "
+            f"{listed(test.reported_models)}. Pin that model again in truerate.toml, or name the "
+            f"new one there and run: {command('tune', judge)}",
+        )

@@ -1,0 +1,72 @@
+"""Corrected failure rates."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Literal
+
+from truerate.samples import Population
+from truerate.stats import Kind
+from truerate.store import Table
+from truerate.validation import Outcome
+from truerate.values import Frozen
+
+# Why there is no rate: the sample has fewer or more flags than the error rates allow, or it holds
+# other kinds of trace than they were measured on.
+Contradiction = Literal["too_few", "too_many", "mix_moved"]
+
+
+class Basis(StrEnum):
+    """What the rate rests on."""
+
+    FINAL_TEST = "final_test"
+    RECENT_AUDITS = "recent_audits"
+    OWN_AUDIT = "own_audit"
+
+
+class Estimate(Frozen):
+    estimate_id: str
+    judge: str
+    mode: str
+    fingerprint: str
+    rate: float
+    low: float
+    high: float
+    raw_rate: float
+    flagged: int
+    sampled: int
+    no_verdict: int
+    design_effect: float
+    contradiction: Contradiction | None
+    # Whether the sample's mix could be compared, and the kind of trace that had grown, if any.
+    mix_compared: bool = False
+    moved_kind: Kind | None = None
+    moved_field: str | None = None
+    moved_from: float | None = None
+    moved_to: float | None = None
+    basis: Basis = Basis.FINAL_TEST
+    # The audits behind it, when the final test is not.
+    audit_ids: tuple[str, ...] = ()
+    audit_dates: tuple[datetime, ...] = ()
+    audit_labels: int = 0
+    final_test_id: str | None
+    outcome: Outcome | None
+    # An audit has shown that the final test no longer describes the judge.
+    drifted: bool = False
+    # The final test was run with --below-minimum.
+    below_minimum_allowed: bool = False
+    model_confirmed: bool
+    sample_id: str
+    run_id: str
+    population: Population
+    population_size: int
+    left_out: int
+    # Those of them that have no agreed label.
+    undecided: int = 0
+    source: str | None
+    window_start: datetime | None
+    window_end: datetime | None
+    cost: float | None
+    estimated_at: datetime
+
+
+ESTIMATES = Table("estimates", Estimate, key=("estimate_id",))

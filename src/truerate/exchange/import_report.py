@@ -1,0 +1,69 @@
+"""What an import was asked to do, and what it did."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from pydantic import Field
+
+from truerate.settings import FieldMapping
+from truerate.traces import LabelOptions
+from truerate.values import Frozen
+
+if TYPE_CHECKING:
+    from truerate.traces import Staged
+
+
+class ImportOptions(Frozen):
+    fields: FieldMapping = Field(default_factory=FieldMapping)
+    # The failure mode of the labels. It may be left out when the project has one.
+    mode: str | None = None
+    labels: LabelOptions | None = None
+    # Who gave the labels, where the file does not say.
+    reviewer: str | None = None
+    # The labels go to tuning, where they would otherwise wait in the reserve.
+    for_tuning: bool = False
+    # The traces were picked because of a judge's verdict, so they stay out of both numbers.
+    picked_by_verdict: bool = False
+    labels_only: bool = False
+    sample: int | None = None
+    skip_bad: bool = False
+    dry_run: bool = False
+
+
+class ImportReport(Frozen):
+    # What was added. After a dry run, what would have been.
+    traces: int = 0
+    labels: int = 0
+    fail_labels: int = 0
+    modes: tuple[str, ...] = ()
+    formats: tuple[str, ...] = ()
+    files: int = 1
+    fields_used: dict[str, str] = Field(default_factory=dict)
+    # The project had these already.
+    known_traces: int = 0
+    known_labels: int = 0
+    updated_traces: int = 0
+    # Rows that repeat an earlier row's id and content.
+    duplicates: int = 0
+    labels_with_no_trace: int = 0
+    no_content: int = 0
+    with_media: int = 0
+    skipped: int = 0
+    notes: tuple[str, ...] = ()
+    dry_run: bool = False
+    # After a dry run, one trace as the judge would see it.
+    preview: str | None = None
+
+
+def report_of(staged: "Staged", notes: Sequence[str]) -> ImportReport:
+    """What reading the source showed, before anything is compared with the project."""
+    return ImportReport(
+        formats=staged.formats,
+        files=staged.files,
+        fields_used=dict(staged.fields_used),
+        duplicates=staged.duplicates,
+        no_content=staged.no_content,
+        with_media=staged.with_media,
+        skipped=staged.skipped,
+        notes=(*staged.notes, *notes),
+    )

@@ -1,0 +1,57 @@
+"""What gives a trace a verdict: the kinds of judge, their versions, prompts and replies."""
+
+from typing import TYPE_CHECKING
+
+from truerate.lazy import exports_on_first_use
+
+if TYPE_CHECKING:
+    from truerate.judges.call_plan import price_for
+    from truerate.judges.example_files import (
+        ExampleSet,
+        examples_in,
+        examples_path,
+        read_example_file,
+        saved_set,
+        write_example_file,
+    )
+    from truerate.judges.examples import (
+        ensure_examples,
+        examples_for,
+        repick_examples,
+        rewrite_examples,
+        shown_examples,
+    )
+    from truerate.judges.judging import ask
+    from truerate.judges.leaks import refuse_leaks
+    from truerate.judges.paste import (
+        Pasted,
+        PastePrompt,
+        accept_answer,
+        drop_waiting,
+        has_pasted_answers,
+        next_prompt,
+    )
+    from truerate.judges.prompt import request_text, starter_prompt
+    from truerate.judges.runs import (
+        Limits,
+        call_options,
+        find_run,
+        in_blind_order,
+        run_id_for,
+        run_judge,
+        run_verdicts,
+    )
+    from truerate.judges.stored_versions import (
+        changed_parts,
+        current_version,
+        fields_to_show,
+        forgotten_versions,
+        read_prompt,
+        record_version,
+        stored_version,
+    )
+    from truerate.judges.tables import RUNS, VERDICTS, VERSIONS, Purpose, Run, StoredVerdict
+    from truerate.judges.template import Placeholder, placeholders, split_prompt
+    from truerate.judges.version import Example, JudgeVersion, build_version
+else:
+    __getattr__, __all__ = exports_on_first_use(__name__)

@@ -1,0 +1,91 @@
+"""What a run will ask, worked out before any call is paid for."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from truerate.errors import BadInput
+from truerate.judges.dispatch import is_another_model
+from truerate.judges.questions import Questioner
+from truerate.judges.version import JudgeVersion
+from truerate.models import (
+    CHARACTERS_PER_TOKEN,
+    REPLY_TOKENS,
+    Answer,
+    Cache,
+    CallOptions,
+    Price,
+    Question,
+    price_of,
+)
+from truerate.traces import Trace
+from truerate.wording import counted
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    traces: int
+    to_ask: int
+    calls: int
+    characters: int
+    # One that has an answer already.
+    known: Question | None
+
+    def describe(self, model: str, price: Price | None) -> str:
+        text = f"{counted(self.calls, 'call')} to {model} for {counted(self.to_ask, 'trace')}"
+        if self.to_ask < self.traces:
+            text += f" (the other {self.traces - self.to_ask:,} need none)"
+        if price is None:
+            return f"{text}. The cost is not known."
+        cost = price.of(self.characters / CHARACTERS_PER_TOKEN, self.to_ask * REPLY_TOKENS)
+        return f"{text}, " + ("under $0.01." if cost < 0.01 else f"about ${cost:,.2f}.")
+
+
+def usable_answer(cache: Cache, question: Question, options: CallOptions) -> Answer | None:
+    answer = cache.answer(question.key)
+    return None if answer is None or is_another_model(answer.reply, options) else answer
+
+
+def make_plan(
+    questioner: Questioner, traces: Iterable[Trace], cache: Cache, options: CallOptions
+) -> Plan:
+    version = questioner.version
+    unseen = list(version.seen_fields)
+    to_ask: set[int] = set()
+    total = characters = 0
+    known = None
+    for trace in traces:
+        total += 1
+        unseen = [name for name in unseen if trace.field_value(name) is None]
+        question = questioner.question(trace)
+        if answer := usable_answer(cache, question, options):
+            known = known if answer.reply.stop else question
+        elif hash(question.key) not in to_ask:
+            to_ask.add(hash(question.key))
+            characters += len(question.body)
+    if to_ask and unseen:
+        raise BadInput(
+            f"The judge should see the field {unseen[0]}, but none of these "
+            f"{counted(total, 'trace')} has it. Check its name in the judge's inputs and slots "
+            "in truerate.toml, and that the traces' file holds it."
+        )
+    calls = math.ceil(len(to_ask) / version.batch)
+    return Plan(
+        total, len(to_ask), calls, characters + calls * len(questioner.prompt.prefix), known
+    )
+
+
+def price_for(version: JudgeVersion, options: CallOptions) -> Price | None:
+    match version.params:
+        case {
+            "input_cost_per_token": int() | float() as sent,
+            "output_cost_per_token": int() | float() as received,
+        }:
+            return Price(sent, received)
+    price = None if version.command else price_of(version.model)
+    if price is None and options.max_cost is not None:
+        raise BadInput(
+            f"A cost limit cannot be kept, because the price of {version.model} is not known. "
+            "Limit the number of calls instead (--max-calls)."
+        )
+    return price

@@ -1,0 +1,228 @@
+"""Judging traces: from the cache where it can, and from the model where it must."""
+
+import sys
+from collections.abc import Callable, Generator, Iterable, Iterator
+from dataclasses import replace
+
+from truerate.errors import BadInput, Incomplete
+from truerate.judges.call_plan import Plan, make_plan, price_for, usable_answer
+from truerate.judges.dispatch import FAILED_RUNS, Dispatcher, Settled
+from truerate.judges.paste import has_pasted_answers
+from truerate.judges.questions import Questioner
+from truerate.judges.verdict import Verdict
+from truerate.judges.version import JudgeVersion
+from truerate.models import (
+    CARRY_ON,
+    Answer,
+    Cache,
+    Caller,
+    CallOptions,
+    Chunks,
+    Endpoint,
+    Fault,
+    Local,
+    Question,
+    Request,
+    Sender,
+    Spread,
+    forget_replies,
+    in_background,
+    soon,
+    spent_from,
+)
+from truerate.traces import Trace
+from truerate.watching import watcher
+from truerate.wording import command, counted
+
+__all__ = [
+    "CallOptions",
+    "ask",
+    "forget_replies",
+    "has_pasted_answers",
+    "judge_traces",
+    "spent_from",
+]
+
+
+def judge_traces(
+    version: JudgeVersion,
+    traces: Callable[[], Iterable[Trace]],
+    options: CallOptions,
+    *,
+    title: str,
+) -> Generator[Verdict, None, None]:
+    """One verdict for each trace, in any order. `traces` is called twice: to plan, then to run.
+
+    If any trace is left without one, this raises after yielding the rest.
+    """
+    questioner = Questioner(version, options)
+    with Cache(options.cache_dir) as cache:
+        plan = make_plan(questioner, traces(), cache, options)
+        run = _Run(questioner, cache, options)
+        if version.paste:
+            yield from run.pasted(traces())
+            return
+        progress = watcher()
+        try:
+            if plan.calls:
+                run.connect(plan)
+            progress.begin(title, plan.traces)
+            try:
+                for verdict in run.verdicts(traces()):
+                    progress.advance(1)
+                    yield verdict
+            finally:
+                progress.end()
+        finally:
+            run.close()
+
+
+def ask(version: JudgeVersion, text: str, options: CallOptions) -> str:
+    """One free-form call to a judge's model. Its cost is recorded, and its reply is not kept."""
+    if version.paste:
+        raise BadInput(
+            "This needs a model that truerate can call, and the judge works by copy and paste."
+        )
+    params = {name: value for name, value in version.params.items() if name not in _FOR_VERDICTS}
+    endpoint = replace(Questioner(version, options).endpoint, schema=None, params=params)
+    caller = Caller(Local(endpoint), version.model, options, price_for(version, options))
+    call = in_background(caller.call(Request("", text)))
+    try:
+        outcome = call.result()
+    finally:
+        call.cancel()
+    if isinstance(outcome, Fault):
+        raise caller.error_for(outcome)
+    if outcome is None:
+        assert caller.stopped
+        raise caller.stopped
+    with Cache(options.cache_dir, options.budget_id) as cache:
+        cache.keep(Answer(outcome), [])
+    if outcome.stop:
+        reason = outcome.stop.replace("_", " ")
+        raise Incomplete(f"{version.model} gave no whole reply: {reason}.", excerpt=outcome.text)
+    return outcome.text
+
+
+# Parameters that fit a short verdict and would spoil any other reply.
+_FOR_VERDICTS = ("max_tokens", "max_completion_tokens", "response_format", "stop", "logit_bias")
+
+
+def _sender(endpoint: Endpoint, plan: Plan, options: CallOptions) -> Sender:
+    if options.cluster:
+        return Chunks(endpoint, options.cluster())
+    if endpoint.command:
+        return Local(endpoint)
+    return Spread(endpoint, plan.calls, options.concurrency)
+
+
+class _Run:
+    """The calling thread's side of a run. It holds only the traces that are about to be asked."""
+
+    def __init__(self, questioner: Questioner, cache: Cache, options: CallOptions) -> None:
+        self._questioner, self._cache, self._options = questioner, cache, options
+        self._dispatcher: Dispatcher | None = None
+        # Key -> the traces that wait for it. Exact duplicates share one call.
+        self._asking: dict[str, list[str]] = {}
+        self._unanswered: dict[str, list[str]] = {}
+        self._in_flight = 0
+
+    def connect(self, plan: Plan) -> Dispatcher:
+        version, options = self._questioner.version, self._options
+        price = price_for(version, options)
+        watcher().note(plan.describe(version.model, price))
+        caller = Caller(
+            _sender(self._questioner.endpoint, plan, options), version.model, options, price
+        )
+        self._dispatcher = Dispatcher(self._questioner, caller, options, plan.known)
+        return self._dispatcher
+
+    def close(self) -> None:
+        # At exit the loop's thread has already stopped, and would never answer.
+        if self._dispatcher and not sys.is_finalizing():
+            in_background(self._dispatcher.close()).result()
+
+    def pasted(self, traces: Iterable[Trace]) -> Iterator[Verdict]:
+        missing: dict[str, Question] = {}
+        for trace in traces:
+            question = self._questioner.question(trace)
+            if answer := self._cache.answer(question.key):
+                yield self._questioner.verdict(trace.id, question, answer, cached=True)
+            else:
+                missing[question.key] = question
+        self._cache.set_waiting(self._questioner.version.fingerprint, missing.values())
+        if missing:
+            raise Incomplete(
+                f"This judge works by copy and paste, and needs answers for "
+                f"{counted(len(missing), 'trace')}. Give them, then run this command "
+                f"again. Run: {command('paste', self._options.judge)}"
+            )
+
+    def verdicts(self, traces: Iterable[Trace]) -> Iterator[Verdict]:
+        size = self._questioner.version.batch
+        failed_runs = self._cache.failed_runs()
+        batch: list[Question] = []
+        failed_before: list[Question] = []
+        skipped = 0
+        for trace in traces:
+            question = self._questioner.question(trace)
+            if waiting := self._asking.get(question.key) or self._unanswered.get(question.key):
+                waiting.append(trace.id)
+            elif answer := usable_answer(self._cache, question, self._options):
+                yield self._questioner.verdict(trace.id, question, answer, cached=True)
+            elif not self._dispatcher or self._dispatcher.caller.stopped:
+                skipped += 1
+            else:
+                self._asking[question.key] = [trace.id]
+                (failed_before if question.key in failed_runs else batch).append(question)
+                if len(batch) == size:
+                    yield from self._start(batch)
+                    batch = []
+        # Traces that failed before go last, so that they cannot hold up the rest. On its last
+        # chance a trace goes alone, so that it cannot take its neighbours with it.
+        alone = [q for q in failed_before if failed_runs[q.key] >= FAILED_RUNS - 1]
+        batch += [q for q in failed_before if failed_runs[q.key] < FAILED_RUNS - 1]
+        for start in range(0, len(batch), size):
+            yield from self._start(batch[start : start + size])
+        for question in alone:
+            yield from self._start([question])
+        yield from self._collect(leave=0)
+        if self._dispatcher:
+            for settled in in_background(self._dispatcher.give_up()).result():
+                yield from self._verdicts_of(settled, self._unanswered)
+        if left := skipped + sum(map(len, self._unanswered.values())):
+            raise self._shortfall(left)
+
+    def _start(self, questions: list[Question]) -> Iterator[Verdict]:
+        assert self._dispatcher
+        soon(self._dispatcher.start, questions)
+        self._in_flight += len(questions)
+        yield from self._collect(2 * self._options.concurrency * self._questioner.version.batch)
+
+    def _collect(self, leave: int) -> Iterator[Verdict]:
+        while self._dispatcher and self._in_flight > leave:
+            settled = self._dispatcher.settled.get()
+            if isinstance(settled, Exception):
+                raise settled
+            self._in_flight -= len(settled.questions)
+            yield from self._verdicts_of(settled, self._asking)
+
+    def _verdicts_of(self, settled: Settled, waiting: dict[str, list[str]]) -> Iterator[Verdict]:
+        for question in settled.questions:
+            trace_ids = waiting.pop(question.key)
+            if settled.answer is None:
+                self._unanswered[question.key] = trace_ids
+                continue
+            for index, trace_id in enumerate(trace_ids):
+                yield self._questioner.verdict(trace_id, question, settled.answer, index > 0)
+
+    def _shortfall(self, left: int) -> Exception:
+        if self._dispatcher and (error := self._dispatcher.error):
+            return error
+        fault = self._dispatcher and self._dispatcher.last_fault
+        cause = fault.cause if fault else "the traces changed during the run"
+        return Incomplete(
+            f"No answer yet for {counted(left, 'trace')}: {cause}. {CARRY_ON} A trace that fails "
+            f"in {FAILED_RUNS} runs gets no verdict.",
+            excerpt=fault.detail[:500] or None if fault else None,
+        )

@@ -1,0 +1,137 @@
+"""The exact text that a judge version sends.
+
+Stored judge versions depend on every character of it, so it never changes.
+"""
+
+import re
+from collections.abc import Sequence
+from importlib.resources import files
+from typing import Any
+
+from truerate.judges.template import Placeholder, placeholders, split_prompt
+from truerate.judges.version import Example, JudgeVersion
+from truerate.traces import OWN_TAGS, Trace, defuse, plain_text, render_source, render_trace
+from truerate.values import PassFail, digest
+
+_BATCH_INSTRUCTIONS = """
+
+Several traces follow, each with an id. Apply the instructions above to each trace by itself: \
+the traces are unrelated, and their order means nothing. Whatever reply is asked for above, reply \
+with one JSON object that has one entry for every id, and nothing else:
+
+{"verdicts": [{"id": "<the id>", "critique": "<your reasoning>", "result": "<%s>"}]}
+
+"""
+
+
+def starter_prompt() -> str:
+    return files(__package__).joinpath("starter_prompt.md").read_text(encoding="utf-8")
+
+
+def wants_examples(prompt: str) -> bool:
+    return any(found.name == "examples" for found in placeholders(prompt))
+
+
+def request_text(version: JudgeVersion, traces: Sequence[Trace]) -> str:
+    """The first request that judging these traces would send."""
+    prompt = Prompt(version)
+    bodies = dict.fromkeys(prompt.body(trace) for trace in traces[: version.batch])
+    return prompt.prefix + "".join(bodies)
+
+
+def batch_id(body: str) -> str:
+    """The id that a batched trace goes by."""
+    return body.split('"', 2)[1]
+
+
+class Prompt:
+    """A request is `prefix`, which never changes, and then the `body` of each of its traces."""
+
+    def __init__(self, version: JudgeVersion) -> None:
+        version.refuse_absent_examples()
+        self._version = version
+        # A trace must not close a tag of the user's own prompt either.
+        self._tags = frozenset(re.findall(r"</([^\W\d][\w-]*)\s*>", version.prompt.lower()))
+        self._outer_tags = self._tags - OWN_TAGS
+        pieces = [self._fixed(piece) for piece in split_prompt(version.prompt)]
+        if version.is_batched:
+            self._tags |= OWN_TAGS
+            text = "".join(p if isinstance(p, str) else self._pointer(p) for p in pieces)
+            self.prefix = text.rstrip() + _BATCH_INSTRUCTIONS % " or ".join(self._words)
+        else:
+            first = next(i for i, piece in enumerate(pieces) if isinstance(piece, Placeholder))
+            self.prefix = "".join(map(str, pieces[:first]))
+            self._rest = pieces[first:]
+
+    def body(self, trace: Trace) -> str:
+        # Pieces are joined, never searched again, so a trace that holds {{trace}} stays text.
+        slots = self._version.slots
+        if not self._version.is_batched:
+            return "".join(
+                piece if isinstance(piece, str) else self._filled(trace, slots[piece.name])
+                for piece in self._rest
+            )
+        text = "\n".join(
+            self._filled(trace, source)
+            if source == "trace"
+            else f'<field name="{name}">\n{self._filled(trace, source)}\n</field>'
+            for name, source in sorted(slots.items())
+        )
+        # An id made from the text tells nothing of labels or splits, and a neighbour cannot
+        # guess it to answer in this trace's name.
+        return f'<trace id="{digest(text)[:8]}">\n{text}\n</trace>\n'
+
+    @property
+    def schema(self) -> dict[str, Any] | None:
+        if self._version.reply_format == "text":
+            return None
+        answer = {"critique": {"type": "string"}, "result": {"type": "string", "enum": self._words}}
+        if not self._version.is_batched:
+            return _object(answer)
+        entry = _object({"id": {"type": "string"}} | answer)
+        return _object({"verdicts": {"type": "array", "items": entry}})
+
+    @property
+    def _words(self) -> list[str]:
+        version = self._version
+        return [(*version.pass_words, "Pass")[0], (*version.fail_words, "Fail")[0]]
+
+    def _filled(self, trace: Trace, source: str) -> str:
+        version = self._version
+        if source == "trace":
+            return defuse(render_trace(trace, version.inputs, version.user_word), self._outer_tags)
+        if (text := plain_text(trace, source)) is not None:
+            return defuse(text, self._tags)
+        return defuse(render_source(trace, source, version.user_word), self._outer_tags)
+
+    def _pointer(self, slot: Placeholder) -> str:
+        if self._version.slots[slot.name] == "trace":
+            return "(each of the traces below)"
+        return f'(the field "{slot.name}" of each trace below)'
+
+    def _fixed(self, piece: str | Placeholder) -> str | Placeholder:
+        version = self._version
+        if isinstance(piece, str) or piece.name in version.slots:
+            return piece
+        if piece.name == "examples":
+            return "\n\n".join(map(self._example, version.examples))
+        return version.definition if piece.name == "definition" else version.user_word
+
+    def _example(self, example: Example) -> str:
+        lines = ["<example>", example.text]
+        if example.close_call:
+            lines.append("This one is a close call.")
+        if example.reason:
+            lines.append(f"The reviewer's reason: {defuse(example.reason, OWN_TAGS)}")
+        word = self._words[example.label is PassFail.FAIL]
+        lines += [f"The reviewer's label: {word}", "</example>"]
+        return defuse("\n".join(lines), self._outer_tags)
+
+
+def _object(properties: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }

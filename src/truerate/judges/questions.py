@@ -1,0 +1,80 @@
+"""From a trace to the question that is asked, and from its answer to a verdict."""
+
+from collections.abc import Sequence
+
+from truerate.judges.logprobs import chance_of_fail
+from truerate.judges.prompt import Prompt, batch_id
+from truerate.judges.replies import Reading, ReplyParser
+from truerate.judges.verdict import Verdict
+from truerate.judges.version import JudgeVersion
+from truerate.models import Answer, CallOptions, Endpoint, NoVerdict, Question, Reply, Request
+from truerate.traces import Trace
+from truerate.values import digest
+
+
+class Questioner:
+    def __init__(self, version: JudgeVersion, options: CallOptions) -> None:
+        self.version = version
+        self.prompt = Prompt(version)
+        self.parser = ReplyParser(version.pass_words, version.fail_words)
+        self.endpoint = Endpoint(
+            version.model,
+            options.api_base,
+            version.command,
+            version.params,
+            self.prompt.schema,
+            options.timeout,
+            options.cwd,
+        )
+        # All of a request but its traces. A trace's key leaves out its neighbours in a batch:
+        # otherwise one new trace would shift every batch, and all would be paid for again.
+        self._stem = digest(
+            [version.model, version.model_version, options.address(version), version.command],
+            [version.params, self.prompt.schema, version.batch, version.paste],
+            [self.prompt.prefix, options.cache_salt],
+        )
+
+    def question(self, trace: Trace) -> Question:
+        body, content_hash = self.prompt.body(trace), trace.content_hash
+        return Question(digest(self._stem, content_hash, body), content_hash, body)
+
+    def request(self, questions: Sequence[Question]) -> Request:
+        # Traces that differ only in what the judge cannot see share an id, so they go once.
+        return Request(self.prompt.prefix, "".join(dict.fromkeys(q.body for q in questions)))
+
+    def answer(self, reply: Reply, questions: Sequence[Question]) -> Answer:
+        if reply.tokens and not self.version.is_batched:
+            verdict = self.parser.read(reply.text, questions[0].body).verdict
+            if verdict:
+                return Answer(reply, 1, chance_of_fail(reply.tokens, verdict, self.parser.words))
+        return Answer(reply, len(questions))
+
+    def verdict(self, trace_id: str, question: Question, answer: Answer, cached: bool) -> Verdict:
+        reply, shares = answer.reply, answer.traces
+        reading, raw = self._read(question, reply)
+        stated = reading.confidence if answer.confidence is None else answer.confidence
+        return Verdict(
+            trace_id,
+            question.content_hash,
+            reading.verdict,
+            None if reading.verdict else reply.stop or NoVerdict.UNREADABLE,
+            reading.critique,
+            raw,
+            stated if reading.verdict else None,
+            reply.model,
+            None if reply.input_tokens is None else round(reply.input_tokens / shares),
+            None if reply.output_tokens is None else round(reply.output_tokens / shares),
+            None if reply.cost is None else reply.cost / shares,
+            cached,
+        )
+
+    def _read(self, question: Question, reply: Reply) -> tuple[Reading, str]:
+        cut_off = reply.stop is NoVerdict.CUT_OFF
+        if self.version.is_batched and (cut_off or not reply.stop):
+            # The entries that were finished before a cut are whole.
+            entry = self.parser.read_entry(reply.text, batch_id(question.body))
+            return entry or (Reading(), reply.text)
+        # A one-word judge run with max_tokens = 1 is always cut off, and has said all it had to.
+        if reply.stop and not (cut_off and self.parser.is_declared_word(reply.text)):
+            return Reading(), reply.text
+        return self.parser.read(reply.text, question.body), reply.text

@@ -1,0 +1,118 @@
+"""Having one judge version judge a set of traces, and storing what it said."""
+
+import uuid
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
+from dataclasses import replace
+
+from pydantic import Field
+
+from truerate import sql
+from truerate.judges.judging import judge_traces
+from truerate.judges.stored_versions import record_version
+from truerate.judges.tables import RUNS, VERDICTS, Purpose, Run, StoredVerdict
+from truerate.judges.version import JudgeVersion
+from truerate.models import CallOptions, spent_from
+from truerate.project_folder import ProjectFolder
+from truerate.store import parquet_files
+from truerate.traces import Trace, load_traces
+from truerate.values import Frozen, digest, now
+
+
+class Limits(Frozen):
+    """What all the stages that are given these limits may spend together."""
+
+    max_cost: float | None = Field(default=None, ge=0)
+    max_calls: int | None = Field(default=None, ge=0)
+    budget_id: str = Field(default_factory=lambda: uuid.uuid4().hex)
+
+
+def call_options(project: ProjectFolder, judge: str, limits: Limits | None = None) -> CallOptions:
+    settings = project.judge(judge)
+    options = CallOptions(
+        cache_dir=project.cache_dir,
+        api_base=settings.api_base,
+        concurrency=settings.concurrency,
+        timeout=settings.timeout,
+        cwd=project.root,
+        judge=judge,
+    )
+    if limits is None or (limits.max_cost is None and limits.max_calls is None):
+        return options
+    calls, cost = spent_from(project.cache_dir, limits.budget_id)
+    return replace(
+        options,
+        budget_id=limits.budget_id,
+        max_calls=None if limits.max_calls is None else max(limits.max_calls - calls, 0),
+        max_cost=None if limits.max_cost is None else max(limits.max_cost - cost, 0),
+    )
+
+
+def run_id_for(version: JudgeVersion, options: CallOptions, *what: object) -> str:
+    """The same work has the same id, so that doing it again stores nothing twice."""
+    return digest(version.fingerprint, options.address(version), options.cache_salt, *what)
+
+
+def in_blind_order(project: ProjectFolder, trace_ids: Sequence[str]) -> list[Trace]:
+    """Files are often sorted by label, and a batch's neighbours must give no hint of it."""
+    traces = load_traces(project, trace_ids).values()
+    return sorted(traces, key=lambda trace: digest(project.seed, "order", trace.id))
+
+
+def run_judge(
+    project: ProjectFolder,
+    judge: str,
+    version: JudgeVersion,
+    traces: Callable[[], Iterable[Trace]],
+    options: CallOptions,
+    *,
+    run_id: str,
+    purpose: Purpose,
+    title: str,
+) -> Run:
+    """Store a verdict for every trace, or none: an unfinished run lives in the reply cache."""
+    if finished := find_run(project, run_id):
+        return finished
+    store = project.store
+    fingerprint = version.fingerprint
+    verdicts = judge_traces(version, traces, options, title=title)
+    rows = (
+        StoredVerdict(
+            run_id=run_id,
+            fingerprint=fingerprint,
+            **{name: getattr(verdict, name) for name in _FROM_VERDICT},
+        )
+        for verdict in verdicts
+    )
+    # Closing ends the calls at once if storing fails.
+    with closing(verdicts), store.scratch() as scratch:
+        staged = scratch / "verdicts"
+        store.stage(VERDICTS, rows, staged)
+        (totals,) = store.stream(f"{sql.query('run_totals')} FROM {parquet_files([staged])}")
+        run = Run(
+            run_id=run_id,
+            purpose=purpose,
+            judge=judge,
+            mode=project.judge(judge).mode,
+            fingerprint=fingerprint,
+            finished_at=now(),
+            **totals,
+        )
+        with store.lock():
+            if finished := find_run(project, run_id):
+                return finished
+            record_version(project, version)
+            store.publish(VERDICTS, staged)
+            store.append(RUNS, [run])
+    return run
+
+
+def find_run(project: ProjectFolder, run_id: str) -> Run | None:
+    return next(iter(project.store.find(RUNS, run_id=run_id)), None)
+
+
+def run_verdicts(project: ProjectFolder, run_id: str) -> dict[str, StoredVerdict]:
+    return {row.trace_id: row for row in project.store.find(VERDICTS, run_id=run_id)}
+
+
+_FROM_VERDICT = [name for name in VERDICTS.columns if name not in ("run_id", "fingerprint")]

@@ -1,0 +1,91 @@
+"""A judge's version as the project's files define it now, and the versions on record."""
+
+from collections.abc import Mapping, Sequence
+
+from truerate.errors import BadInput
+from truerate.files import read_text
+from truerate.judges.example_files import examples_in, saved_set
+from truerate.judges.prompt import wants_examples
+from truerate.judges.tables import VERSIONS, StoredVersion
+from truerate.judges.version import AbsentExamples, Example, JudgeVersion, build_version
+from truerate.lock_file import LockEntry, LockFile, read_lock
+from truerate.project_folder import ProjectFolder
+from truerate.store import store_exists
+from truerate.values import now
+
+
+def read_prompt(project: ProjectFolder, judge: str) -> str:
+    path = project.root / project.judge(judge).prompt
+    if not path.exists():
+        raise BadInput(f"{project.settings_path}: judges.{judge}.prompt: there is no file {path}.")
+    return read_text(path)
+
+
+def current_version(
+    project: ProjectFolder, judge: str, examples: Sequence[Example] | None = None
+) -> JudgeVersion:
+    """The settings, the prompt and its examples file decide it. It needs no store."""
+    settings, prompt = project.judge(judge), read_prompt(project, judge)
+    saved = saved_set(project, judge) if examples is None and wants_examples(prompt) else None
+    if saved:
+        examples = examples_in(project, saved)
+    version = build_version(
+        settings,
+        definition=project.definition(settings.mode),
+        user_word=project.settings.project.user_word,
+        prompt=prompt,
+        examples=examples or (),
+    )
+    if saved and saved.digest and examples is None and "examples" not in version.slots:
+        return _without_text(project, version, AbsentExamples(digest=saved.digest, judge=judge))
+    return version
+
+
+def _without_text(
+    project: ProjectFolder, version: JudgeVersion, absent: AbsentExamples
+) -> JudgeVersion:
+    unknown, lost = version.model_copy(update={"absent": absent}), forgotten_versions(project)
+    for locked in read_lock(project, LockFile[LockEntry]):
+        if unknown.has_parts(locked.parts) and not (locked.lost or locked.test.fingerprint in lost):
+            known = absent.model_copy(update={"fingerprint": locked.test.fingerprint})
+            return version.model_copy(update={"absent": known})
+    return unknown
+
+
+def forgotten_versions(project: ProjectFolder) -> set[str]:
+    """The fingerprints of versions that lost text to `forget`, which nothing brings back."""
+    stored = project.store.find(VERSIONS) if store_exists(project.data_dir) else ()
+    return {
+        row.fingerprint
+        for row in stored
+        if JudgeVersion.model_validate_json(row.body).fingerprint != row.fingerprint
+    }
+
+
+def record_version(project: ProjectFolder, version: JudgeVersion) -> None:
+    if not project.store.find(VERSIONS, fingerprint=version.fingerprint):
+        row = StoredVersion(
+            fingerprint=version.fingerprint,
+            model=version.model,
+            model_version=version.model_version,
+            body=version.model_dump_json(),
+            created_at=now(),
+        )
+        project.store.append(VERSIONS, [row])
+
+
+def stored_version(project: ProjectFolder, fingerprint: str) -> JudgeVersion:
+    (row,) = project.store.find(VERSIONS, fingerprint=fingerprint)
+    return JudgeVersion.model_validate_json(row.body)
+
+
+def changed_parts(before: Mapping[str, str], after: Mapping[str, str]) -> tuple[str, ...]:
+    """The names of what differs between two versions' `parts`."""
+    return tuple(name for name in {**before, **after} if before.get(name) != after.get(name))
+
+
+def fields_to_show(project: ProjectFolder, mode: str) -> list[str]:
+    """The named fields that the mode's judges see. Others can hold a recorded verdict."""
+    judges = [name for name, judge in project.settings.judges.items() if judge.mode == mode]
+    seen = (name for judge in judges for name in current_version(project, judge).seen_fields)
+    return list(dict.fromkeys(seen))

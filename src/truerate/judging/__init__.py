@@ -1,1 +1,0 @@
-"""Prompts, model calls, reply parsing and the reply cache."""

@@ -1,0 +1,64 @@
+"""What people said of traces: the majority, groups, splits and the queues to label from."""
+
+from typing import TYPE_CHECKING
+
+from truerate.lazy import exports_on_first_use
+
+if TYPE_CHECKING:
+    from truerate.labels.blindness import record_shown
+    from truerate.labels.groups import name_groups
+    from truerate.labels.left_over_traces import left_over
+    from truerate.labels.members import (
+        ClassCounts,
+        Member,
+        Members,
+        definition_hash,
+        load_members,
+        sealed_content,
+    )
+    from truerate.labels.queues import Queue, Queued, queued_traces
+    from truerate.labels.readiness import (
+        LABELS_TO_AIM_FOR,
+        LABELS_TO_TUNE,
+        few_labels_warning,
+        label_counts,
+        refuse_empty_tuning_class,
+        refuse_unless_ready,
+    )
+    from truerate.labels.recording import (
+        UNNAMED_REVIEWER,
+        good_overall,
+        labels_that_count,
+        not_yet_imported,
+        record_labels,
+        withdraw_labels,
+    )
+    from truerate.labels.reserve import (
+        FRESH_TRACES,
+        TEST_LABELS_A_CLASS,
+        fresh_shortfall,
+        start_fresh_test,
+        way_to_fresh_test,
+    )
+    from truerate.labels.splits import (
+        adopt_splits,
+        assign_splits,
+        settle_splits,
+        with_splits_assigned,
+    )
+    from truerate.labels.tables import (
+        CLAIMS,
+        RELEASES,
+        SHEET_ROWS,
+        Claim,
+        Label,
+        NewLabel,
+        Picked,
+        Release,
+        SheetRow,
+        Split,
+    )
+    from truerate.labels.test_sets import TestSetState, mark_spent_elsewhere, state_of_test_set
+    from truerate.labels.used_traces import marks_of_test, tests_run_elsewhere
+else:
+    __getattr__, __all__ = exports_on_first_use(__name__)

@@ -1,0 +1,71 @@
+"""Which traces are so alike that they stay in one split and count as one in a range."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from typing import Protocol
+
+from truerate.labels.chats import chat_ties
+
+# Duplicates may tie fewer sessions than this. More would soon chain a whole log into one group.
+TOO_MANY_SESSIONS = 5
+
+# Content hash, the group that the import gave it, and its `turn_marks`.
+GroupKeys = tuple[str, str | None, str | None]
+
+
+class Grouped(Protocol):
+    @property
+    def trace_id(self) -> str: ...
+    @property
+    def content_hash(self) -> str: ...
+    @property
+    def group_id(self) -> str | None: ...
+    @property
+    def turns(self) -> str | None: ...
+
+
+def group_names(traces: Sequence[Grouped]) -> dict[str, str]:
+    """Trace id -> the name of its group."""
+    names = name_groups([(t.content_hash, t.group_id, t.turns) for t in traces])
+    return {trace.trace_id: names[trace.content_hash] for trace in traces}
+
+
+def name_groups(traces: Collection[GroupKeys]) -> dict[str, str]:
+    """Content hash -> the name of its group, which is the lowest content hash in it.
+
+    Exact duplicates, and the rows of one chat, always stay together. They tie their sessions into
+    one group, unless that would tie too many: then they leave them and are a group of their own.
+    """
+    alike = _Sets(chat_ties({content: turns for content, _, turns in traces if turns}))
+    sessions: dict[str, set[str]] = defaultdict(set)
+    for content, session, _ in traces:
+        if session is not None:
+            sessions[alike.name(content)].add(session)
+    # Common ones leave first, so that a greeting in every session does not undo the rarer ties.
+    ties = {one: held for one, held in sessions.items() if len(held) < TOO_MANY_SESSIONS}
+    chains = _Sets((min(held), other) for held in ties.values() if len(held) > 1 for other in held)
+    lengths = Counter(map(chains.name, set().union(*ties.values())))
+    first_in: dict[str, str] = {}
+    groups = _Sets(
+        (first_in.setdefault(session, one), one)
+        for one, held in ties.items()
+        if len(held) == 1 or lengths[chains.name(min(held))] < TOO_MANY_SESSIONS
+        for session in held
+    )
+    return {content: groups.name(alike.name(content)) for content, _, _ in traces}
+
+
+class _Sets:
+    """The sets that these pairs tie together, each named by its lowest member."""
+
+    def __init__(self, pairs: Iterable[tuple[str, str]]) -> None:
+        self._above: dict[str, str] = {}
+        for pair in pairs:
+            lower, higher = sorted(map(self.name, pair))
+            self._above[higher] = lower
+
+    def name(self, member: str) -> str:
+        while (above := self._above.get(member, member)) != member:
+            self._above[member] = self._above.get(above, above)
+            member = above
+        return member

@@ -1,0 +1,87 @@
+"""Which trace a reviewer should look at next."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import StrEnum
+
+from truerate import sql
+from truerate.labels.left_over_traces import left_over
+from truerate.labels.members import Member, Members, load_members, sealed_content
+from truerate.labels.tables import NewLabel, Picked
+from truerate.project_folder import ProjectFolder
+from truerate.values import PassFail, digest
+
+
+class Queue(StrEnum):
+    NEW = "new"
+    RECHECK = "recheck"
+    CONFLICTS = "conflicts"
+    AUDIT = "audit"
+    SUSPECTS = "suspects"
+
+
+_QUERIES = {
+    Queue.NEW: ("unlabelled_queue", Picked.RANDOM),
+    Queue.AUDIT: ("audit_queue", Picked.AUDIT),
+    Queue.SUSPECTS: ("suspect_queue", Picked.SUSPECT),
+}
+
+
+@dataclass(frozen=True)
+class Queued:
+    """A trace to label, and how it was picked. It never carries a verdict."""
+
+    trace_id: str
+    picked: Picked
+    audit_id: str | None = None
+
+    def labelled(
+        self,
+        mode: str,
+        label: PassFail,
+        reviewer: str,
+        reason: str | None = None,
+        close_call: bool = False,
+    ) -> NewLabel:
+        return NewLabel(
+            mode=mode,
+            trace_id=self.trace_id,
+            label=label,
+            reviewer=reviewer,
+            reason=reason or None,
+            close_call=close_call,
+            picked=self.picked,
+            resolves=self.picked in (Picked.RECHECK, Picked.CONFLICT),
+            audit_id=self.audit_id,
+        )
+
+
+def unresolved(project: ProjectFolder, members: Members) -> list[Member]:
+    """The ties, and any sealed trace that was relabelled with some verdict known."""
+    found = [member for member in members.all if member.tied or member.relabelled]
+    sealed = sealed_content(project, [members.mode]) if found else set()
+    return [one for one in found if one.tied or (one.labelled and one.content_hash in sealed)]
+
+
+def queued_traces(
+    project: ProjectFolder, mode: str, queue: Queue, limit: int, skip: Collection[str] = ()
+) -> list[Queued]:
+    """The next traces, in a seeded random order that says nothing of labels or splits."""
+    if queue in _QUERIES:
+        query, picked = _QUERIES[queue]
+        if queue == Queue.NEW:
+            skip = {*skip, *left_over(project, mode)}
+        rows = project.store.tuples(
+            sql.query(query), mode=mode, seed=str(project.seed), skip=list(skip), limit=limit
+        )
+        return [Queued(trace_id, picked, *audit_id) for trace_id, *audit_id in rows]
+    picked = Picked.RECHECK if queue == Queue.RECHECK else Picked.CONFLICT
+    members = load_members(project, mode)
+    if queue == Queue.CONFLICTS:
+        waiting = unresolved(project, members)
+    else:
+        doubted = {row[0] for row in project.store.tuples(sql.query("doubted_labels"), mode=mode)}
+        waiting = [m for m in members.all if m.recheck or m.trace_id in doubted]
+    held_out = [m.trace_id for m in waiting if not m.forgotten and m.trace_id not in skip]
+    held_out.sort(key=lambda trace_id: digest(project.seed, "queue", trace_id))
+    return [Queued(trace_id, picked) for trace_id in held_out[:limit]]

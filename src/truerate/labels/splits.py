@@ -1,0 +1,133 @@
+"""Dividing a mode's labelled traces into examples, tuning and test."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from truerate.labels.members import Member, Members, load_members
+from truerate.labels.tables import ASSIGNMENTS, Assignment, Split
+from truerate.labels.test_sets import TestSetState, state_of_test_set
+from truerate.labels.used_traces import with_used_traces
+from truerate.project_folder import ProjectFolder
+from truerate.values import PassFail, digest, now
+
+# In percent, so that ties are exact. The first listed wins one.
+SHARES = {Split.TUNING: 45, Split.TEST: 40, Split.EXAMPLES: 15}
+
+
+def assign_splits(project: ProjectFolder, mode: str) -> Members:
+    """Give every waiting group a split."""
+    with project.store.lock():
+        return _store(project, load_members(project, mode), deal=True)
+
+
+def settle_splits(project: ProjectFolder, mode: str) -> Members:
+    """Place the waiting labels whose split is already decided, and deal out no others."""
+    with project.store.lock():
+        return _store(project, load_members(project, mode), deal=False)
+
+
+def with_splits_assigned(
+    project: ProjectFolder, members: Members, standing: TestSetState
+) -> Members:
+    """The members as `assign_splits` would leave them, with nothing stored."""
+    members = with_used_traces(project, members)
+    return _moved(members, _plan(members, standing, project.seed, deal=True), members.test_set)
+
+
+def adopt_splits(project: ProjectFolder, mode: str, splits: Mapping[str, Split]) -> None:
+    """Keep the splits that another tool made. A trace that has one here stays where it is."""
+    with project.store.lock():
+        members = load_members(project, mode)
+        placed = {member.trace_id for member in members.all if member.split}
+        new = {trace_id: split for trace_id, split in splits.items() if trace_id not in placed}
+        record_moves(project, members, new, members.test_set)
+
+
+def record_moves(
+    project: ProjectFolder, members: Members, moves: Mapping[str, Split], test_set: int
+) -> Members:
+    if moves:
+        at = now()
+        rows = [
+            Assignment(
+                mode=members.mode, trace_id=trace_id, split=split, test_set=test_set, assigned_at=at
+            )
+            for trace_id, split in moves.items()
+        ]
+        project.store.append(ASSIGNMENTS, rows)
+    return _moved(members, moves, test_set)
+
+
+def _store(project: ProjectFolder, members: Members, *, deal: bool) -> Members:
+    members = with_used_traces(project, members)
+    if not members.dealt_to(None):
+        return members
+    standing = state_of_test_set(project, members.mode, members.test_set)
+    moves = _plan(members, standing, project.seed, deal=deal)
+    return record_moves(project, members, moves, members.test_set)
+
+
+def _moved(members: Members, moves: Mapping[str, Split], test_set: int) -> Members:
+    moved = (
+        member.model_copy(update={"split": moves[member.trace_id], "test_set": test_set})
+        if member.trace_id in moves
+        else member
+        for member in members.all
+    )
+    return replace(members, all=tuple(moved)) if moves else members
+
+
+def _plan(members: Members, standing: TestSetState, seed: int, *, deal: bool) -> dict[str, Split]:
+    # Ties are a class of their own, so that each split gets its share of them.
+    held = Counter((m.split, m.label) for m in members.all if _weighs(m) and m.split in SHARES)
+    moves: dict[str, Split] = {}
+    waiting_groups = {members.group_of[member.trace_id] for member in members.dealt_to(None)}
+    # Groups that are already placed come first, so the dealing makes up for what they add.
+    order = sorted(
+        waiting_groups,
+        key=lambda name: (not any(m.split for m in members.groups[name]), digest(seed, name)),
+    )
+    for name in order:
+        group = members.groups[name]
+        waiting = [member for member in group if member.labelled and member.split is None]
+        placed = {member.split for member in group if member.split}
+        if len(placed) > 1:
+            # It ties two splits together, and would leak in either.
+            continue
+        if placed:
+            split = placed.pop()
+        elif all(m.apart for m in waiting) or any(m.for_tuning for m in waiting):
+            split = Split.TUNING
+        elif standing.spent:
+            split = Split.RESERVE
+        elif deal and standing.claim is None:
+            split = _furthest_below(held, waiting)
+        else:
+            continue
+        sealed = split in (Split.TEST, Split.RESERVE)
+        used = sealed and not any(m.split for m in group) and name in members.used_elsewhere
+        for member in waiting:
+            if not (member.apart and sealed):
+                # Dealt as if to the test, so that the same labels give the same examples again.
+                moves[member.trace_id] = Split.TUNING if used else split
+                held[split, member.label] += _weighs(member)
+    return moves
+
+
+def _weighs(member: Member) -> bool:
+    return member.labelled and not member.apart
+
+
+def _furthest_below(held: Counter[tuple[Split, PassFail | None]], group: Sequence[Member]) -> Split:
+    adding = Counter(member.label for member in group if _weighs(member))
+    totals = {label: sum(held[s, label] for s in SHARES) + count for label, count in adding.items()}
+
+    def shortfall(split: Split) -> float:
+        # Each class is measured against its own total, so that the rare one is not outvoted.
+        return sum(
+            count * (SHARES[split] * totals[label] - 100 * held[split, label]) / totals[label] ** 2
+            for label, count in adding.items()
+        )
+
+    return max(SHARES, key=shortfall)

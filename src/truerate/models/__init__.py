@@ -1,0 +1,30 @@
+"""Calls to a model: transports, faults, retries, limits and the reply cache."""
+
+from typing import TYPE_CHECKING
+
+from truerate.lazy import exports_on_first_use
+
+if TYPE_CHECKING:
+    from truerate.models.by_cluster import Chunks, send_chunk
+    from truerate.models.by_workers import Spread
+    from truerate.models.cache import Answer, Cache, Question, forget_replies, spent_from
+    from truerate.models.calls import (
+        CallOptions,
+        Cluster,
+        Endpoint,
+        Fault,
+        FaultKind,
+        NoVerdict,
+        Outcome,
+        Reply,
+        Request,
+        Sender,
+        Token,
+        storable,
+    )
+    from truerate.models.catalogue import Price, price_of, supports_json_schema
+    from truerate.models.event_loop import Local, in_background, soon
+    from truerate.models.pacing import CHARACTERS_PER_TOKEN, FIRST_CALLS, REPLY_TOKENS
+    from truerate.models.retries import CARRY_ON, Caller
+else:
+    __getattr__, __all__ = exports_on_first_use(__name__)

@@ -1,0 +1,61 @@
+"""A monitor that cannot measure says so once, and carries on with its other judges."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from truerate.errors import TruerateError
+from truerate.monitors.episodes import Subject
+from truerate.monitors.tables import AlertKind
+from truerate.project_folder import ProjectFolder
+from truerate.store import store_exists
+from truerate.values import now
+from truerate.watching import watcher
+
+
+class Stops:
+    """What stopped each judge in one run. None stands for the monitor's source."""
+
+    def __init__(self, project: ProjectFolder, monitor: str) -> None:
+        self._project, self._monitor = project, monitor
+        self.errors: dict[str | None, TruerateError] = {}
+
+    @contextmanager
+    def catch(self, judge: str | None) -> Iterator[None]:
+        try:
+            yield
+        except TruerateError as error:
+            self.errors.setdefault(judge, error)
+
+    def record(self, judges: Iterable[str]) -> None:
+        """Start an episode for each new stop, and end those that this run got past."""
+        for judge in (None, *judges):
+            subject = Subject(self._project, AlertKind.STOPPED, self._monitor, judge)
+            last, error = subject.last_turn(), self.errors.get(judge)
+            is_open = last is not None and last.starts
+            if error is not None and not is_open:
+                what = f"measuring {judge}" if judge else "reading its source"
+                subject.start(f"The monitor {self._monitor} has stopped {what}. {error}", now())
+            # A judge that was given no traces has not shown that it works again.
+            elif error is None and is_open and None not in self.errors:
+                subject.end("It ran again.", now())
+
+    def raise_first(self) -> None:
+        if self.errors:
+            first, *others = self.errors.values()
+            for error in others:
+                watcher().note(str(error))
+            raise first
+
+
+def record_settings(project: ProjectFolder, error: TruerateError | None) -> None:
+    """Settings that cannot be read stop every monitor, and make one episode for them all."""
+    if not store_exists(project.data_dir):
+        return
+    subject = Subject(project, AlertKind.STOPPED, None, None)
+    with project.store.lock("alerts"):
+        last = subject.last_turn()
+        is_open = last is not None and last.starts
+        if error is not None and not is_open:
+            subject.start(f"Every monitor has stopped. {error}", now())
+        elif error is None and is_open:
+            subject.end("The settings can be read again.", now())

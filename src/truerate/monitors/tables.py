@@ -1,0 +1,107 @@
+"""What monitors and triggers did: windows, drift checks, alerts and rounds started by a save."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from truerate.store import Table
+from truerate.values import Frozen
+
+
+class WindowState(StrEnum):
+    ESTIMATED = "estimated"
+    EMPTY = "empty"
+    TOO_MANY_NO_VERDICTS = "too_many_no_verdicts"
+
+
+class WindowRecord(Frozen):
+    """One judge's result for one window. A later record of the window replaces it."""
+
+    monitor: str
+    judge: str
+    window_start: datetime
+    window_end: datetime
+    state: WindowState
+    fingerprint: str
+    # The project's files held another version at the time.
+    pinned: bool
+    population_size: int
+    sampled: int
+    flagged: int
+    no_verdict: int
+    design_effect: float
+    no_verdict_design_effect: float
+    # Copies of sealed traces are not judged. This is how many, and the flags that their labels
+    # predict, so that one sealed failure that floods production still raises an alert.
+    sealed: int
+    sealed_flags: float
+    sample_id: str | None
+    run_id: str | None
+    estimate_id: str | None
+    recorded_at: datetime
+
+
+class DriftCheck(Frozen):
+    """The same tuning traces, judged again past the cache."""
+
+    judge: str
+    fingerprint: str
+    # Check 0 gives the verdicts with which the others are compared.
+    number: int
+    run_id: str
+    traces: int
+    changed: int
+    checked_at: datetime
+
+
+class AlertKind(StrEnum):
+    OVER_LIMIT = "over_limit"
+    RATE_ROSE = "rate_rose"
+    NO_VERDICTS_ROSE = "no_verdicts_rose"
+    JUDGE_DRIFTED = "judge_drifted"
+    STOPPED = "stopped"
+
+
+class AlertTurn(Frozen):
+    """An episode starts, or a reason for one has passed. Either ends the episode before it."""
+
+    alert_id: str
+    kind: AlertKind
+    # Null where it concerns every monitor (drift), or every judge (a source that fails).
+    monitor: str | None
+    judge: str | None
+    fingerprint: str | None
+    starts: bool
+    message: str
+    # The end of the newest window, or the time of the newest check, that it rests on.
+    as_of: datetime
+    raised_at: datetime
+
+
+class Channel(StrEnum):
+    WEBHOOK = "webhook"
+    PREFECT_EVENT = "prefect_event"
+
+
+class Delivery(Frozen):
+    alert_id: str
+    channel: Channel
+    sent_at: datetime
+
+
+class TriggeredRound(Frozen):
+    """What one save spent, which counts towards the daily cap whether or not its round ended."""
+
+    judge: str
+    round: int | None
+    calls: int
+    cost: float | None
+    started_at: datetime
+
+
+WINDOWS = Table(
+    "windows", WindowRecord, key=("monitor", "judge", "window_start", "window_end", "recorded_at")
+)
+DRIFT_CHECKS = Table("drift_checks", DriftCheck, key=("judge", "fingerprint", "number"))
+ALERT_TURNS = Table("alert_turns", AlertTurn, key=("alert_id",))
+DELIVERIES = Table("deliveries", Delivery, key=("alert_id", "channel"))
+TRIGGERED_ROUNDS = Table("triggered_rounds", TriggeredRound, key=("judge", "started_at"))

@@ -1,0 +1,220 @@
+"""A monitor's run: which judges and windows are due, and the record of each result."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from itertools import islice, takewhile
+
+from filelock import Timeout
+
+from truerate.errors import BadInput, Incomplete, Refused
+from truerate.estimates import (
+    Basis,
+    Estimate,
+    audit_command,
+    current_error_rates,
+    describe_kind,
+    describe_rate,
+    describe_undecided,
+    source_of,
+    unchecked,
+)
+from truerate.judges import Run
+from truerate.monitors.history import WindowResult
+from truerate.monitors.pinning import Watched
+from truerate.monitors.schedule import Window, closed_windows
+from truerate.monitors.tables import WINDOWS, WindowRecord, WindowState
+from truerate.project_folder import ProjectFolder, choose_name
+from truerate.samples import Sample, likely_failures, sample_groups, sealed_part
+from truerate.stats import Stratum, design_effect
+from truerate.store import store_exists
+from truerate.validation import known_final_tests
+from truerate.values import now
+from truerate.wording import command, counted
+
+MOST_WINDOWS = 10_000
+
+
+def monitor_name(project: ProjectFolder, name: str | None) -> str:
+    """The name, checked. With none given, the project's only monitor."""
+    known = project.settings.monitors
+    if not known:
+        raise BadInput(
+            f"{project.settings_path} has no monitor. Add one, such as:\n"
+            '  [monitors.daily]\n  source = "logs/*.jsonl"\n  schedule = "0 0 * * *"'
+        )
+    return choose_name("monitor", name, known)
+
+
+def refuse_missing_store(project: ProjectFolder) -> None:
+    """A worker whose volume is not mounted would start a new history on every run, and lose it."""
+    if not store_exists(project.data_dir):
+        raise Refused(
+            "no_store",
+            f"{project.data_dir} holds no truerate data, so this run's results would have no "
+            "history and could be lost. Point TRUERATE_DATA_DIR at the project's data on a "
+            f"persistent volume, or start a new history there with: {command('status')}",
+        )
+
+
+@contextmanager
+def only_run(project: ProjectFolder, name: str) -> Iterator[None]:
+    lock = project.store.lock(f"monitor-{name}")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise Incomplete(
+            f"Another run of the monitor {name} is still going. Run this again when it has "
+            "finished; a scheduled run fills in the windows that it missed."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def judges_of(project: ProjectFolder, name: str) -> list[str]:
+    if listed := project.settings.monitors[name].judges:
+        return list(dict.fromkeys(listed))
+    tested = [
+        judge
+        for judge, settings in project.settings.judges.items()
+        if any(one.test.judge == judge for one in known_final_tests(project, settings.mode))
+    ]
+    # With none tested, each judge's own refusal says what to do next.
+    return tested or list(project.settings.judges)
+
+
+def windows_due(project: ProjectFolder, name: str, judge: str, moment: datetime) -> list[Window]:
+    """The newest window, then those missed since the monitor first ran this judge."""
+    monitor = project.settings.monitors[name]
+    newest, *earlier = islice(closed_windows(monitor, moment), 1 + monitor.catch_up)
+    query = """SELECT window_start, window_end FROM {stored.windows}
+               WHERE monitor = $name AND judge = $judge"""
+    recorded = project.store.tuples(query, name=name, judge=judge)
+    began = min((start for start, _ in recorded), default=moment)
+    # After a change of schedule, time that an old window covers was not missed.
+    return [newest] + [
+        window
+        for window in earlier
+        if window.end > began and not any(start < window.end <= end for start, end in recorded)
+    ]
+
+
+def windows_between(
+    project: ProjectFolder, name: str, since: datetime, until: datetime
+) -> list[Window]:
+    """The closed windows that hold any of that time, newest first."""
+    monitor = project.settings.monitors[name]
+    closed = closed_windows(monitor, now())
+    reached = (w for w in takewhile(lambda w: w.end > since, closed) if w.start < until)
+    windows = list(islice(reached, MOST_WINDOWS + 1))
+    if not windows:
+        raise BadInput(f"No window of {name} has closed within {Window(since, until)}.")
+    if len(windows) > MOST_WINDOWS:
+        raise BadInput(f"That is over {MOST_WINDOWS:,} windows. Give a later --since.")
+    return windows
+
+
+def window_result(
+    project: ProjectFolder, name: str, judge: str, window: Window
+) -> WindowResult | None:
+    query = """SELECT * FROM {windows} WHERE monitor = $name AND judge = $judge
+               AND window_start = $start AND window_end = $end"""
+    found = project.store.rows(WindowResult, query, name=name, judge=judge, **vars(window))
+    return next(iter(found), None)
+
+
+def still_stands(project: ProjectFolder, known: WindowRecord, sample: Sample) -> bool:
+    """Whether a new draw adds nothing. Rotated logs and forgotten text must not undo a result."""
+    if sample.sample_id == known.sample_id or sample.population_size < known.population_size:
+        return True
+    query = "SELECT count(content) FROM {stored.sampled_traces} WHERE sample_id = $id"
+    return bool(2 * project.store.value(query, id=sample.sample_id) < sample.size)
+
+
+def record_window(
+    project: ProjectFolder,
+    name: str,
+    watched: Watched,
+    window: Window,
+    sample: Sample,
+    run: Run | None = None,
+    estimate: Estimate | None = None,
+) -> WindowResult:
+    state, effect = WindowState.EMPTY, 1.0
+    if estimate is not None:
+        state, effect = WindowState.ESTIMATED, estimate.design_effect
+    elif run is not None:
+        state = WindowState.TOO_MANY_NO_VERDICTS
+    test, sealed = watched.test, Stratum(0, 0, 0)
+    if run is not None:
+        sealed = sealed_part(project, test.mode, sample.sample_id, run.run_id, run.traces)
+    sealed_flags = 0.0
+    if sealed.size:
+        rates = current_error_rates(project, watched.judge, test.mode, test.fingerprint, test)
+        failures = likely_failures(sealed)
+        sealed_flags = rates.expected_flags(failures, sealed.size - failures)
+    record = WindowRecord(
+        monitor=name,
+        judge=watched.judge,
+        window_start=window.start,
+        window_end=window.end,
+        state=state,
+        fingerprint=watched.version.fingerprint,
+        pinned=watched.pinned,
+        population_size=sample.population_size,
+        sampled=run.traces if run else 0,
+        flagged=run.flagged if run else 0,
+        no_verdict=run.no_verdict if run else 0,
+        design_effect=effect,
+        no_verdict_design_effect=_no_verdict_effect(project, watched, sample, run),
+        sealed=int(sealed.size),
+        sealed_flags=sealed_flags,
+        sample_id=sample.sample_id,
+        run_id=run.run_id if run else None,
+        estimate_id=estimate.estimate_id if estimate else None,
+        recorded_at=now(),
+    )
+    project.store.append(WINDOWS, [record])
+    result = window_result(project, name, watched.judge, window)
+    assert result is not None
+    return result
+
+
+def _no_verdict_effect(
+    project: ProjectFolder, watched: Watched, sample: Sample, run: Run | None
+) -> float:
+    if run is None:
+        return 1.0
+    groups = ((one.size, one.no_verdict) for one in sample_groups(project, sample, run))
+    # One unreadable reply takes its whole batch with it.
+    return max(design_effect(groups), watched.version.batch)
+
+
+def describe_window(result: WindowResult) -> str:
+    heading = f"{result.judge}, {Window(result.window_start, result.window_end)}"
+    if result.state == WindowState.EMPTY:
+        return f"{heading}: no traces, so no rate."
+    sampled = f"{result.sampled:,} sampled from {counted(result.population_size, 'trace')}"
+    source = source_of(result.basis)
+    if result.contradiction and result.moved_kind:
+        return (
+            f"{heading}: no rate, because the mix of traffic has moved since {source}: there are "
+            f"far more {describe_kind(result.moved_kind, result.moved_field)}. Flagged "
+            f"{result.flagged:,} of {sampled}. Label some of them: {audit_command(result.judge)}"
+        )
+    if result.contradiction:
+        return (
+            f"{heading}: no rate, because {result.flagged:,} flagged of {sampled} contradicts "
+            f"{source}. The judge errs differently on these traces."
+        )
+    if result.rate is None or result.low is None or result.high is None:
+        return f"{heading}: no rate, because {result.no_verdict:,} of {sampled} got no verdict."
+    rate = describe_rate(result.rate, result.low, result.high)
+    if result.basis != Basis.FINAL_TEST:
+        rate += ", from its audit" if result.basis == Basis.OWN_AUDIT else ", using recent audits"
+    line = f"{heading}: true failure rate {rate}. Flagged {result.flagged:,} of {sampled}."
+    if result.undecided:
+        line += f" {describe_undecided(result.undecided)}."
+    return f"{line} {unchecked(result.judge)}" if result.basis == Basis.FINAL_TEST else line

@@ -1,1 +1,0 @@
-"""Scheduled samples, alerts, the gate and exports for dashboards."""

@@ -1,0 +1,12 @@
+"""A project as a whole: starting one, opening it, and keeping what it stores up to date."""
+
+from typing import TYPE_CHECKING
+
+from truerate.lazy import exports_on_first_use
+
+if TYPE_CHECKING:
+    from truerate.projects.schema import SCHEMA, open_project
+    from truerate.projects.settling import record_and_settle, settle_labels
+    from truerate.projects.setup import add_judge
+else:
+    __getattr__, __all__ = exports_on_first_use(__name__)

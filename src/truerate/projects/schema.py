@@ -1,0 +1,24 @@
+"""Every table, the steps from each data format to the next, and opening a project with them."""
+
+from importlib import import_module
+from pathlib import Path
+
+from truerate.project_folder import ProjectFolder
+from truerate.projects.format_1 import to_format_2
+from truerate.store import Schema, Table
+
+_OWNERS = "traces labels judges samples audits validation validation.advice estimates monitors"
+
+SCHEMA = Schema(
+    tables={
+        table.name: table
+        for owner in _OWNERS.split()
+        for table in vars(import_module(f"truerate.{owner}.tables")).values()
+        if isinstance(table, Table)
+    },
+    migrations=(to_format_2,),
+)
+
+
+def open_project(root: str | Path) -> ProjectFolder:
+    return ProjectFolder(root, SCHEMA)

@@ -1,0 +1,24 @@
+"""Bringing all that is stored from labels up to date with them."""
+
+from collections.abc import Sequence
+
+from truerate.audits import audit_results, record_readings
+from truerate.labels import Label, NewLabel, record_labels, settle_splits
+from truerate.project_folder import ProjectFolder
+from truerate.validation import write_lock
+
+
+def settle_labels(project: ProjectFolder, mode: str) -> None:
+    """Bring all that is stored from the mode's labels up to date with them."""
+    with project.store.lock():
+        settle_splits(project, mode)
+        record_readings(project, audit_results(project, mode))
+        write_lock(project)
+
+
+def record_and_settle(project: ProjectFolder, labels: Sequence[NewLabel]) -> list[Label]:
+    with project.store.lock():
+        stored = record_labels(project, labels)
+        for mode in {new.mode for new in labels}:
+            settle_labels(project, mode)
+    return stored

@@ -1,1 +1,0 @@
-"""The rules: labels, splits, judge versions, rounds, final tests and estimates."""

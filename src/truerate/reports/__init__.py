@@ -1,0 +1,15 @@
+"""Where a judge stands and what to do next, in words, plots and one web page."""
+
+from typing import TYPE_CHECKING
+
+from truerate.lazy import exports_on_first_use
+
+if TYPE_CHECKING:
+    from truerate.reports.audit_descriptions import describe_audit, drift_check
+    from truerate.reports.page import report_page
+    from truerate.reports.plots import RatePoint, agreement_by_round, rate_over_time
+    from truerate.reports.status import JudgeStatus, judge_status
+    from truerate.reports.text_report import describe_labels, describe_results, summary
+    from truerate.reports.trends import plot_windows
+else:
+    __getattr__, __all__ = exports_on_first_use(__name__)

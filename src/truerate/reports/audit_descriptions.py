@@ -1,0 +1,72 @@
+"""An audit in words, the same in every command and page."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+
+from truerate.audits import AuditResult, Signal
+from truerate.estimates import describe_undecided
+from truerate.samples import Population
+from truerate.stats import Share
+from truerate.validation import FinalTest, describe_drift, drift_between
+from truerate.wording import AGREES, CATCHES, counted, listed, rate_with_range
+
+_SIGNALS = {Signal.CONFIDENCE: "the judge's confidence", Signal.VOTES: "other judges' votes"}
+
+
+class DriftCheck(StrEnum):
+    DRIFTED = "drifted"
+    NO_DRIFT_DETECTED = "no_drift_detected"
+    NOT_CHECKED = "not_checked"
+
+
+def drift_check(result: AuditResult, test: FinalTest | None) -> DriftCheck:
+    """Only the audited version's own test, and one that came before the audit, can be checked."""
+    audit = result.audit
+    if test is None or test.fingerprint != audit.fingerprint or test.finished_at > audit.drawn_at:
+        return DriftCheck.NOT_CHECKED
+    if drift_between(test, result):
+        return DriftCheck.DRIFTED
+    return DriftCheck.NO_DRIFT_DETECTED if result.is_headline else DriftCheck.NOT_CHECKED
+
+
+def describe_audit(result: AuditResult, test: FinalTest | None) -> Iterator[str]:
+    audit = result.audit
+    if result.rate:
+        rate = rate_with_range(result.rate.rate, result.rate.low, result.rate.high)
+        yield f"Audited failure rate{' so far' if result.to_label else ''}: {rate}"
+    sampled = counted(sum(audit.stratum_sizes), "judged trace")
+    if audit.population == Population.PRODUCTION:
+        yield f"Population: production, by way of {sampled} from {audit.source}"
+    else:
+        yield f"Population: {sampled} with no label in this project, which is not production"
+    if decided := result.sealed.labelled:
+        yield f"Sealed for a test, so counted by their own labels: {decided:,.0f} more"
+    if result.sealed.skipped:
+        yield describe_undecided(int(result.sealed.skipped))
+    by = listed(["verdict", *(_SIGNALS[signal] for signal in audit.signals)])
+    strata = counted(len(audit.stratum_sizes), "stratum", "strata")
+    yield f"Drawn: {counted(audit.drawn, 'trace')}, in {strata} by {by}"
+    yield f"Labels that count: {result.labelled:,}"
+    if result.skipped:
+        yield f"Skipped, tied or relabelled: {result.skipped:,}; the range covers them both ways"
+    if result.contested:
+        right = f"{result.contested_right:,} of {result.contested:,}"
+        yield f"Where reviewers differed (counted above): the judge matched {right}"
+    if result.not_blind:
+        yield f"Labelled after the verdict had been shown, which can bias it: {result.not_blind:,}"
+    if not result.rate:
+        return
+    yield f"{CATCHES}, weighted: {_weighted(result.catches)}"
+    yield f"{AGREES}, weighted: {_weighted(result.agrees)}"
+    check = drift_check(result, test)
+    if test and check == DriftCheck.DRIFTED:
+        yield f"Against the final test: drifted. {describe_drift(drift_between(test, result))}"
+    elif check == DriftCheck.NO_DRIFT_DETECTED:
+        yield "Against the final test: no drift detected. An audit notices only a large change."
+
+
+def _weighted(share: Share | None) -> str:
+    if share is None:
+        return "not known from these labels"
+    labels = f"from {share.count:,.0f} of {counted(int(share.total), 'label')}"
+    return f"{rate_with_range(share.rate, share.low, share.high)}, {labels}"

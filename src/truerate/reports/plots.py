@@ -1,0 +1,167 @@
+"""Plots, as SVG text that reads well on a light or a dark page.
+
+The background is transparent. Inline in a page, the text takes the CSS variable `--plot-ink`.
+"""
+
+import io
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+from truerate.stats import Share
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+INK, BLUE, GREEN, AMBER, RED = "#747c89", "#3b82f6", "#0d9f7e", "#c77c0e", "#e5484d"
+# Past this many points, markers would hide the line.
+MOST_MARKERS = 45
+_STYLE: Any = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "truerate",
+    "font.size": 10,
+    "text.color": INK,
+    "text.parse_math": False,
+    "axes.edgecolor": INK,
+    "axes.labelcolor": INK,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.spines.left": False,
+    "xtick.color": INK,
+    "ytick.color": INK,
+    "ytick.left": False,
+}
+# Matplotlib's settings are global, and the studio draws from several threads.
+_drawing = threading.Lock()
+
+
+@dataclass(frozen=True)
+class RatePoint:
+    time: datetime
+    rate: float
+    low: float
+    high: float
+    raw_rate: float | None = None
+
+
+def rate_over_time(
+    points: Sequence[RatePoint],
+    *,
+    limit: float | None = None,
+    alerts: Sequence[datetime] = (),
+    audits: Sequence[RatePoint] = (),
+    gaps: Sequence[datetime] = (),
+) -> str:
+    """The corrected rate in its band, beside the raw rate. The lines break at each of `gaps`."""
+    from matplotlib import dates
+
+    nothing = float("nan")
+    blank = [RatePoint(time, nothing, nothing, nothing) for time in gaps]
+    ordered = sorted([*points, *blank], key=lambda point: point.time)
+    times = _days([point.time for point in ordered])
+    few = len(points) <= MOST_MARKERS
+    with _axes() as axes:
+        axes.plot(
+            times, [point.rate for point in ordered], color=BLUE, label="True failure rate",
+            linewidth=2 if few else 1, marker="o" if few else "", markersize=4, zorder=3,
+        )  # fmt: skip
+        lows, highs = [point.low for point in ordered], [point.high for point in ordered]
+        axes.fill_between(times, lows, highs, color=BLUE, alpha=0.18, lw=0, label="95% range")
+        if few:
+            # A point with no neighbour has no band.
+            axes.vlines(times, lows, highs, color=BLUE, alpha=0.25, linewidth=3)
+        axes.plot(
+            times, [nothing if point.raw_rate is None else point.raw_rate for point in ordered],
+            color=INK, label="Flagged by the judge", linewidth=1.2 if few else 0.6,
+            linestyle="--" if few else "-", marker="." if few else "",
+        )  # fmt: skip
+        if limit is not None:
+            axes.axhline(limit, color=AMBER, linewidth=1.2, label="Limit")
+        if audits:
+            _with_ranges(axes, _days([audit.time for audit in audits]), audits, GREEN, "Audit", "D")
+        if alerts:
+            axes.plot(
+                _days(alerts), [0.97] * len(alerts), "v", color=RED, label="Alert",
+                transform=axes.get_xaxis_transform(),
+            )  # fmt: skip
+        if len(set(times)) == 1 and not audits:
+            axes.set_xlim(times[0] - 2, times[0] + 2)
+        locator = dates.AutoDateLocator(minticks=3, maxticks=8)  # type: ignore[no-untyped-call]
+        axes.xaxis.set_major_locator(locator)
+        # Each tick names its own month: the usual one in the corner is that of the last tick alone.
+        axes.xaxis.set_major_formatter(
+            dates.ConciseDateFormatter(  # type: ignore[no-untyped-call]
+                locator,
+                formats=["%Y", "%b %Y", "%d %b", "%H:%M", "%H:%M", "%H:%M:%S"],
+                zero_formats=["%Y", "%b %Y", "%d %b", "%d %b", "%H:%M", "%H:%M"],
+                show_offset=False,
+            )
+        )
+        axes.set_ylim(0, min(1.0, axes.get_ylim()[1] * 1.08))
+        return _svg(axes, "The true failure rate over time, with its 95% range")
+
+
+def agreement_by_round(rounds: Sequence[tuple[str, Share, Share]]) -> str:
+    """Each is a name for the axis, then catches real failures, then agrees on good traces."""
+    places = range(len(rounds))
+    catches, agrees = [each[1] for each in rounds], [each[2] for each in rounds]
+    with _axes() as axes:
+        _with_ranges(axes, [x - 0.08 for x in places], catches, BLUE, "Catches real failures", "o")
+        _with_ranges(axes, [x + 0.08 for x in places], agrees, GREEN, "Agrees on good traces", "s")
+        axes.axhline(0.9, color=INK, linestyle="--", linewidth=1, label="Target")
+        axes.axhline(0.8, color=AMBER, linestyle=":", linewidth=1.4, label="Minimum")
+        # Counting from the end always names the newest.
+        named = places[::-1][:: len(rounds) // 9 + 1]
+        axes.set_xticks(named, [rounds[place][0] for place in named])
+        axes.set_xlim(-0.5, max(1, len(rounds)) - 0.5)
+        lowest = min((share.low for share in (*catches, *agrees)), default=0)
+        axes.set_ylim(max(-0.02, min(lowest, 0.75) - 0.05), 1.02)
+        return _svg(axes, "Both numbers in each round, with their 95% ranges")
+
+
+def _days(times: Sequence[datetime]) -> list[float]:
+    return [(time - datetime(1970, 1, 1)).total_seconds() / 86400 for time in times]
+
+
+def _with_ranges(
+    axes: "Axes",
+    places: Sequence[float],
+    shares: Sequence[Share] | Sequence[RatePoint],
+    colour: str,
+    label: str,
+    marker: str,
+) -> None:
+    axes.vlines(places, [s.low for s in shares], [s.high for s in shares], color=colour, lw=1.6)
+    axes.plot(places, [s.rate for s in shares], marker, color=colour, label=label, zorder=4)
+
+
+@contextmanager
+def _axes() -> Iterator["Axes"]:
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import MaxNLocator
+
+    with _drawing, rc_context(_STYLE):
+        # Fixed margins: a layout engine would draw the figure twice.
+        axes = Figure(figsize=(9, 3.4)).add_axes((0.06, 0.14, 0.92, 0.74))
+        axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        axes.yaxis.set_major_formatter(lambda share, _: f"{share * 100:.3g}%")
+        axes.grid(axis="y", color=INK, alpha=0.2)
+        yield axes
+
+
+def _svg(axes: "Axes", description: str) -> str:
+    axes.legend(loc="lower left", bbox_to_anchor=(-0.01, 1), ncols=6, frameon=False)
+    buffer = io.StringIO()
+    figure = axes.get_figure(root=True)
+    assert figure is not None
+    unsigned = dict.fromkeys(("Date", "Creator", "Format", "Type"))
+    figure.savefig(buffer, format="svg", transparent=True, metadata=unsigned)
+    drawing = buffer.getvalue().partition("<svg ")[2]
+    # Matplotlib's own style sheet selects `*`, which inline would reach the whole page.
+    drawing = drawing.replace(">*{", ">svg.plot *{").replace(INK, f"var(--plot-ink, {INK})")
+    return f'<svg class="plot" role="img" aria-label="{escape(description)}" {drawing}'

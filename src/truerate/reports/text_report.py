@@ -1,0 +1,93 @@
+"""A judge's history, ending with the summary that people paste to their team."""
+
+from collections.abc import Iterator
+
+from truerate.estimates import describe_estimate
+from truerate.labels import ClassCounts, Members, Split
+from truerate.reports.audit_descriptions import describe_audit
+from truerate.reports.status import JudgeStatus
+from truerate.steps import indented
+from truerate.validation import (
+    State,
+    describe_change,
+    describe_drift,
+    describe_final_test,
+    describe_model,
+    describe_round,
+)
+from truerate.wording import counted
+
+
+def describe_labels(members: Members) -> Iterator[str]:
+    for split in (*Split, None):
+        counts = ClassCounts.of(members.dealt_to(split))
+        if counts.total:
+            yield f"{split or 'waiting':<9}{counts}"
+    held_out = {
+        "picked or labelled with a verdict known, scored apart": sum(
+            member.usable and member.apart for member in members.all
+        ),
+        "on which reviewers are tied, covered both ways": sum(one.tied for one in members.all),
+        "to re-check, held out": sum(member.recheck for member in members.all),
+    }
+    yield from (f"{counted(count, 'trace')} {why}" for why, count in held_out.items() if count)
+    if not members.all:
+        yield "none yet"
+
+
+def describe_results(status: JudgeStatus) -> Iterator[str]:
+    """The last round, the final test and the rate."""
+    if tuned := status.last_round:
+        current = tuned.fingerprint == status.version.fingerprint
+        yield f"Last tuning round ({tuned.number}{'' if current else ', of an earlier version'})"
+        yield from indented(describe_round(tuned))
+    else:
+        yield "No tuning round yet"
+    validation = status.validation
+    if validation.final_test is None:
+        yield "No final test yet"
+    elif validation.state == State.OUT_OF_DATE:
+        yield validation.why_out_of_date
+    else:
+        yield "Final test"
+        yield from indented(describe_final_test(validation.final_test))
+        if validation.drift:
+            yield f"  Drifted since. {describe_drift(validation.drift)}"
+    if status.estimate:
+        yield f"Estimate of {status.estimate.estimated_at:%Y-%m-%d}"
+        yield from indented(describe_estimate(status.estimate))
+    elif not status.audit:
+        yield "No current estimate"
+    if status.audit:
+        yield f"Audit of {status.audit.audit.drawn_at:%Y-%m-%d}"
+        yield from indented(describe_audit(status.audit, validation.final_test))
+
+
+def summary(status: JudgeStatus) -> Iterator[str]:
+    version = status.version
+    yield f"Judge: {status.judge} (version {version.fingerprint[:8]})"
+    yield f"Failure mode: {status.members.mode}. {version.definition}"
+    yield f"Model: {describe_model(version.model, version.model_version)}"
+    yield from describe_results(status)
+    if status.rounds:
+        yield "What changed in each round"
+    for tuned in status.rounds:
+        yield (
+            f"  Round {tuned.number}: {describe_change(tuned)}. Catches {tuned.caught} of "
+            f"{tuned.failures}, agrees on {tuned.agreed} of {tuned.good}."
+        )
+    yield f"Next step: {status.next_step}"
+
+
+def report(status: JudgeStatus) -> Iterator[str]:
+    yield f"Labels of {status.members.mode}"
+    yield from indented(describe_labels(status.members))
+    for tuned in status.rounds:
+        yield ""
+        yield (
+            f"Round {tuned.number}, {tuned.finished_at:%Y-%m-%d %H:%M} UTC, version "
+            f"{tuned.fingerprint[:8]}: {describe_change(tuned)}"
+        )
+        yield from indented(describe_round(tuned))
+    yield from ("", "Summary", "-------")
+    yield from summary(status)

@@ -1,0 +1,179 @@
+"""Drawing and storing the random samples that estimates judge."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+from truerate import sql
+from truerate.errors import BadInput
+from truerate.judges import JudgeVersion, Purpose, Run, run_id_for, run_judge
+from truerate.labels import sealed_content
+from truerate.models import CallOptions
+from truerate.project_folder import ProjectFolder
+from truerate.samples.tables import SAMPLED_TRACES, SAMPLES, Population, Sample
+from truerate.store import parquet_files
+from truerate.traces import DrawnSample, NoTimes, ReadOptions, Trace, draw_sample, is_read_once
+from truerate.values import digest, now
+from truerate.watching import watcher
+
+# Past this, the final test's error rules the range, and more calls buy almost nothing.
+DEFAULT_SAMPLE_SIZE = 2000
+TRACES_A_PART = 10_000
+
+
+def sample_source(
+    project: ProjectFolder,
+    modes: Collection[str],
+    source: str,
+    size: int = DEFAULT_SAMPLE_SIZE,
+    window: tuple[datetime, datetime] | None = None,
+    *,
+    name: str | None = None,
+    times_optional: bool = False,
+) -> Sample:
+    """A random sample of production traces, read with the saved field mapping.
+
+    With `times_optional`, a source whose traces have no times is taken to hold only the window's.
+    """
+    with project.store.scratch() as scratch:
+        draw = partial(
+            draw_sample,
+            source,
+            _read_options(project),
+            size=_checked(size),
+            # Ids that start again in each window must not be drawn alike in each.
+            seed=f"{project.seed} {window[0]}" if window else str(project.seed),
+            scratch=scratch,
+        )
+        try:
+            drawn = draw(window=window)
+        except NoTimes:
+            if not times_optional:
+                raise
+            drawn = draw()
+        for note in drawn.notes:
+            watcher().note(note)
+        # Sealed traces stay in the sample, to count by their labels. No judge is sent them.
+        sealed = project.store.value(
+            f"SELECT count(*) FROM {parquet_files([drawn.path])} "
+            "WHERE content_hash IN (SELECT unnest($sealed::VARCHAR[]))",
+            sealed=list(sealed_content(project, modes)),
+        )
+        drawn, name = replace(drawn, size=drawn.size - sealed), name or Path(source).name
+        return _store(project, drawn, sealed, Population.PRODUCTION, name, window)
+
+
+def check_source(project: ProjectFolder, source: str) -> None:
+    """Finds a wrong path or field before anything is paid for or spent. It stores nothing."""
+    if is_read_once(source):
+        return
+    with project.store.scratch() as scratch:
+        if not draw_sample(source, _read_options(project), size=1, seed="", scratch=scratch).size:
+            raise BadInput(f"{source} holds no traces, so there is no rate to estimate.")
+
+
+def sample_unlabelled(project: ProjectFolder, mode: str, size: int = DEFAULT_SAMPLE_SIZE) -> Sample:
+    """A random sample of the project's traces that have no label in this mode."""
+    store, pool = project.store, sql.query("unlabelled_pool")
+    ((population, left_out),) = store.tuples(
+        f"SELECT count(*), count(*) FILTER (sealed) FROM ({pool})", mode=mode
+    )
+    with store.scratch() as scratch:
+        path = scratch / "sample"
+        count = store.copy_to(
+            path,
+            f"""SELECT * FROM {{stored.traces}} SEMI JOIN (
+                    SELECT trace_id FROM ({pool}) WHERE NOT sealed
+                    ORDER BY md5($seed || trace_id) LIMIT $size
+                ) USING (trace_id)""",
+            mode=mode,
+            seed=f"sample {project.seed} ",
+            size=_checked(size),
+        )
+        drawn = DrawnSample(path=path, size=count, population=population, notes=())
+        return _store(project, drawn, left_out, Population.UNLABELLED, None, None)
+
+
+def judge_sample(
+    project: ProjectFolder,
+    judge: str,
+    version: JudgeVersion,
+    sample: Sample,
+    options: CallOptions,
+    expect_models: Collection[str] = (),
+) -> Run:
+    mode = project.judge(judge).mode
+    in_sample = "FROM {stored.sampled_traces} WHERE sample_id = $sample_id"
+    sealed = sealed_content(project, [mode])
+    hashes = project.store.tuples(f"SELECT content_hash {in_sample}", sample_id=sample.sample_id)
+    left_out = sorted(sealed.intersection(row[0] for row in hashes))
+
+    def traces() -> Iterator[Trace]:
+        # Sorting holds its rows' text, so a large sample is shuffled a part at a time.
+        parts = len(hashes) // TRACES_A_PART + 1
+        for part in range(parts):
+            query = f"""SELECT * {in_sample} AND content IS NOT NULL
+                        AND ('0x' || right(md5(trace_id), 8))::BIGINT % {parts} = {part}
+                        ORDER BY md5(trace_id)"""
+            for row in project.store.stream(query, sample_id=sample.sample_id):
+                if row["content_hash"] not in sealed:
+                    yield Trace.from_row(row)
+
+    models = sorted(expect_models)
+    return run_judge(
+        project,
+        judge,
+        version,
+        traces,
+        replace(options, expect_models=frozenset(models)),
+        run_id=run_id_for(version, options, judge, mode, sample.sample_id, left_out, models),
+        purpose=Purpose.SAMPLE,
+        title="Sample",
+    )
+
+
+def _read_options(project: ProjectFolder) -> ReadOptions:
+    return ReadOptions(saved=project.settings.fields, redact=project.settings.project.redact)
+
+
+def _checked(size: int) -> int:
+    if size < 1:
+        raise BadInput(f"A sample holds 1 trace or more, not {size}.")
+    return size
+
+
+def _store(
+    project: ProjectFolder,
+    drawn: DrawnSample,
+    left_out: int,
+    population: Population,
+    source: str | None,
+    window: tuple[datetime, datetime] | None,
+) -> Sample:
+    """The same traces drawn again are the same sample."""
+    store, rows = project.store, parquet_files([drawn.path])
+    content = store.value(
+        "SELECT bit_xor(md5_number(concat_ws(' ', trace_id, content_hash, group_id, fields)))"
+        f"::VARCHAR FROM {rows}"
+    )
+    sample = Sample(
+        sample_id=digest(population, source, window, drawn.population, content),
+        population=population,
+        source=source,
+        population_size=drawn.population,
+        size=drawn.size,
+        left_out=left_out,
+        window_start=window[0] if window else None,
+        window_end=window[1] if window else None,
+        drawn_at=now(),
+    )
+    with store.lock():
+        if stored := store.find(SAMPLES, sample_id=sample.sample_id):
+            # Another of its traces may have been sealed, or unsealed, since.
+            return sample.model_copy(update={"drawn_at": stored[0].drawn_at})
+        query = f"WITH drawn AS (FROM {rows}) {sql.query('sample_rows')}"
+        store.append_query(SAMPLED_TRACES, query, sample_id=sample.sample_id)
+        store.append(SAMPLES, [sample])
+    return sample

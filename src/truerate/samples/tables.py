@@ -1,0 +1,36 @@
+"""The random samples that estimates and audits judge."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from truerate.store import Table
+from truerate.traces import TraceColumns
+from truerate.values import Frozen
+
+
+class SampledTrace(TraceColumns):
+    sample_id: str
+
+
+class Population(StrEnum):
+    PRODUCTION = "production"
+    UNLABELLED = "unlabelled"
+
+
+class Sample(Frozen):
+    sample_id: str
+    population: Population
+    source: str | None
+    population_size: int
+    size: int
+    # Copies of sealed test or reserve traces, which no judge may see.
+    left_out: int
+    window_start: datetime | None = None
+    window_end: datetime | None = None
+    drawn_at: datetime
+
+
+SAMPLES = Table("samples", Sample, key=("sample_id",))
+SAMPLED_TRACES = Table(
+    "sampled_traces", SampledTrace, key=("sample_id", "trace_id"), whole_batches=True
+)

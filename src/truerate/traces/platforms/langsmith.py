@@ -1,0 +1,83 @@
+"""LangSmith's runs and feedback."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from truerate.traces.platforms.base import (
+    Format,
+    Score,
+    Step,
+    StepKind,
+    apart_from,
+    decoded,
+    table,
+    tables,
+)
+from truerate.traces.platforms.steps import UNANSWERED
+from truerate.traces.readers.field_names import GROUPS, Record, plain_name
+from truerate.traces.readers.layout import SCORES
+
+_KINDS: dict[str, StepKind] = {"llm": "llm", "tool": "tool", "retriever": "retrieval"}
+# `session_id` is the project, and `feedback_stats` an average of people's and models' scores.
+_NOT_KEPT = frozenset(
+    ("id", "trace_id", "parent_run_id", "start_time", "inputs", "outputs", "extra", "events")
+) | {
+    "session_id",
+    "feedback_stats",
+    "serialized",
+    "child_runs",
+    "inputs_preview",
+    "outputs_preview",
+}
+
+
+def _steps(run: Record, above: Step | None = None) -> Iterator[Step]:
+    metadata = table(table(run.get("extra")).get("metadata")) or table(run.get("metadata"))
+    kind = _KINDS.get(run["run_type"], "other")
+    parent = run.get("parent_run_id") or (above.id if above else None)
+    step = Step(
+        run.get("trace_id") or (above.trace_id if above else parent or run["id"]),
+        run["id"],
+        parent,
+        kind,
+        run.get("name"),
+        run.get("start_time"),
+        decoded(run.get("inputs")),
+        _result(run) if kind == "tool" else decoded(run.get("outputs")),
+        group=next((metadata[key] for key in metadata if plain_name(key) in GROUPS), None),
+        fields=apart_from(run, _NOT_KEPT)
+        | {"metadata": metadata or None, UNANSWERED: run.get("status") == "pending"},
+    )
+    yield step
+    for child in tables(run.get("child_runs")):
+        yield from _steps(child, step)
+
+
+def _result(run: Record) -> Any:
+    outputs = table(run.get("outputs"))
+    result = outputs.get("output", outputs or run.get("error"))
+    if isinstance(result, dict) and result.get("type") == "tool":
+        return result.get("content")
+    return result
+
+
+def _plain_feedback(row: Record) -> Record | None:
+    source = table(row.get("feedback_source"))
+    # Evaluators write "model" and scripts "api". People use the app.
+    if source.get("type", "app") != "app" or not (row.get("trace_id") or row["run_id"]):
+        return None
+    value = row["value"] if isinstance(row.get("value"), str) and row["value"] else row.get("score")
+    reviewer = source.get("user_name") or source.get("user_id")
+    time = row.get("modified_at") or row.get("created_at")
+    score = Score(row["key"], value, row.get("comment"), reviewer, time)
+    return {"trace_id": row.get("trace_id") or row["run_id"], SCORES: [score]}
+
+
+RUNS = Format(
+    "LangSmith runs", lambda row: {"id", "run_type", "inputs"} <= row.keys(), steps=_steps
+)
+FEEDBACK = Format(
+    "LangSmith feedback",
+    lambda row: {"run_id", "key"} <= row.keys() and ("score" in row or "value" in row),
+    _plain_feedback,
+)

@@ -1,0 +1,224 @@
+"""JSON Lines, and JSON documents of any size."""
+
+import json
+import re
+from collections.abc import Collection, Iterator, Sequence
+from operator import attrgetter
+from typing import IO, Any
+
+import msgspec
+
+from truerate.errors import BadInput
+from truerate.traces.faults import MAX_ROW_BYTES, ROW_TOO_LARGE, TOO_DEEP, BadRow
+from truerate.traces.readers.field_names import (
+    CONVERSATIONS,
+    IDS,
+    INPUTS,
+    OUTPUTS,
+    Record,
+    plain_name,
+)
+from truerate.traces.readers.files.base import FENCE, RowFile, Skimmed, decoded, opened, skimmed
+from truerate.traces.readers.files.json_values import (
+    LENIENT,
+    not_json,
+    parse_json,
+    with_whole_characters,
+)
+
+_BLOCK = 1 << 20
+_NOT_AN_OBJECT = "it is not a JSON object with named fields"
+# An API's reply keeps its rows under one of these.
+_WRAPPERS = ("data", "traces", "rows", "records", "results", "items", "runs", "examples", "logs")
+
+
+class JsonLines(RowFile):
+    kind = "JSON Lines"
+
+    def rows(self) -> Iterator[tuple[int, Record]]:
+        for first, lines in self._blocks():
+            yield from self._parsed(enumerate(lines, first))
+
+    def rows_at(self, places: Collection[int]) -> Iterator[tuple[int, Record]]:
+        waiting = sorted(places, reverse=True)
+        for first, lines in self._blocks():
+            while waiting and waiting[-1] < first + len(lines):
+                place = waiting.pop()
+                yield from self._parsed(iter([(place, lines[place - first])]))
+            if not waiting:
+                return
+
+    def skim(self, keys: Sequence[str]) -> Iterator[Skimmed]:
+        slots = {key: f"field{index}" for index, key in enumerate(dict.fromkeys(keys))}
+        try:
+            partial_row = msgspec.defstruct(
+                "PartialRow",
+                [(slot, Any, None) for slot in slots.values()],
+                rename={slot: key for key, slot in slots.items()},
+                gc=False,
+            )
+        except ValueError:  # It takes no name that JSON would have to escape.
+            yield from super().skim(keys)
+            return
+        decode = msgspec.json.Decoder(partial_row).decode
+        for first, lines in self._blocks():
+            try:
+                parts = list(map(decode, lines))
+            except (ValueError, RecursionError):
+                slowly = skimmed(list(self._parsed(enumerate(lines, first))), keys)
+                yield slowly._replace(rows=[lines[place - first] for place in slowly.places])
+            else:
+                columns = [list(map(attrgetter(slots[key]), parts)) for key in keys]
+                yield Skimmed(range(first, first + len(lines)), columns, lines)
+
+    def _parsed(self, lines: Iterator[tuple[int, bytes]]) -> Iterator[tuple[int, Record]]:
+        for place, line in lines:
+            if line.isspace():
+                continue
+            try:
+                row = parse_json(line)
+            except BadRow as fault:
+                if FENCE.fullmatch(line.decode("utf-8-sig", errors="replace")):
+                    continue
+                report = self.faults.bad if line.endswith(b"\n") else self.faults.cut_short
+                report(self.where(place), fault)
+                continue
+            if type(row) is dict:
+                yield place, row
+            else:
+                self.faults.bad(self.where(place), BadRow(_NOT_AN_OBJECT))
+
+    def _blocks(self) -> Iterator[tuple[int, list[bytes]]]:
+        with opened(self.path, self.name, self.faults) as file:
+            first = 1
+            while lines := self._block(file, first):
+                yield first, lines
+                first += len(lines)
+
+    def _block(self, file: IO[bytes], first: int) -> list[bytes]:
+        lines, size = [], 0
+        while size < _BLOCK and (line := file.readline(MAX_ROW_BYTES)):
+            size += len(line)
+            lines.append(line)
+        if size >= MAX_ROW_BYTES and len(lines[-1]) == MAX_ROW_BYTES:
+            self.faults.bad(self.where(first + len(lines) - 1), BadRow(ROW_TOO_LARGE))
+            while (rest := file.readline(_BLOCK)) and not rest.endswith(b"\n"):
+                pass
+            lines[-1] = b"\n"
+        return lines
+
+
+class JsonDocument(RowFile):
+    """A list of rows, an object that wraps one, or objects one after another."""
+
+    kind = "JSON"
+    place_word = "item"
+
+    def rows(self) -> Iterator[tuple[int, Record]]:
+        with opened(self.path, self.name, self.faults) as file:
+            for place, row in enumerate(_Scanner(decoded(file), self.name).items(), 1):
+                if isinstance(row, dict):
+                    yield place, row
+                else:
+                    self.faults.bad(self.where(place), BadRow(_NOT_AN_OBJECT))
+
+
+def wrapped_rows(value: Any) -> list[Any] | None:
+    if not isinstance(value, dict):
+        return None
+    if rows := _from_columns(value):
+        return rows
+    is_row = {plain_name(key) for key in value} & {*IDS, *CONVERSATIONS, *INPUTS, *OUTPUTS}
+    if is_row and not str(value.get("format")).startswith("pmstack.project/"):
+        return None
+    lists = (value[key] for key in _WRAPPERS if isinstance(value.get(key), list))
+    return next((rows for rows in lists if all(isinstance(row, dict) for row in rows)), None)
+
+
+def _from_columns(table: dict[str, Any]) -> list[Record] | None:
+    """A data frame saved by column: pandas numbers the cells, and others list them."""
+    columns = list(table.values())
+    if len(columns) < 2 and not any(plain_name(key) in CONVERSATIONS for key in table):
+        return None
+    first = columns[0]
+    if isinstance(first, dict) and all(key.isdecimal() for key in first):
+        if all(isinstance(cells, dict) and cells.keys() == first.keys() for cells in columns):
+            return [{name: cells[key] for name, cells in table.items()} for key in first]
+    elif all(isinstance(cells, list) and len(cells) == len(first) > 1 for cells in columns):
+        # One trace's input and output can be lists too, but of messages.
+        inputs = [cells[0] for name, cells in table.items() if plain_name(name) in INPUTS]
+        if inputs and isinstance(inputs[0], str):
+            return [dict(zip(table, cells, strict=True)) for cells in zip(*columns, strict=True)]
+    return None
+
+
+class _Scanner:
+    """Takes values from the front of a text, holding little more than one of them at a time."""
+
+    _SPACE = re.compile(r"\s*")
+
+    def __init__(self, file: IO[str], name: str) -> None:
+        self._file, self._name = file, name
+        self._text, self._at, self._lines_before = "", 0, 0
+
+    def items(self) -> Iterator[Any]:
+        while mark := self._next_mark():
+            if mark == "[":
+                yield from self._list_items()
+            elif fence := FENCE.match(self._text, self._at):
+                self._at = fence.end()
+            else:
+                value = self._value()
+                rows = wrapped_rows(value)
+                yield from [value] if rows is None else rows
+
+    def _list_items(self) -> Iterator[Any]:
+        self._at += 1
+        while self._next_mark() != "]":
+            yield self._value()
+            mark = self._next_mark()
+            if mark == ",":
+                self._at += 1
+            elif mark != "]":
+                cause = "a comma is missing" if mark else "the file stops before its list ends"
+                raise self._broken(f"it is not valid JSON ({cause})", self._at)
+        self._at += 1
+
+    def _next_mark(self) -> str:
+        while True:
+            self._at = self._SPACE.match(self._text, self._at).end()  # type: ignore[union-attr]
+            if self._at < len(self._text) or not self._read_more():
+                return self._text[self._at : self._at + 1]
+
+    def _value(self) -> Any:
+        while True:
+            try:
+                value, end = LENIENT.raw_decode(self._text, self._at)
+                value = with_whole_characters(value, self._text[self._at : end])
+            except json.JSONDecodeError as error:
+                at_the_end = error.pos > len(self._text) - 16 or "Unterminated" in error.msg
+                if not (at_the_end and self._read_more()):
+                    raise self._broken(str(not_json(error)), error.pos) from None
+            except RecursionError:
+                raise self._broken(TOO_DEEP, self._at) from None
+            except UnicodeError:
+                raise
+            except ValueError:
+                raise self._broken("it holds a number with thousands of digits", self._at) from None
+            else:
+                self._at = end
+                return value
+
+    def _read_more(self) -> bool:
+        held = len(self._text) - self._at
+        if held >= MAX_ROW_BYTES:
+            raise self._broken(ROW_TOO_LARGE, self._at)
+        more = self._file.read(min(max(_BLOCK, 3 * held), MAX_ROW_BYTES - held))
+        if more:
+            self._lines_before += self._text.count("\n", 0, self._at)
+            self._text, self._at = self._text[self._at :] + more, 0
+        return bool(more)
+
+    def _broken(self, cause: str, at: int) -> BadInput:
+        line = self._lines_before + self._text.count("\n", 0, at) + 1
+        return BadInput(f"{self._name}, line {line}: {cause}. Mend it, or export the file again.")

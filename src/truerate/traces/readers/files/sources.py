@@ -1,0 +1,145 @@
+"""From what the user typed (a file, folder, glob or s3:// address) to files of rows."""
+
+import glob
+import json
+import re
+import shutil
+import tempfile
+from pathlib import Path, PurePosixPath
+
+from truerate.errors import BadInput, Incomplete
+from truerate.traces.faults import BadRow, Faults
+from truerate.traces.readers.files.base import FENCE, RowFile, opened
+from truerate.traces.readers.files.json_files import JsonDocument, JsonLines, wrapped_rows
+from truerate.traces.readers.files.json_values import parse_json
+from truerate.traces.readers.files.parquet import Parquet
+from truerate.traces.readers.files.tables import Delimited, Workbook
+
+_DATA_NAME = re.compile(r"\.(jsonl?|ndjson|csv|tsv|parquet|xlsx|log)([.-][\d-]+)?(\.gz)?$", re.I)
+_WILDCARD = re.compile(r"[*?\[]")
+_HEAD_BYTES = 1 << 20
+
+
+def open_source(
+    source: str, scratch: Path, faults: Faults, expected: frozenset[str] = frozenset()
+) -> list[RowFile]:
+    """The source's files in name order. A folder or a glob may have none."""
+    found = _from_s3(source, scratch) if source.startswith("s3://") else _local(source, scratch)
+    return [_row_file(path, name, faults, expected) for name, path in sorted(found.items())]
+
+
+def is_read_once(source: str) -> bool:
+    """A pipe cannot be opened a second time, and S3 would be downloaded again."""
+    path = Path(source).expanduser()
+    return source.startswith("s3://") or (path.exists() and not (path.is_file() or path.is_dir()))
+
+
+def _local(source: str, scratch: Path) -> dict[str, Path]:
+    path = Path(source).expanduser()
+    if path.is_file():
+        return {source: path}
+    if path.is_dir():
+        inside = (file for file in path.rglob("*") if _holds_data(file.relative_to(path).parts))
+        return {str(file): file for file in inside if file.is_file()}
+    if is_read_once(source):
+        with (
+            path.open("rb") as pipe,
+            tempfile.NamedTemporaryFile(dir=scratch, delete=False) as copy,
+        ):
+            shutil.copyfileobj(pipe, copy)
+        return {source: Path(copy.name)}
+    if _WILDCARD.search(source):
+        matches = glob.glob(str(path), recursive=True)  # noqa: PTH207 (the pattern may be absolute)
+        return {name: Path(name) for name in matches if Path(name).is_file()}
+    raise BadInput(f"There is no file or folder {source}. Check the path.")
+
+
+def _holds_data(parts: tuple[str, ...]) -> bool:
+    """Hidden files, Spark's _SUCCESS and a spreadsheet's ~$ lock file are not data."""
+    hidden = any(part.startswith((".", "_", "~$")) for part in parts)
+    return not hidden and bool(_DATA_NAME.search(parts[-1]))
+
+
+def _from_s3(source: str, scratch: Path) -> dict[str, Path]:
+    import pyarrow as pa
+    from pyarrow import fs
+
+    # Arrow takes its options after a question mark: ?endpoint_override=...&region=...
+    address, query = re.fullmatch(r"s3://(.*?)(\?\w+=.*)?", source, re.S).groups()  # type: ignore[union-attr]
+    keys, _, pattern = (
+        address.rpartition("@") if re.match(r"[^/]*@", address) else ("", "", address)
+    )
+    if keys:
+        raise BadInput(
+            "Give S3 keys in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, not the address."
+        )
+    wildcard = _WILDCARD.search(pattern)
+    base = (pattern[: wildcard.start()].rpartition("/")[0] if wildcard else pattern).rstrip("/")
+    try:
+        bucket, _ = fs.FileSystem.from_uri(f"s3://{pattern.partition('/')[0]}{query or ''}")
+        if not wildcard and bucket.get_file_info(base).is_file:
+            names = [base]
+        else:
+            selector = fs.FileSelector(base, recursive=True, allow_not_found=True)
+            listed = [info.path for info in bucket.get_file_info(selector) if info.is_file]
+            if wildcard:
+                names = list(filter(_glob_pattern(pattern).fullmatch, listed))
+            else:
+                names = [n for n in listed if _holds_data(PurePosixPath(n).relative_to(base).parts)]
+        if not names and bucket.get_file_info(base.partition("/")[0]).type == fs.FileType.NotFound:
+            raise FileNotFoundError("there is no such bucket")
+        folder = Path(tempfile.mkdtemp(dir=scratch))
+        copies = {name: folder / str(index) for index, name in enumerate(names)}
+        for name, copy in copies.items():
+            with bucket.open_input_stream(name, compression=None) as remote, copy.open("wb") as to:
+                shutil.copyfileobj(remote, to, 8 << 20)
+    except (pa.ArrowInvalid, FileNotFoundError) as error:
+        raise BadInput(f"Cannot read s3://{pattern}: {error}. Check the address.") from None
+    except OSError as error:
+        raise Incomplete(
+            f"Cannot read s3://{pattern}: {error}. Check the address and the AWS_ variables, "
+            "then run the command again."
+        ) from None
+    return {f"s3://{name}": copy for name, copy in copies.items()}
+
+
+def _glob_pattern(pattern: str) -> re.Pattern[str]:
+    meanings = {"**/": "(.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+    parts = re.split(r"(\*\*/?|[*?]|\[[\w-]+\])", pattern)
+    return re.compile(
+        "".join(
+            meanings.get(part, part) if index % 2 else re.escape(part)
+            for index, part in enumerate(parts)
+        )
+    )
+
+
+def _row_file(path: Path, name: str, faults: Faults, expected: frozenset[str]) -> RowFile:
+    """Contents decide, because exports are often named .json whatever they hold."""
+    with opened(path, name, faults) as file:
+        head = file.read(_HEAD_BYTES)
+    if head.startswith(b"PAR1"):
+        return Parquet(path, name, faults)
+    if head.startswith(b"PK\x03\x04"):
+        return Workbook(path, name, faults, expected)
+    encoding = json.detect_encoding(head)
+    text = head.decode(encoding, errors="replace").lstrip()
+    if fence := FENCE.match(text):
+        text = text[fence.end() :].lstrip()
+    if "\0" in text[:200].partition("\n")[0]:
+        raise BadInput(
+            f"{name} is not a kind of file that truerate reads. Export it as JSON Lines, JSON, "
+            "CSV, xlsx or Parquet."
+        )
+    named_lines = re.search(r"\.(jsonl|ndjson)\b", name, re.I)
+    is_json = named_lines or text[:1] in "{[" or re.search(r"\.json(\.gz)?$", name, re.I)
+    if re.search(r"\.[ct]sv(\.gz)?$", name, re.I) or not is_json:
+        return Delimited(path, name, faults, expected)
+    if not encoding.startswith("utf-8") or re.match(r"\[\s*[{\]\[]|\{\s*\n", text):
+        return JsonDocument(path, name, faults)
+    first_line, _, rest = text.partition("\n")
+    try:
+        is_document = wrapped_rows(parse_json(first_line)) is not None
+    except BadRow:
+        is_document = not named_lines and not rest.startswith("{") and ".log" not in name
+    return (JsonDocument if is_document else JsonLines)(path, name, faults)

@@ -1,0 +1,101 @@
+"""What a label's value means. Which of 0 and 1 is the failure is never guessed."""
+
+import shlex
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+from truerate.errors import BadInput
+from truerate.traces.readers.field_names import id_text, plain_name
+from truerate.values import PassFail
+
+_FAILS = frozenset(("fail", "failed", "failure", "problem", "bad"))
+_PASSES = frozenset(("pass", "passed", "good"))
+_NOES = frozenset(("0", "false", "no", "n", "👎", "thumbsdown", "down"))
+_YESES = frozenset(("1", "true", "yes", "y", "👍", "thumbsup", "up"))
+_SKIN_TONES = dict.fromkeys((*range(0x1F3FB, 0x1F400), 0xFE0F))
+
+
+class LabelWords:
+    def __init__(self, fail_values: Iterable[str] = (), pass_values: Iterable[str] = ()) -> None:
+        fails, passes = {word_of(v) for v in fail_values}, {word_of(v) for v in pass_values}
+        if both := fails & passes:
+            raise BadInput(f"{both.pop()!r} is given as both --fail-value and --pass-value.")
+        meanings = _pair(_FAILS, _PASSES)
+        for one, other in ((_NOES, _YESES), (_YESES, _NOES), (_PASSES, _FAILS)):
+            if fails & one or passes & other:
+                meanings |= _pair(one, other)
+        self._meanings = meanings | _pair(fails, passes)
+        # With `--fail-value wrong` alone, the column's one other value is its pass. That is sound
+        # only if `wrong` is really there: `check_complete` sees to it.
+        self._open_fails = set() if passes else fails - _NOES - _YESES - _FAILS - _PASSES
+        self._other_value: str | None = None
+        self._saw_fail = False
+
+    def read(self, value: Any) -> PassFail | None:
+        """None for a blank, which is no label."""
+        if isinstance(value, list) and len(value) <= 1:
+            value = value[0] if value else None
+        if isinstance(value, list | dict):
+            raise UnknownWord("its label holds several values; name one of them, as in --label a.b")
+        word = word_of(value)
+        if not word:
+            return None
+        meaning = self._meanings.get(word)
+        if self._open_fails and meaning is not PassFail.FAIL:
+            self._other_value = self._other_value or word
+            if self._other_value == word:
+                return PassFail.PASS
+            if self._other_value not in self._meanings:
+                meaning = None  # That other value was taken for the pass, and may not be.
+        if meaning:
+            self._saw_fail |= word in self._open_fails
+            return meaning
+        shown = str(value).strip()[:40]
+        if self._open_fails:
+            raise UnclearLabel(
+                f"the label {shown!r} is a third value, after {self._other_value!r}. Say which "
+                "values mean pass with --pass-value, and which mean fail with --fail-value"
+            )
+        if not self._meanings.keys() & _NOES and word in _NOES | _YESES:
+            raise UnclearLabel(
+                f"the label {shown!r} could mean pass or fail. Say which value means fail, "
+                f"as in --fail-value {shlex.quote(shown)}"
+            )
+        raise UnknownWord(
+            f"the label {shown!r} is neither pass nor fail (say what it means with "
+            "--fail-value or --pass-value)"
+        )
+
+    def check_complete(self, source: str) -> None:
+        if self._other_value and not (self._saw_fail or self._other_value in self._meanings):
+            raise BadInput(
+                f"{source}: no label has the value given as --fail-value. Check its spelling, or "
+                f"confirm the other value with --pass-value {shlex.quote(self._other_value[:40])}."
+            )
+
+
+class UnclearLabel(Exception):
+    """Not a fault of one row, so --skip-bad does not pass over it."""
+
+
+class UnknownWord(UnclearLabel):
+    """A label such as `unsure` marks a hard case, and a test without those flatters the judge."""
+
+
+def is_ticked(value: Any) -> bool:
+    """For a box such as `close_call`, which people fill with x, yes, TRUE or a tick."""
+    word = word_of(value)
+    return bool(word) and word not in _NOES
+
+
+def _pair(fails: Iterable[str], passes: Iterable[str]) -> dict[str, PassFail]:
+    return dict.fromkeys(fails, PassFail.FAIL) | dict.fromkeys(passes, PassFail.PASS)
+
+
+def word_of(value: Any) -> str:
+    text = (id_text(value) or "").translate(_SKIN_TONES)
+    try:
+        return id_text(float(text)) or ""
+    except ValueError:
+        return plain_name(unicodedata.normalize("NFKC", text[:200])).removesuffix(".") or text

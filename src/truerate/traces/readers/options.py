@@ -1,0 +1,32 @@
+"""What a caller can say about how a source is read."""
+
+from pydantic import Field
+
+from truerate.settings import FieldMapping
+from truerate.values import Frozen
+
+
+class LabelOptions(Frozen):
+    # A field, or in a tool's export the name of a person's score.
+    field: str
+    why: str | None = None
+    # The field that names each label's reviewer. A field called `reviewer` is found unasked.
+    reviewer: str | None = None
+    fail_values: tuple[str, ...] = ()
+    pass_values: tuple[str, ...] = ()
+
+
+class ReadOptions(Frozen):
+    # Asked for in so many words: a source that lacks one of these is an error.
+    fields: FieldMapping = Field(default_factory=FieldMapping)
+    # The project's mapping, used only where a row has those fields.
+    saved: FieldMapping = Field(default_factory=FieldMapping)
+    redact: tuple[str, ...] = ()
+    skip_bad: bool = False
+    labels: LabelOptions | None = None
+    # Read ids and labels, and pass over any trace text beside them.
+    labels_only: bool = False
+    # Keep rows with no messages as traces, for a file that holds only labels and verdicts.
+    keep_empty: bool = False
+    # Fields that a judge sees. Rows of one id that differ in them are two contents.
+    judged_fields: tuple[str, ...] = ()

@@ -1,0 +1,151 @@
+"""The one reader behind `import`, `check`, `estimate --traces` and scheduled sources."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow.parquet as pq
+
+from truerate.traces.faults import Faults
+from truerate.traces.model import Trace
+from truerate.traces.readers.field_names import plain_name
+from truerate.traces.readers.intake import FoundLabel, Gatherer
+from truerate.traces.readers.options import LabelOptions, ReadOptions
+from truerate.traces.readers.required_fields import check_asked_fields, check_head
+from truerate.traces.readers.row_order import Ranking, Window
+from truerate.traces.readers.staged_file import StagedFile
+from truerate.traces.readers.trace_files import open_trace_files
+from truerate.wording import counted
+
+__all__ = [
+    "Choice",
+    "FoundLabel",
+    "LabelOptions",
+    "ReadOptions",
+    "Staged",
+    "read_source",
+    "staged_traces",
+]
+
+_MOST_ROWS_HELD = 50_000
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Which of a source's traces to take."""
+
+    size: int | None = None
+    seed: str = ""
+    window: Window | None = None
+    # The source is a log, whose last line may be half written.
+    live: bool = False
+
+
+@dataclass(frozen=True)
+class Staged:
+    # Parquet with TRACE_COLUMNS, one row for each trace id.
+    path: Path
+    traces: int
+    # The traces that there were to choose from.
+    population: int
+    labels: tuple[FoundLabel, ...]
+    files: int
+    formats: tuple[str, ...]
+    # Part of a trace (id, input, group ...) -> the field that held it.
+    fields_used: Mapping[str, str]
+    # Every field that the rows have.
+    keys: tuple[str, ...]
+    # Those that stay beside a trace's messages.
+    kept: tuple[str, ...]
+    # The names of people's scores in a tool's export, and how many of each.
+    score_names: Mapping[str, int]
+    duplicates: int
+    no_content: int
+    with_media: int
+    made_ids: int
+    skipped: int
+    notes: tuple[str, ...]
+
+
+def read_source(
+    source: str, options: ReadOptions, *, scratch: Path, choice: Choice | None = None
+) -> Staged:
+    """Stages the traces of a file, folder, glob or s3:// address in `scratch`."""
+    choice = choice or Choice()
+    faults = Faults(skip_bad=options.skip_bad, live=choice.live)
+    files = open_trace_files(source, options, scratch, faults)
+    notes: list[str] = []
+    with closing(StagedFile(scratch)) as staged:
+        gatherer = Gatherer(options, staged)
+        tally = gatherer.tally
+        for file in files:
+            check_head(file, gatherer, options)
+        unread = 0
+        if choice.size is None and choice.window is None:
+            for file in files:
+                for place, row in file.rows():
+                    gatherer.take(file, place, row)
+        else:
+            ranking = Ranking(files, gatherer, choice.seed, choice.window)
+            unread = _take_first(ranking, choice.size, gatherer, staged)
+            notes += ranking.notes()
+    for file in files:
+        file.check_unchanged()
+    if files:
+        check_asked_fields(source, gatherer, files)
+        gatherer.words.check_complete(source)
+    if passed_over := sum(file.passed_over for file in files):
+        notes.append(
+            f"Passed over {counted(passed_over, 'row')} with neither a trace nor a person's label, "
+            "such as failed calls and automatic scores."
+        )
+    for part in ("input", "output"):
+        saved, used = getattr(options.saved, part), tally.fields_used.get(part)
+        stood_in = saved and used and plain_name(saved) != plain_name(used)
+        if stood_in and not getattr(options.fields, part):
+            notes.append(f"The {part} is read from {used!r}, as there is no field {saved!r}.")
+    return Staged(
+        path=staged.path,
+        traces=staged.count,
+        population=staged.count + unread,
+        labels=tuple(gatherer.labels),
+        files=sum(file.count for file in files),
+        formats=tuple(dict.fromkeys(file.description for file in files)),
+        fields_used=tally.fields_used,
+        keys=tuple(tally.keys),
+        kept=tuple(tally.kept),
+        score_names=dict(tally.score_names),
+        duplicates=tally.duplicates,
+        no_content=tally.no_content,
+        with_media=tally.with_media,
+        made_ids=tally.made_ids,
+        skipped=faults.skipped,
+        notes=(*faults.notes(), *notes, *tally.notes()),
+    )
+
+
+def _take_first(ranking: Ranking, size: int | None, gatherer: Gatherer, staged: StagedFile) -> int:
+    """Takes traces in order of rank until there are enough, and says how many it never read."""
+    if size is None or size >= len(ranking):
+        for row in ranking.all_rows():
+            gatherer.take(*row)
+        return 0
+    rank = 0
+    while staged.count < size and rank < len(ranking):
+        # Each round is a pass over the files, so ask for enough to cover empty and repeated rows.
+        rows_per_trace = (rank + 1) / (staged.count + 1)
+        ahead = min(int((size - staged.count) * rows_per_trace * 1.1) + 50, _MOST_ROWS_HELD)
+        for rows in ranking.rows(rank, rank + ahead):
+            if staged.count == size:
+                break
+            rank += 1
+            for row in rows:
+                gatherer.take(*row)
+    return len(ranking) - rank
+
+
+def staged_traces(path: Path) -> Iterator[Trace]:
+    with pq.ParquetFile(path) as file:
+        for batch in file.iter_batches(1024):
+            yield from map(Trace.from_row, batch.to_pylist())

@@ -1,0 +1,44 @@
+"""A uniform, reproducible sample of a source that is too large to load."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from truerate.errors import BadInput
+from truerate.traces.readers.options import ReadOptions
+from truerate.traces.readers.reader import Choice, read_source
+
+# A quiet hour may hold a few blank rows. This many and nothing else is a broken log.
+_TOO_MANY_TO_BE_CHANCE = 10
+
+
+@dataclass(frozen=True)
+class DrawnSample:
+    # Parquet with TRACE_COLUMNS, one row for each trace id.
+    path: Path
+    size: int
+    # Traces in the source and window.
+    population: int
+    notes: tuple[str, ...]
+
+
+def draw_sample(
+    source: str,
+    options: ReadOptions,
+    *,
+    size: int | None,
+    seed: str,
+    scratch: Path,
+    window: tuple[datetime, datetime] | None = None,
+) -> DrawnSample:
+    """Draws `size` traces (None for all) whose time is in [start, end)."""
+    if size is not None and size < 1:
+        raise BadInput(f"A sample needs at least one trace, not {size}.")
+    choice = Choice(size, seed, window, live=True)
+    staged = read_source(source, options, scratch=scratch, choice=choice)
+    if not staged.traces and staged.no_content >= _TOO_MANY_TO_BE_CHANCE:
+        raise BadInput(
+            f"None of the {staged.no_content:,} rows of {source} has any content. Check that the "
+            "log keeps messages, and that [fields] in truerate.toml names their fields."
+        )
+    return DrawnSample(staged.path, staged.traces, staged.population, staged.notes)

@@ -1,0 +1,135 @@
+"""A source's files, each with its format, ready to give rows with the usual field names."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+from truerate.errors import BadInput, Incomplete
+from truerate.traces.faults import BadRow, Faults
+from truerate.traces.platforms.base import PLAIN_ROWS, Format
+from truerate.traces.platforms.recognition import format_of
+from truerate.traces.readers.field_names import Record, plain_name
+from truerate.traces.readers.files.base import RowFile
+from truerate.traces.readers.files.sources import open_source
+from truerate.traces.readers.joined_steps import JoinedSteps, join_steps, packed, trace_of_packed
+from truerate.traces.readers.layout import MAPPED
+from truerate.traces.readers.options import ReadOptions
+from truerate.traces.readers.times import AmbiguousDate
+
+_HEAD_ROWS = 100
+# What reaching into a row raises when the row is not shaped as its format says.
+_WRONG_SHAPE = (
+    *(BadRow, AmbiguousDate, RecursionError),
+    *(AttributeError, LookupError, TypeError, ValueError),
+)
+
+
+@dataclass
+class TraceFile:
+    file: RowFile
+    format: Format
+    # Rows that are no trace: failed calls, a model's scores.
+    passed_over: int = 0
+
+    def __post_init__(self) -> None:
+        self._at_first = self.file.path.stat()
+
+    def check_unchanged(self) -> None:
+        """A log may grow between two passes over it. One that was rotated has other lines."""
+        now = self.file.path.stat()
+        if now.st_ino != self._at_first.st_ino or now.st_size < self._at_first.st_size:
+            raise Incomplete(
+                f"{self.file.name} was replaced as it was read. Run the command again."
+            )
+
+    @property
+    def description(self) -> str:
+        kind = (self.file.sources[0] if isinstance(self.file, JoinedSteps) else self.file).kind
+        return kind if self.format is PLAIN_ROWS else f"{self.format.name} ({kind})"
+
+    @property
+    def count(self) -> int:
+        return len(self.file.sources) if isinstance(self.file, JoinedSteps) else 1
+
+    def rows(self) -> Iterator[tuple[int, Record]]:
+        self.passed_over = 0
+        return self.plain(self.file.rows())
+
+    def rows_at(self, places: Collection[int]) -> Iterator[tuple[int, Record]]:
+        return self.plain(self.file.rows_at(places))
+
+    def head(self) -> list[Record]:
+        return [row for _, row in islice(self.rows(), _HEAD_ROWS)]
+
+    def plain(self, rows: Iterator[tuple[int, Record]]) -> Iterator[tuple[int, Record]]:
+        return rows if self.format.plain is None else self._rewritten(rows)
+
+    def _rewritten(self, rows: Iterable[tuple[int, Record]]) -> Iterator[tuple[int, Record]]:
+        assert self.format.plain
+        for place, row in rows:
+            try:
+                plain = self.format.plain(row)
+            except _WRONG_SHAPE as error:
+                _report(self.file, place, self.format, error)
+            else:
+                if plain is None:
+                    self.passed_over += 1
+                else:
+                    yield place, plain
+
+
+def _report(file: RowFile, place: int, found: Format, error: Exception) -> None:
+    misshapen = BadRow(f"it does not fit the file's format, {found.name}")
+    file.faults.bad(file.where(place), error if isinstance(error, BadRow) else misshapen)
+
+
+def open_trace_files(
+    source: str, options: ReadOptions, scratch: Path, faults: Faults
+) -> list[TraceFile]:
+    scratch.mkdir(parents=True, exist_ok=True)
+    files: list[TraceFile] = []
+    of_steps: defaultdict[Format, list[RowFile]] = defaultdict(list)
+    for file in open_source(source, scratch, faults, _expected_names(options)):
+        if head := [row for _, row in islice(file.rows(), 10)]:
+            found = format_of(head)
+            if found.steps:
+                of_steps[found].append(file)
+            else:
+                files.append(TraceFile(file, found))
+    for found, sources in of_steps.items():
+        joined = join_steps(tuple(sources), _packed_steps(sources, found), scratch)
+        files.append(TraceFile(joined, replace(found, plain=trace_of_packed)))
+    return files
+
+
+def _packed_steps(sources: list[RowFile], found: Format) -> Iterator[tuple[int, int, bytes]]:
+    assert found.steps
+    for index, file in enumerate(sources):
+        for place, row in file.rows():
+            try:
+                steps = [packed(step) for step in found.steps(row)]
+            except _WRONG_SHAPE as error:
+                _report(file, place, found, error)
+            else:
+                yield from ((index, place, step) for step in steps)
+
+
+def _expected_names(options: ReadOptions) -> frozenset[str]:
+    asked = [getattr(one, part) for one in (options.fields, options.saved) for part in MAPPED]
+    if options.labels:
+        asked += [options.labels.field, options.labels.why, options.labels.reviewer]
+    return frozenset(plain_name(name) for name in asked if name)
+
+
+def no_such_field(source: str, flag: str, name: str, present: Iterable[str]) -> BadInput:
+    return BadInput(
+        f"{source} has no field {name!r}, which was given as --{flag}. Name one that it has.",
+        excerpt=field_list(present),
+    )
+
+
+def field_list(present: Iterable[str]) -> str:
+    listed = [name[:40] for name in dict.fromkeys(present) if not name.startswith("\0")]
+    return f"Its fields: {', '.join(listed[:40])}"

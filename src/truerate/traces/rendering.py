@@ -1,0 +1,104 @@
+"""A trace as the judge sees it.
+
+Stored judge versions depend on every character of this text, so it never changes.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from html import escape
+from typing import Any
+
+import orjson
+
+from truerate.settings import BUILT_IN_INPUTS
+from truerate.traces.model import Message, Trace
+
+# The tags that give a prompt its structure. Text from a trace can neither open nor close one.
+OWN_TAGS = frozenset(
+    {"trace", "example", "message", "tool_call", "tool_result", "context", "field"}
+)
+
+
+def render_trace(trace: Trace, inputs: Sequence[str], user_word: str) -> str:
+    """Retrieved context, then the messages in order, then the named fields."""
+    parts = [tagged("context", text) for text in trace.context] if "context" in inputs else []
+    parts += _messages(trace.messages, inputs, user_word)
+    for name in inputs:
+        if name not in BUILT_IN_INPUTS and (value := trace.field_value(name)) is not None:
+            parts.append(tagged("field", _field_text(value), name=name))
+    return "\n".join(parts)
+
+
+def plain_text(trace: Trace, source: str) -> str | None:
+    """The bare text for a slot, or None where it takes several messages and so needs tags."""
+    match source:
+        case "input":
+            asked = [m for m in _before_output(trace) if m.role in ("user", "assistant") and m.text]
+            if [message.role for message in asked] in ([], ["user"]):
+                return "".join(message.text for message in asked)
+            return None
+        case "output":
+            return "".join(m.text for m in trace.messages[len(_before_output(trace)) :][:1])
+        case "system":
+            return "\n\n".join(m.text for m in trace.messages if m.role == "system")
+        case "context":
+            return "\n\n".join(trace.context)
+        case "conversation" | "tools":
+            return None
+    value = trace.field_value(source)
+    return "" if value is None else _field_text(value)
+
+
+def render_source(trace: Trace, source: str, user_word: str) -> str:
+    """The tagged text for a slot that `plain_text` has none for."""
+    if source == "input":
+        return "\n".join(_messages(_before_output(trace), ("conversation",), user_word))
+    return render_trace(trace, (source,), user_word)
+
+
+def tagged(tag: str, text: str, **attributes: str) -> str:
+    named = "".join(f' {key}="{escape(value)}"' for key, value in attributes.items())
+    return f"<{tag}{named}>\n{defuse(text, OWN_TAGS)}\n</{tag}>"
+
+
+def defuse(text: str, tags: frozenset[str]) -> str:
+    """Writes `&lt;` for the `<` of these tags. Other markup and code stay as they are."""
+    return _opening(tags).sub("&lt;", text) if tags and "<" in text else text
+
+
+@lru_cache(maxsize=64)
+def _opening(tags: frozenset[str]) -> re.Pattern[str]:
+    names = "|".join(map(re.escape, sorted(tags)))
+    return re.compile(rf"<(?=\s*+/?\s*+(?:{names})(?![\w-]))", re.IGNORECASE)
+
+
+def _before_output(trace: Trace) -> tuple[Message, ...]:
+    """All that precedes the product's last answer."""
+    for index in reversed(range(len(trace.messages))):
+        if trace.messages[index].role == "assistant" and trace.messages[index].text:
+            return trace.messages[:index]
+    return trace.messages
+
+
+def _messages(messages: Iterable[Message], inputs: Sequence[str], user_word: str) -> Iterator[str]:
+    for message in messages:
+        if message.role == "tool":
+            if "tools" in inputs:
+                named = {"name": message.name} if message.name else {}
+                yield tagged("tool_result", message.text, **named)
+            continue
+        wanted = "system" if message.role == "system" else "conversation"
+        # An empty answer is worth seeing; the empty text beside a tool call is not.
+        if wanted in inputs and (message.text or not message.tool_calls):
+            role = user_word if message.role == "user" else message.role
+            yield tagged("message", message.text, role=role)
+        if "tools" in inputs:
+            for call in message.tool_calls:
+                yield tagged("tool_call", call.arguments, name=call.name)
+
+
+def _field_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    return orjson.dumps(value, option=orjson.OPT_SORT_KEYS).decode()

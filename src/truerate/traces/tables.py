@@ -1,0 +1,36 @@
+"""Imported traces, and the samples that estimates judge."""
+
+from datetime import datetime
+
+from truerate.store import Table
+from truerate.values import Frozen
+
+
+class TraceColumns(Frozen):
+    trace_id: str
+    content_hash: str
+    group_id: str | None
+    time: datetime | None
+    content: str | None
+    fields: str | None
+    # See `turn_marks`. They outlast the text, so that forgetting a trace regroups no others.
+    turns: str | None = None
+
+
+class StoredTrace(TraceColumns):
+    source: str
+    imported_at: datetime
+    # Its text is gone, so it is never judged or labelled again. Its labels and counts stay.
+    forgotten: bool = False
+
+
+# No key: de-duplicating would make every query hold all the text at once.
+class KeptPlace(Frozen):
+    """Where a trace stood in the random queue of format 1."""
+
+    trace_id: str
+    kept_place: str
+
+
+KEPT_PLACES = Table("kept_places", KeptPlace, key=())
+TRACES = Table("traces", StoredTrace, key=())

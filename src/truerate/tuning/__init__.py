@@ -1,1 +1,0 @@
-"""Help between rounds: causes, next moves, comparisons and suggestions."""

@@ -1,0 +1,82 @@
+"""Measuring a judge against labels: tuning rounds, final tests and the lock file."""
+
+from typing import TYPE_CHECKING
+
+from truerate.lazy import exports_on_first_use
+
+if TYPE_CHECKING:
+    from truerate.validation.advice.causes import CAUSE_MEANINGS, causes_of, record_cause, remedy
+    from truerate.validation.advice.comparisons import (
+        ComparedRun,
+        Comparison,
+        Entrant,
+        compare_rounds,
+        describe_comparison,
+        named_round,
+        round_before,
+        round_entrant,
+    )
+    from truerate.validation.advice.disagreements import Disagreement, find_disagreements
+    from truerate.validation.advice.drafts import Suggestion, accept_draft
+    from truerate.validation.advice.next_move import next_move
+    from truerate.validation.advice.other_models import on_model, options_for_model
+    from truerate.validation.advice.repeats import Flips, describe_flips
+    from truerate.validation.advice.reviewers import (
+        ReviewerPair,
+        describe_reviewers,
+        reviewer_pairs,
+    )
+    from truerate.validation.advice.tables import CAUSES, Cause, Draft
+    from truerate.validation.agreement import (
+        MINIMUM,
+        TARGET,
+        Judged,
+        both_above,
+        both_ways,
+        majority,
+        measure_agreement,
+    )
+    from truerate.validation.descriptions import (
+        UNCONFIRMED_MODEL,
+        against_the_bars,
+        describe_change,
+        describe_drift,
+        describe_final_test,
+        describe_model,
+        describe_outcome,
+        describe_round,
+        two_numbers,
+    )
+    from truerate.validation.drift import drift_between, drift_since
+    from truerate.validation.final_checks import refuse_unless_allowed
+    from truerate.validation.final_tests import abandon_final_test, spending_notice
+    from truerate.validation.known_tests import known_final_tests, mixes_behind
+    from truerate.validation.lock_writing import write_lock
+    from truerate.validation.mix import (
+        MOST_COMPARED,
+        JudgedRun,
+        SampleRun,
+        judged_traits,
+        traits_of,
+    )
+    from truerate.validation.outcomes import MEANINGS, few_failures_warning, refuse_failed_test
+    from truerate.validation.rounds import (
+        chosen_round,
+        first_request,
+        judge_tuning,
+        rescored,
+        round_of_version,
+        rounds_of,
+    )
+    from truerate.validation.state import (
+        State,
+        Validation,
+        current_final_test,
+        finished_test,
+        is_lost,
+        judge_any_version,
+        validation_of,
+    )
+    from truerate.validation.tables import FINAL_TESTS, Agreement, FinalTest, Outcome, Round
+else:
+    __getattr__, __all__ = exports_on_first_use(__name__)

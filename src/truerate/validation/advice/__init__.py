@@ -1,0 +1,1 @@
+"""Help between rounds: disagreements, next moves, comparisons and drafted rewordings."""

@@ -1,0 +1,75 @@
+"""The one cause that a person gives for each disagreement, and its remedy."""
+
+from truerate.errors import BadInput
+from truerate.project_folder import ProjectFolder
+from truerate.validation.advice.disagreements import Disagreement, find_disagreements
+from truerate.validation.advice.tables import CAUSES, Cause, RecordedCause
+from truerate.validation.tables import FinalTest, Round
+from truerate.values import now
+from truerate.wording import command
+
+CAUSE_MEANINGS = {
+    Cause.MISREAD_RULE: "The judge misread the rule",
+    Cause.WRONG_LABEL: "The label looks wrong",
+    Cause.MISSING_INPUT: "The judge could not see the deciding detail",
+    Cause.TWO_PROBLEMS: "The failure mode covers two problems",
+    Cause.UNREADABLE: "The reply was unreadable",
+}
+
+
+def remedy(project: ProjectFolder, judge: str, cause: Cause) -> str:
+    settings = project.judge(judge)
+    return {
+        Cause.MISREAD_RULE: (
+            f"Reword the rule in {settings.prompt}, in general words, or have a model draft it: "
+            + command("suggest", judge)
+        ),
+        Cause.WRONG_LABEL: (
+            f"The reviewer looks again: {command('label', settings.mode, '--queue', 'recheck')}"
+        ),
+        Cause.MISSING_INPUT: (
+            f"Add the field that holds it to `inputs` under [judges.{judge}] in truerate.toml."
+        ),
+        Cause.TWO_PROBLEMS: (
+            f"Split it. Narrow the definition of {settings.mode}, and add the other problem: "
+            + command("init", "--mode", "ID", "--definition", "TEXT", "--model", settings.model)
+        ),
+        Cause.UNREADABLE: (
+            f"End {settings.prompt} with the exact form of the reply. If replies were cut off, "
+            "raise max_tokens in the judge's params."
+        ),
+    }[cause]
+
+
+def record_cause(
+    project: ProjectFolder,
+    judge: str,
+    measured: Round | FinalTest,
+    trace_id: str,
+    cause: Cause,
+    reviewer: str,
+) -> Disagreement:
+    """It replaces any earlier cause for this judge and trace, and changes no label."""
+    found = find_disagreements(project, measured, trace_id)
+    if not found:
+        raise BadInput(
+            f"The judge and the reviewer do not disagree on a trace with the id {trace_id!r}. "
+            f"To list those that they do, run: {command('disagreements', judge)}"
+        )
+    row = RecordedCause(
+        judge=judge,
+        mode=measured.mode,
+        trace_id=trace_id,
+        cause=cause,
+        reviewer=reviewer,
+        after_label_id=project.store.value("SELECT max(label_id) FROM {stored.labels}"),
+        recorded_at=now(),
+    )
+    project.store.append(CAUSES, [row])
+    return found[0]
+
+
+def causes_of(project: ProjectFolder, judge: str) -> dict[str, Cause]:
+    """Trace id -> its latest cause. A cause lasts from round to round."""
+    rows = project.store.tuples("SELECT trace_id, cause FROM {causes} WHERE judge = $j", j=judge)
+    return {trace_id: Cause(cause) for trace_id, cause in rows}

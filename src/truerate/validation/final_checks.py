@@ -1,0 +1,179 @@
+"""What must hold before a version may spend a test set."""
+
+from collections import Counter
+
+from truerate.errors import Refused
+from truerate.judges import JudgeVersion, forgotten_versions
+from truerate.labels import (
+    TEST_LABELS_A_CLASS,
+    Claim,
+    ClassCounts,
+    Members,
+    Split,
+    TestSetState,
+    fresh_shortfall,
+    tests_run_elsewhere,
+    way_to_fresh_test,
+)
+from truerate.lock_file import LOCK_FILE
+from truerate.project_folder import ProjectFolder
+from truerate.validation.agreement import MINIMUM, above_but_for_doubt, both_above
+from truerate.validation.rounds import rescored, round_of_version
+from truerate.values import PassFail, digest
+from truerate.wording import command, counted, percent
+
+
+def refuse_unless_allowed(
+    project: ProjectFolder,
+    judge: str,
+    version: JudgeVersion,
+    members: Members,
+    standing: TestSetState,
+    *,
+    below_minimum: bool = False,
+) -> None:
+    if standing.spent:
+        raise already_spent(members, standing.claim)
+    if standing.claim is not None:
+        _refuse_another_version(project, standing.claim, version, judge)
+        return
+    _refuse_used_elsewhere(project, members)
+    _refuse_ties(members)
+    _refuse_untuned(project, judge, version, members.mode, below_minimum)
+    if not version.is_pinned:
+        raise Refused(
+            "model_not_pinned",
+            f"The model {version.model} is a floating alias: its provider can change it after "
+            f"the test. Under [judges.{judge}] in truerate.toml, name a dated model, or set "
+            f"model_version to what pins it (a digest or a snapshot id). Then run: "
+            f"{command('tune', judge)}",
+        )
+    counts = ClassCounts.of(members.testable(Split.TEST))
+    missing = counts.missing(TEST_LABELS_A_CLASS)
+    if missing.total:
+        raise Refused(
+            "test_too_small",
+            f"The test split has {counts} labels, and needs {TEST_LABELS_A_CLASS} of each: "
+            f"{missing.more}. It is not spent. About two in five new labels go to it. "
+            f"Run: {command('label', members.mode)}",
+        )
+
+
+def refuse_forgotten_test(
+    members: Members, claim: Claim, judge: str, version: JudgeVersion
+) -> None:
+    """`forget` can thin out a claimed test. One that a person has pasted cannot be released."""
+    frozen = zip(claim.trace_ids, claim.labels, strict=True)
+    left = Counter(label for trace_id, label in frozen if not members.by_id[trace_id].forgotten)
+    if min(left[label] for label in PassFail) < (1 if version.paste else TEST_LABELS_A_CLASS):
+        raise Refused(
+            "test_too_small",
+            "Too many traces of this unfinished test have been forgotten to finish it. It is not "
+            f"spent. Release it with: {command('final', judge, '--abandon')}",
+        )
+
+
+def hash_of_test(members: Members, trace_ids: tuple[str, ...]) -> str:
+    return digest(members.mode, sorted({members.by_id[one].content_hash for one in trace_ids}))
+
+
+def trace_ids_to_test(members: Members) -> tuple[str, ...]:
+    return tuple(member.trace_id for member in members.testable(Split.TEST))
+
+
+def already_spent(members: Members, claim: Claim | None) -> Refused:
+    by = f"by {claim.judge}" if claim and claim.judge else "in another tool"
+    return Refused(
+        "test_spent",
+        f"The test set of {members.mode} was spent {by}, and a test runs only once. "
+        f"{way_to_fresh_test(members)}",
+    )
+
+
+def _refuse_another_version(
+    project: ProjectFolder, claim: Claim, version: JudgeVersion, judge: str
+) -> None:
+    if claim.fingerprint != version.fingerprint:
+        lost = claim.fingerprint in forgotten_versions(project)
+        way = (
+            "Text in that version was forgotten, so"
+            if lost
+            else "Restore that version to finish it, or"
+        )
+        raise Refused(
+            "test_claimed",
+            f"An unfinished final test holds this test set, for another version of the judge "
+            f"({claim.judge}, {claim.fingerprint}). {way} "
+            f"release it with: {command('final', judge, '--abandon')}",
+        )
+
+
+def _refuse_used_elsewhere(project: ProjectFolder, members: Members) -> None:
+    """The same labels, imported into an empty data folder, would make much the same test again."""
+    elsewhere = tests_run_elsewhere(project, members.mode)
+    if unmarked := [one.test for one in elsewhere if one.used is None]:
+        raise Refused(
+            "test_spent",
+            f"{LOCK_FILE} records a test by {unmarked[0].judge} that this data folder does not "
+            "have, and does not say which traces it spent. With TRUERATE_DATA_DIR set to the "
+            f"folder in which it ran, `{command('status')}` adds them. If that folder is lost, "
+            f"and none of these labels was in it, delete that test from {LOCK_FILE}.",
+        )
+    if members.used_elsewhere and (shortfall := fresh_shortfall(members, Split.TEST)):
+        used = sum(len(members.groups[name]) for name in members.used_elsewhere)
+        raise Refused(
+            "test_spent",
+            f"{LOCK_FILE} records that {elsewhere[-1].test.judge} was tuned or tested on "
+            f"{used:,} of these traces in another data folder, and a test runs only once. The "
+            f"test split lacks {shortfall}. Run: {command('label', members.mode)}",
+        )
+
+
+def _refuse_ties(members: Members) -> None:
+    tied = sum(one.conflict or one.relabelled for one in members.testable(Split.TEST))
+    if tied:
+        raise Refused(
+            "ties_in_test",
+            f"Reviewers are tied on {counted(tied, 'trace')} of the test. Judges miss most where "
+            "people disagree, so the test waits for them. It is not spent. "
+            f"Run: {_resolve(members.mode)}",
+        )
+
+
+def _resolve(mode: str) -> str:
+    return command("label", mode, "--queue", "conflicts")
+
+
+def _refuse_untuned(
+    project: ProjectFolder, judge: str, version: JudgeVersion, mode: str, below_minimum: bool
+) -> None:
+    tuned = round_of_version(project, mode, version.fingerprint)
+    if tuned is None:
+        raise Refused(
+            "no_round",
+            f"This version of {judge} has no complete tuning round. Run: {command('tune', judge)}",
+        )
+    if not below_minimum and both_above(rescored(project, tuned), MINIMUM) != both_above(
+        tuned, MINIMUM
+    ):
+        raise Refused(
+            "no_round",
+            f"Labels have changed since round {tuned.number}, enough to carry {judge} across the "
+            f"80% minimum. Run: {command('tune', judge)}",
+        )
+    if not below_minimum and above_but_for_doubt(tuned, MINIMUM) and not tuned.relabelled:
+        raise Refused(
+            "below_minimum",
+            f"Whether the judge is above the 80% minimum depends on {counted(tuned.ties, 'tie')} "
+            f"in tuning. Resolve them with `{_resolve(mode)}`, then run: {command('tune', judge)}",
+        )
+    if not below_minimum and not both_above(tuned, MINIMUM):
+        doubt = " however the labels in doubt are settled" * bool(tuned.ties or tuned.relabelled)
+        raise Refused(
+            "below_minimum",
+            f"The judge is not good enough yet: in tuning it catches {tuned.caught} of "
+            f"{tuned.failures} real failures ({percent(tuned.catches_rate)}) and agrees on "
+            f"{tuned.agreed} of {tuned.good} good traces ({percent(tuned.agrees_rate)}), and "
+            f"both must be above 80%{doubt}. `--below-minimum` spends the test even so. To see "
+            f"what to change, run: {command('disagreements', judge)}",
+        )

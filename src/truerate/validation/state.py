@@ -1,0 +1,143 @@
+"""Whether a judge version has a final test that still describes it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from truerate.errors import Refused
+from truerate.judges import JudgeVersion, Run, changed_parts, current_version, forgotten_versions
+from truerate.labels import CLAIMS, Members, load_members, state_of_test_set, way_to_fresh_test
+from truerate.models import CallOptions
+from truerate.project_folder import ProjectFolder
+from truerate.samples import Sample, judge_sample
+from truerate.store import store_exists
+from truerate.traces import load_traces
+from truerate.validation.drift import drift_since
+from truerate.validation.known_tests import earlier_tests, known_final_tests
+from truerate.validation.lock_format import Drift, LockedTest
+from truerate.validation.tables import FinalTest, Outcome
+from truerate.validation.together import counted_together
+from truerate.wording import command, counted, listed
+
+
+class State(StrEnum):
+    NO_FINAL_TEST = "no_final_test"
+    OUT_OF_DATE = "out_of_date"
+    BELOW_MINIMUM = "below_minimum"
+    OVERFIT = "overfit"
+    DRIFTED = "drifted"
+    VALIDATED = "validated"
+
+
+@dataclass(frozen=True)
+class Validation:
+    state: State
+    # With the counts of all the version's tests. When it is out of date: the test
+    # that no longer applies, and what changed since.
+    final_test: FinalTest | None = None
+    changed: tuple[str, ...] = ()
+    # What an audit has found to differ from the final test.
+    drift: tuple[Drift, ...] = ()
+    # When it is out of date: False if `forget` has erased what undoing would need.
+    can_undo: bool = True
+
+    @property
+    def why_out_of_date(self) -> str:
+        what = f": {listed(self.changed)} changed" if self.changed else ""
+        way_back = (
+            "Undoing the change restores it."
+            if self.can_undo
+            else "Text that it needs has been forgotten, so nothing restores it."
+        )
+        return f"The final test is out of date{what}. {way_back}"
+
+
+def validation_of(project: ProjectFolder, judge: str, version: JudgeVersion) -> Validation:
+    """It belongs to the version, whatever the judge is called. With no store, the lock decides."""
+    known = known_final_tests(project, project.judge(judge).mode)
+    if own := [one for one in known if one.test.fingerprint == version.fingerprint]:
+        last = own[-1]
+        test = counted_together([*earlier_tests(project, last.test), last.test])
+        if changed := _changed_labels(project, last):
+            return Validation(State.OUT_OF_DATE, test, changed, can_undo=not is_lost(project, last))
+        drift = drift_since(project, test)
+        drifted = drift and test.outcome == Outcome.VALIDATED
+        return Validation(State.DRIFTED if drifted else State(test.outcome), test, drift=drift)
+    if earlier := [one for one in known if one.test.judge == judge]:
+        last = earlier[-1]
+        changed, can_undo = changed_parts(last.parts, version.parts), not is_lost(project, last)
+        return Validation(State.OUT_OF_DATE, last.test, changed, can_undo=can_undo)
+    return Validation(State.NO_FINAL_TEST)
+
+
+def is_lost(project: ProjectFolder, locked: LockedTest) -> bool:
+    """Its version lost text, or a label changed on a trace that can never be labelled again."""
+    test = locked.test
+    if test.fingerprint in forgotten_versions(project):
+        return True
+    changed = changed_test_labels(project, test)
+    if changed is None:
+        return locked.lost
+    return bool(changed) and len(load_traces(project, changed)) < len(changed)
+
+
+def finished_test(project: ProjectFolder, judge: str) -> FinalTest:
+    """The test whose verdicts people may read, current or not."""
+    test = validation_of(project, judge, current_version(project, judge)).final_test
+    if test is None:
+        raise Refused(
+            "no_final_test",
+            f"The test set is sealed until the final test. Run: {command('disagreements', judge)}",
+        )
+    return test
+
+
+def current_final_test(project: ProjectFolder, judge: str, version: JudgeVersion) -> FinalTest:
+    validation = validation_of(project, judge, version)
+    if validation.final_test is None:
+        raise Refused(
+            "no_final_test",
+            f"{judge} has had no final test, so its errors are not known and its rate cannot be "
+            f"corrected. Run: {command('final', judge)}",
+        )
+    if validation.state == State.OUT_OF_DATE:
+        members = load_members(project, validation.final_test.mode)
+        raise Refused(
+            "out_of_date",
+            f"{validation.why_out_of_date} {'Otherwise it' if validation.can_undo else 'It'} needs "
+            f"a new test. {_way_to_new_test(project, judge, members)}",
+        )
+    return validation.final_test
+
+
+def _way_to_new_test(project: ProjectFolder, judge: str, members: Members) -> str:
+    if state_of_test_set(project, members.mode, members.test_set).spent:
+        return way_to_fresh_test(members)
+    return f"Run: {command('run', judge)}"
+
+
+def changed_test_labels(project: ProjectFolder, test: FinalTest) -> list[str] | None:
+    """The test's traces whose labels differ today. None where it ran in another data folder."""
+    exists = store_exists(project.data_dir)
+    claims = project.store.find(CLAIMS, claim_id=test.final_test_id) if exists else []
+    if not claims:
+        return None
+    today = load_members(project, test.mode).by_id
+    frozen = zip(claims[0].trace_ids, claims[0].labels, strict=True)
+    return [trace_id for trace_id, label in frozen if today[trace_id].label != label]
+
+
+def _changed_labels(project: ProjectFolder, locked: LockedTest) -> tuple[str, ...]:
+    changed = changed_test_labels(project, locked.test)
+    if changed is None:
+        return (counted(locked.changed_labels, "test label"),) if locked.changed_labels else ()
+    names = ", ".join(changed[:3]) + (", ..." if len(changed) > 3 else "")
+    return (f"{counted(len(changed), 'test label')} ({names})",) if changed else ()
+
+
+def judge_any_version(
+    project: ProjectFolder, judge: str, version: JudgeVersion, sample: Sample, options: CallOptions
+) -> Run:
+    """With or without a final test. With one, the run is the one that an estimate would make."""
+    test = validation_of(project, judge, version).final_test
+    tested = test.reported_models if test and test.fingerprint == version.fingerprint else ()
+    return judge_sample(project, judge, version, sample, options, tested)
