@@ -57,7 +57,7 @@ def audit(
                 Limits(max_cost=max_cost, max_calls=max_calls),
             )
         (result,) = audit_results(project, mode, audit_id=drawn.audit_id)
-    record_readings(project, audit_results(project, mode))
+    record_readings(project)
     _answer_audit(project, judge, result)
 
 

@@ -118,13 +118,24 @@ def fullest(results: Iterable[AuditResult]) -> list[AuditResult]:
     return sorted((one for one in best.values() if one.rate), key=lambda r: r.audit.drawn_at)
 
 
-def record_readings(project: ProjectFolder, results: Sequence[AuditResult]) -> None:
-    """Bring the `audits` and `estimates` views up to date, given all the results of a mode."""
+def record_readings(project: ProjectFolder) -> None:
+    """Store each audit's rate as today's labels and definitions give it, for the views to read.
+
+    Call it before reading the `audits`, `estimates` or `windows` view.
+    """
+    if _changed_readings(project):
+        with project.store.lock():
+            project.store.append(AUDIT_READINGS, _changed_readings(project))
+
+
+def _changed_readings(project: ProjectFolder) -> list[AuditReading]:
+    by_mode = [audit_results(project, mode) for mode in project.settings.modes]
+    results = [result for results in by_mode for result in results]
     if not results:
-        return
+        return []
     stored = {row.audit_id: row for row in project.store.find(AUDIT_READINGS, "read_at")}
     changed = []
-    headlines = {one.audit.audit_id for one in fullest(results) if one.is_headline}
+    headlines = {one.audit.audit_id for own in by_mode for one in fullest(own) if one.is_headline}
     for result in results:
         before, rate = stored.get(result.audit.audit_id), result.rate
         reading = AuditReading(
@@ -139,8 +150,7 @@ def record_readings(project: ProjectFolder, results: Sequence[AuditResult]) -> N
         )
         if before is None or before.model_copy(update={"read_at": reading.read_at}) != reading:
             changed.append(reading)
-    if changed:
-        project.store.append(AUDIT_READINGS, changed)
+    return changed
 
 
 def _result(project: ProjectFolder, audit: Audit, drawn: Sequence[_Drawn]) -> AuditResult:

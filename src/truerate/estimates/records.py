@@ -1,16 +1,15 @@
 """The true failure rate of a sample, corrected for the judge's errors."""
 
-from collections.abc import Sequence
 from dataclasses import astuple
 from fractions import Fraction
 from typing import Any
 
-from truerate.audits import AuditResult, audit_results, fullest, record_readings
+from truerate.audits import AuditResult, record_readings
 from truerate.errors import BadInput, Refused
-from truerate.estimates.correction import Corrected, Flags, effective_counts, with_sealed_part
+from truerate.estimates.correction import Flags, effective_counts, with_sealed_part
 from truerate.estimates.error_rates import ErrorRates, Traffic, error_rates_for
 from truerate.estimates.repeated_traces import corrected_both_ways, flags_in_doubt
-from truerate.estimates.tables import ESTIMATES, Basis, Estimate
+from truerate.estimates.tables import ESTIMATES, Estimate
 from truerate.judges import JudgeVersion, Run
 from truerate.project_folder import ProjectFolder
 from truerate.samples import Population, Sample, sample_design_effect, sealed_part
@@ -112,7 +111,10 @@ def record_estimate(
         mode=run.mode,
         fingerprint=run.fingerprint,
         **vars(found),
-        **_resting_on(rates.basis, rates.audits),
+        basis=rates.basis,
+        audit_ids=tuple(one.audit.audit_id for one in rates.audits),
+        audit_dates=tuple(one.audit.drawn_at for one in rates.audits),
+        audit_labels=sum(one.labelled for one in rates.audits),
         **_mix(rates),
         raw_rate=run.flagged / run.traces,
         flagged=run.flagged,
@@ -131,47 +133,31 @@ def record_estimate(
         **sample.model_dump(exclude={"size", "drawn_at"}),
     )
     with project.store.lock():
-        stored = project.store.find(ESTIMATES, estimate_id=estimate.estimate_id)
-        if not stored:
+        if not project.store.find(ESTIMATES, estimate_id=estimate.estimate_id):
             project.store.append(ESTIMATES, [estimate])
-    results = audit_results(project, run.mode)
-    record_readings(project, results)
-    return _headline(stored[0] if stored else estimate, results)
+    return _headlines(project, "estimate_id = $id", id=estimate.estimate_id)[0]
 
 
 def estimates_of(project: ProjectFolder, judge: str) -> list[Estimate]:
     """Oldest first. An audited sample has its audited rate, from today's labels."""
-    query = """SELECT * FROM {stored.estimates} ANTI JOIN {_replaced} AS replaced USING (run_id)
-               WHERE judge = $judge ORDER BY coalesce(window_end, estimated_at), estimated_at"""
-    estimates = project.store.rows(Estimate, query, judge=judge)
-    modes = {estimate.mode for estimate in estimates} & project.settings.modes.keys()
-    results = [result for mode in modes for result in audit_results(project, mode)]
-    return [_headline(estimate, results) for estimate in estimates]
+    current = (
+        "judge = $judge AND run_id NOT IN (SELECT run_id FROM {_replaced} WHERE run_id NOTNULL)"
+    )
+    return _headlines(project, current, judge=judge)
+
+
+def _headlines(project: ProjectFolder, where: str, **parameters: str) -> list[Estimate]:
+    """Read from the view that dashboards read, so that the two cannot differ."""
+    record_readings(project)
+    order = "coalesce(window_end, estimated_at), estimated_at"
+    query = f"SELECT * FROM {{_headlines}} WHERE {where} ORDER BY {order}"
+    return project.store.rows(Estimate, query, **parameters)
 
 
 def _mix(rates: ErrorRates) -> dict[str, Any]:
     columns = ("moved_kind", "moved_field", "moved_from", "moved_to")
     moved = dict(zip(columns, astuple(rates.moved), strict=True)) if rates.moved else {}
     return {"mix_compared": rates.mix_compared, **moved}
-
-
-def _headline(estimate: Estimate, results: Sequence[AuditResult]) -> Estimate:
-    """An audit assumes nothing of the judge, so it counts whichever judge sorted the sample."""
-    key = (estimate.mode, estimate.sample_id)
-    own = fullest(one for one in results if (one.audit.mode, one.audit.sample_id) == key)
-    if not (own and own[0].is_headline and (found := own[0].rate)):
-        return estimate
-    audited = vars(Corrected(found.rate, found.low, found.high, contradiction=None))
-    return estimate.model_copy(update=audited | _resting_on(Basis.OWN_AUDIT, own))
-
-
-def _resting_on(basis: Basis, audits: Sequence[AuditResult]) -> dict[str, Any]:
-    return {
-        "basis": basis,
-        "audit_ids": tuple(one.audit.audit_id for one in audits),
-        "audit_dates": tuple(one.audit.drawn_at for one in audits),
-        "audit_labels": sum(one.labelled for one in audits),
-    }
 
 
 def _state(result: AuditResult) -> object:

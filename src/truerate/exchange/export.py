@@ -11,6 +11,7 @@ from pathlib import Path
 import duckdb
 
 from truerate import sql
+from truerate.audits import record_readings
 from truerate.errors import BadInput
 from truerate.exchange.text_columns import TEXT_FREE
 from truerate.files import move_into_place
@@ -31,6 +32,7 @@ def export_views(
     target, store = target.resolve(), project.store
     is_database = target.suffix.lower() in DATABASE_SUFFIXES
     _refuse_to_replace(target, is_database)
+    record_readings(project)
     if with_text:
         keep_out_of_git(target, project.root)
     with (

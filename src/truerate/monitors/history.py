@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import TypeVar
 
+from truerate.audits import record_readings
 from truerate.estimates import Basis
 from truerate.monitors.tables import AlertKind, WindowRecord
 from truerate.project_folder import ProjectFolder
@@ -53,6 +54,7 @@ def windows_of(
     project: ProjectFolder, monitor: str, judge: str, last: int = 10**9
 ) -> list[WindowResult]:
     """The `last` newest windows, oldest first."""
+    record_readings(project)
     query = """SELECT * FROM {windows} WHERE monitor = $monitor AND judge = $judge
                ORDER BY window_end DESC, window_start LIMIT $last"""
     return project.store.rows(WindowResult, query, monitor=monitor, judge=judge, last=last)[::-1]

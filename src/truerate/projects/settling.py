@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from truerate.audits import audit_results, record_readings
+from truerate.audits import record_readings
 from truerate.labels import Label, NewLabel, record_labels, settle_splits
 from truerate.project_folder import ProjectFolder
 from truerate.validation import write_lock
@@ -12,7 +12,7 @@ def settle_labels(project: ProjectFolder, mode: str) -> None:
     """Bring all that is stored from the mode's labels up to date with them."""
     with project.store.lock():
         settle_splits(project, mode)
-        record_readings(project, audit_results(project, mode))
+        record_readings(project)
         write_lock(project)
 
 
