@@ -19,7 +19,7 @@ lint: setup
 
 # The strict editable install is a tree of links, one for each file, so a new file needs it again.
 setup: $(VENV)/requirements.lock
-	@find src/truerate app flows tasks sql -type f -not -name '*.pyc' | sort \
+	@find src/truerate app deployments flows tasks sql -type f -not -name '*.pyc' | sort \
 		| cat - pyproject.toml > $(VENV)/sources.new
 	@test -d build && cmp -s $(VENV)/sources.new $(VENV)/sources || { \
 		$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --no-build-isolation \

@@ -88,7 +88,7 @@ def fill(store, names, where, count, singles, chunk):
 
 
 def build(bench, hours):
-    from truerate.flows.monitor import monitor
+    from truerate.flows import monitor
 
     Monitored(bench, schedule="0 * * * *", catch_up=0)
     rows = [row for n in (1, 2) for row in logged(f"r{n}", 10, 90, FIRST_DAY, release=n)]

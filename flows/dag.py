@@ -63,7 +63,7 @@ def always_on_prefect(project: ProjectFolder) -> Iterator[None]:
 @contextmanager
 def on_prefect_if_configured(project: ProjectFolder) -> Iterator[None]:
     """For single steps, which are not worth the seconds that starting a server takes."""
-    if server_is_configured():
+    if server_is_configured() and not on_prefect.get():
         with always_on_prefect(project):
             yield
     else:

@@ -10,8 +10,7 @@ from prefect import flow, get_run_logger
 from prefect.runtime import flow_run
 
 from truerate.errors import TruerateError
-from truerate.flows import monitor as monitoring
-from truerate.flows import revalidate as revalidation
+from truerate.flows import monitoring, revalidation
 from truerate.flows.dag import using_prefect
 from truerate.flows.server import keep_causes_out_of_logs
 from truerate.values import now

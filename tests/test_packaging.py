@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 
 CHECKOUT = Path(__file__).resolve().parents[1]
-LAYERS = {"src/truerate": "", "app": "app", "flows": "flows", "tasks": "tasks", "sql": "sql"}
+LAYERS = {"src/truerate": ""} | {
+    name: name for name in ("app", "deployments", "flows", "tasks", "sql")
+}
 
 
 def test_an_install_from_git_has_every_file_and_runs_the_demo_elsewhere(tmp_path):

@@ -1,6 +1,7 @@
 """What all of a project's methods share."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
@@ -23,8 +24,18 @@ class ProjectBase:
         return open_project(self.root)
 
     def _run(self, flow: Callable[Concatenate[str, P], R], *args: P.args, **kwargs: P.kwargs) -> R:
-        """Run a flow on the configured Prefect server, or else on none."""
+        """Run a flow on the configured Prefect server, or else on none.
+
+        Inside the caller's own flow it is a subflow. Import it in the method that runs it, since
+        that imports Prefect.
+        """
         from truerate.flows.dag import on_prefect_if_configured
 
         with on_prefect_if_configured(self._open()):
             return flow(str(self.root), *args, **kwargs)
+
+    def _on_server(self) -> AbstractContextManager[None]:
+        """Inside it, `_run` uses the configured Prefect server, or else a temporary one."""
+        from truerate.flows.dag import always_on_prefect
+
+        return always_on_prefect(self._open())

@@ -6,10 +6,10 @@ import typer
 
 from truerate.app.cli.results import MaxCalls, MaxCost
 from truerate.app.cli.shell import answer, invocation, open_project
-from truerate.flows import monitor as flows
+from truerate.flows import monitoring as flows
 from truerate.flows.dag import on_prefect_if_configured
 from truerate.judges import Limits
-from truerate.monitors import monitor_name, parse_moment, refuse_missing_store
+from truerate.monitors import MonitorRun, monitor_name, parse_moment, refuse_missing_store
 from truerate.tasks.monitoring import open_or_alert
 from truerate.values import now
 from truerate.wording import counted
@@ -53,7 +53,7 @@ def backfill(
         _answer(name, flows.backfill(str(project.root), name, start, end, limits))
 
 
-def _answer(name: str, run: flows.MonitorRun) -> None:
+def _answer(name: str, run: MonitorRun) -> None:
     windows = len({(window.window_start, window.window_end) for window in run.windows})
     line = (
         f"{name}: {counted(windows, 'window')} up to date, {counted(len(run.alerts), 'new alert')}."

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from truerate.flows.monitor import monitor
+from truerate.flows import monitor
 from truerate.monitors import describe_window, windows_of
 from truerate.settings import edit_settings
 

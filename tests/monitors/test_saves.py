@@ -1,7 +1,7 @@
 import pytest
 
 from truerate.errors import LimitReached, Refused
-from truerate.flows.revalidate import revalidate
+from truerate.flows import revalidate
 from truerate.flows.validation import tune
 from truerate.judges import Limits
 from truerate.monitors import Saves, within_daily_cap

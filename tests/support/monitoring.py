@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from truerate.flows.monitor import monitor
+from truerate.flows import monitor
 from truerate.settings import edit_settings
 from truerate.watching import Watcher, watched_by
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from truerate.monitors.tables import Channel
     from truerate.monitors.webhook import post_to_webhook, webhook_is_set
     from truerate.monitors.windows import (
+        MonitorRun,
         describe_window,
         judges_of,
         monitor_name,

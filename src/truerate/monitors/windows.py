@@ -20,7 +20,7 @@ from truerate.estimates import (
     unchecked,
 )
 from truerate.judges import Run
-from truerate.monitors.history import WindowResult
+from truerate.monitors.history import Alert, WindowResult
 from truerate.monitors.pinning import Watched
 from truerate.monitors.schedule import Window, closed_windows
 from truerate.monitors.tables import WINDOWS, WindowRecord, WindowState
@@ -29,10 +29,15 @@ from truerate.samples import Sample, likely_failures, sample_groups, sealed_part
 from truerate.stats import Stratum, design_effect
 from truerate.store import store_exists
 from truerate.validation import known_final_tests
-from truerate.values import now
+from truerate.values import Frozen, now
 from truerate.wording import command, counted
 
 MOST_WINDOWS = 10_000
+
+
+class MonitorRun(Frozen):
+    windows: list[WindowResult]
+    alerts: list[Alert]
 
 
 def monitor_name(project: ProjectFolder, name: str | None) -> str:

@@ -6,7 +6,7 @@ from datetime import datetime
 from truerate.flows.dag import dag
 from truerate.judges import Limits
 from truerate.monitors import (
-    Alert,
+    MonitorRun,
     Stops,
     Watched,
     Window,
@@ -36,14 +36,9 @@ from truerate.tasks.monitoring import (
     record_window,
     sample_window,
 )
-from truerate.values import Frozen, now
+from truerate.values import now
 from truerate.watching import watcher
 from truerate.wording import counted
-
-
-class MonitorRun(Frozen):
-    windows: list[WindowResult]
-    alerts: list[Alert]
 
 
 @dag

@@ -2,24 +2,66 @@
 
 import asyncio
 import os
+import secrets
 import signal
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from uuid import UUID
 
+from filelock import Timeout
 from prefect import get_client
 from prefect.runner import Runner
 
+from truerate.arguments import not_with
+from truerate.deployments.registration import announce_change, register
+from truerate.errors import Refused
+from truerate.files import read_text
+from truerate.flows.dag import prefect_home
 from truerate.flows.deployed import SERVING_VARIABLE
-from truerate.flows.deployments import announce_change, register
-from truerate.monitors import Saves, next_run
+from truerate.flows.server import Listening, prefect_server, server_is_configured
+from truerate.monitors import Saves, next_run, refuse_missing_store
 from truerate.project_folder import ProjectFolder
 from truerate.values import now
 from truerate.watching import watcher
 
+DEFAULT_PORT = 4200
 POLL_FILES_SECONDS = 0.25
 POLL_SERVER_SECONDS = 2
+
+
+def serve(project: ProjectFolder, port: int | None = None) -> None:
+    """Run until a signal stops it. `port` is for its own server, when none is configured."""
+    refuse_missing_store(project)
+    home, own_server = prefect_home(project), not server_is_configured()
+    not_with("a Prefect server configured", not own_server, port=port)
+    port = DEFAULT_PORT if port is None else port
+    try:
+        held = project.store.lock("serve").acquire(blocking=False)
+    except Timeout:
+        raise Refused(
+            "already_serving", f"`truerate serve` is already running for {project.root}."
+        ) from None
+    listening = Listening(port, _login(home / "login")) if own_server else None
+    with held, prefect_server(home, listening):
+        if own_server:
+            address = os.environ["PREFECT_API_URL"].removesuffix("/api")
+            watcher().note(
+                f"Prefect's UI: {address}  (its password is the line in {home / 'login'})"
+            )
+        if not project.settings.monitors:
+            watcher().note("truerate.toml has no [monitors.ID] table yet, so nothing is scheduled.")
+        asyncio.run(run_until_stopped(project))
+
+
+def _login(path: Path) -> str:
+    """It outlasts a restart, so an open browser tab stays signed in. Logs never hold it."""
+    if not path.exists() or not read_text(path).strip():
+        path.parent.mkdir(mode=0o700, exist_ok=True)
+        path.touch(mode=0o600)
+        path.write_text(f"truerate:{secrets.token_urlsafe(18)}\n", encoding="utf-8")
+    return read_text(path).strip()
 
 
 async def run_until_stopped(project: ProjectFolder) -> None:
