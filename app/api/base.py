@@ -2,9 +2,13 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from functools import wraps
+from inspect import isfunction
 from pathlib import Path
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
+from truerate.app.api.calls import api_call
+from truerate.app.api.data import Data, as_source
 from truerate.project_folder import ProjectFolder
 from truerate.projects import open_project
 
@@ -13,8 +17,16 @@ R = TypeVar("R")
 
 
 class ProjectBase:
-    def __init__(self, folder: str | Path = ".") -> None:
-        self.root = open_project(folder).root
+    def __init__(self, folder: str | Path = ".", *, progress: bool = True) -> None:
+        self._progress = progress
+        with api_call(progress):
+            self.root = open_project(folder).root
+
+    def __init_subclass__(cls) -> None:
+        """Every public method runs inside `api_call`, so that none can forget to."""
+        for name, method in list(vars(cls).items()):
+            if isfunction(method) and not name.startswith("_"):
+                setattr(cls, name, _as_api_call(method))
 
     def __repr__(self) -> str:
         return f"truerate.Project({str(self.root)!r})"
@@ -22,6 +34,10 @@ class ProjectBase:
     def _open(self) -> ProjectFolder:
         """The files as they are now: a person can edit them between any two calls."""
         return open_project(self.root)
+
+    def _source(self, data: Data) -> AbstractContextManager[str]:
+        """A path for any data, good until the block ends. A flow takes this, never the rows."""
+        return as_source(data, lambda: self._open().store.scratch())
 
     def _run(self, flow: Callable[Concatenate[str, P], R], *args: P.args, **kwargs: P.kwargs) -> R:
         """Run a flow on the configured Prefect server, or else on none.
@@ -39,3 +55,12 @@ class ProjectBase:
         from truerate.flows.dag import always_on_prefect
 
         return always_on_prefect(self._open())
+
+
+def _as_api_call(method: Callable[..., R]) -> Callable[..., R]:
+    @wraps(method)
+    def call(self: ProjectBase, /, *args: Any, **kwargs: Any) -> R:
+        with api_call(self._progress):
+            return method(self, *args, **kwargs)
+
+    return call

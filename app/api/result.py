@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from html import escape
 from typing import Any, Self
 
-from pydantic import PrivateAttr
+from pydantic import PrivateAttr, computed_field
 
-from truerate.steps import Line, as_call, worded
+from truerate.app.api.progress import printable
+from truerate.steps import Advice, Line, Step, as_call, worded
 from truerate.values import Frozen
 
 
@@ -26,9 +27,21 @@ class Result(Frozen):
         return self.model_dump(by_alias=True)
 
     def __str__(self) -> str:
-        return "\n".join(worded(line, as_call) for line in self._lines) or super().__repr__()
+        text = "\n".join(worded(line, as_call) for line in self._lines)
+        return printable(text) or super().__repr__()
 
     __repr__ = __str__
 
     def _repr_html_(self) -> str:
         return f'<pre style="white-space: pre-wrap">{escape(str(self))}</pre>'
+
+
+class Advised(Result):
+    """A result that says what to do next: in words, and as actions with their arguments."""
+
+    next_step: Line
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def next_steps(self) -> tuple[Step, ...]:
+        return self.next_step.steps if isinstance(self.next_step, Advice) else ()

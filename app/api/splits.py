@@ -1,6 +1,54 @@
 """Dealing labels into splits, and starting a fresh test."""
 
+from typing import TYPE_CHECKING, Any, Self
+
+from pydantic import Field
+
 from truerate.app.api.base import ProjectBase
+from truerate.app.api.result import Result
+from truerate.labels import ClassCounts, Members, Split
+
+if TYPE_CHECKING:
+    from truerate.project_folder import ProjectFolder
+
+
+class SplitCounts(Result):
+    fail: int
+    # `pass` in JSON. Python keeps that word for itself.
+    pass_: int = Field(serialization_alias="pass")
+
+
+class LabelCounts(Result):
+    """Where a failure mode's labels are."""
+
+    examples: SplitCounts
+    tuning: SplitCounts
+    test: SplitCounts
+    reserve: SplitCounts
+    waiting: SplitCounts
+    apart: int
+    conflicts: int
+    contested: int
+    recheck: int
+
+    @classmethod
+    def of(cls, members: Members, **more: Any) -> Self:
+        dealt = {one or "waiting": ClassCounts.of(members.dealt_to(one)) for one in (*Split, None)}
+        return cls(
+            **{str(name): SplitCounts(fail=n.failures, pass_=n.good) for name, n in dealt.items()},
+            apart=sum(member.usable and member.apart for member in members.all),
+            conflicts=sum(member.tied for member in members.all),
+            contested=sum(member.contested for member in members.all),
+            recheck=sum(member.recheck for member in members.all),
+            **more,
+        )
+
+
+def named_mode(project: "ProjectFolder", name: str | None) -> str:
+    """A judge's name will do for its mode's."""
+    if name is not None and name not in project.settings.modes and name in project.settings.judges:
+        return project.judge(name).mode
+    return project.mode_name(name)
 
 
 class SplitMethods(ProjectBase):

@@ -2,7 +2,6 @@
 
 import inspect
 import io
-import sqlite3
 import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -14,10 +13,10 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
+from truerate.app.api.calls import shown_by
 from truerate.app.cli.shell import Invocation, answer, invocation, say
 from truerate.app.cli.terminal import TerminalWatcher
 from truerate.errors import BadInput, Incomplete, Refused, TruerateError
-from truerate.watching import watched_by
 
 # Section of the help -> command -> "module:function". A command imports only its own module.
 COMMANDS = {
@@ -106,12 +105,10 @@ def main() -> None:
 
 def run(arguments: Sequence[str]) -> int:
     invocation.set(Invocation(as_json="--json" in arguments))
-    terminal = TerminalWatcher()
     try:
-        with watched_by(terminal):
+        with shown_by(TerminalWatcher()):
             return _dispatch(arguments)
     except TruerateError as stop:
-        terminal.end()
         return _report(stop)
 
 
@@ -131,14 +128,6 @@ def build_app(only: Sequence[str] = ()) -> typer.Typer:
 
 
 def _dispatch(arguments: Sequence[str]) -> int:
-    import duckdb
-
-    storage_faults = (
-        OSError,
-        sqlite3.OperationalError,
-        duckdb.IOException,
-        duckdb.InvalidInputException,
-    )
     try:
         code = _with_plain_help(build_app(arguments))(
             list(arguments) or ["--help"], prog_name="truerate", standalone_mode=False
@@ -149,11 +138,6 @@ def _dispatch(arguments: Sequence[str]) -> int:
         raise BadInput(f"{usage.format_message()} See: {path} --help") from None
     except typer.Abort:
         code = 130
-    except storage_faults as error:
-        raise Incomplete(
-            f"A file could not be read or written: {error}. What was stored before is safe. "
-            "Mend the cause, such as a full disk, then run the command again."
-        ) from None
     if code == 130:
         raise Incomplete("Interrupted. Finished work is kept: run the command again to carry on.")
     return code if isinstance(code, int) else 0
@@ -175,7 +159,8 @@ def _report(stop: TruerateError) -> int:
     else:
         kind = {"error": "incomplete" if isinstance(stop, Incomplete) else "bad_input"}
     say(stop.full_message)
-    answer([], kind | {"message": stop.full_message})
+    steps = [one.to_dict() for one in stop.steps]
+    answer([], kind | {"message": stop.full_message, "next_steps": steps})
     return stop.exit_code
 
 

@@ -1,6 +1,5 @@
 """What every command shares: the project it works on, and how it answers."""
 
-import re
 import sys
 from collections.abc import Iterable, Mapping
 from contextvars import ContextVar
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import orjson
 import typer
 
+from truerate.app.api.progress import printable
 from truerate.steps import Line
 
 if TYPE_CHECKING:
@@ -24,9 +24,6 @@ JudgeArgument = Annotated[
 ModeArgument = Annotated[
     str | None, typer.Argument(metavar="[MODE]", help="Needed when the project has several.")
 ]
-
-# Control characters, and the marks that reorder text: a trace must not drive the terminal.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 @dataclass
@@ -71,10 +68,6 @@ def answer(lines: Iterable[Line], data: Mapping[str, Any]) -> None:
 def say(text: Line) -> None:
     """Progress and questions, which stay off stdout."""
     print(printable(str(text)), file=sys.stderr, flush=True)
-
-
-def printable(text: str) -> str:
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def _plain(value: Any) -> Any:

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,13 @@ class Step:
 
     def to(self, purpose: str) -> Self:
         return replace(self, purpose=purpose)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"action": self.action, "arguments": dict(self.arguments)}
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> Any:
+        return _dumped_by(cls.to_dict, handler(source))
 
 
 def step(action: str, /, **arguments: str | int | bool | None) -> Step:
@@ -87,6 +94,15 @@ class Advice:
     def __str__(self) -> str:
         """For a log or a webhook."""
         return self.worded(as_command)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> Any:
+        return _dumped_by(str, handler(source))
+
+
+def _dumped_by(dump: Callable[[Any], Any], schema: Any) -> Any:
+    """How a value appears in `--json`, wherever in a result it stands."""
+    return {**schema, "serialization": {"type": "function-plain", "function": dump}}
 
 
 Line = str | Advice

@@ -34,6 +34,10 @@ def watcher() -> Watcher:
     return _watcher.get() or Watcher()
 
 
+def is_watched() -> bool:
+    return _watcher.get() is not None
+
+
 @contextmanager
 def watched_by(new: Watcher) -> Iterator[None]:
     token = _watcher.set(new)
