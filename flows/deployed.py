@@ -13,6 +13,7 @@ from truerate.errors import TruerateError
 from truerate.flows import monitoring, revalidation
 from truerate.flows.dag import using_prefect
 from truerate.flows.server import keep_causes_out_of_logs
+from truerate.steps import Line
 from truerate.values import now
 from truerate.watching import Watcher, watched_by
 
@@ -41,9 +42,9 @@ class _Log(Watcher):
     def __init__(self) -> None:
         self._logger = get_run_logger()
 
-    def note(self, text: str) -> None:
-        self._logger.info(text)
-        _show(text)
+    def note(self, text: Line) -> None:
+        self._logger.info(str(text))
+        _show(str(text))
 
 
 def _show(text: str) -> None:

@@ -24,7 +24,7 @@ def show_estimate(estimate: Estimate) -> None:
         "Judge version": estimate.fingerprint,
     }
     if estimate.basis == Basis.FINAL_TEST and not estimate.contradiction:
-        rows["Not checked"] = unchecked(estimate.judge)
+        rows["Not checked"] = str(unchecked(estimate.judge))
     if estimate.window_start and estimate.window_end:
         rows["Window (UTC)"] = f"{estimate.window_start} to {estimate.window_end}"
     lines = [f"| `{estimate.judge}` | |", "|---|---|", *(f"| {k} | {v} |" for k, v in rows.items())]

@@ -111,5 +111,5 @@ def _answer_audit(project: ProjectFolder, judge: str, result: AuditResult) -> No
             *indented(describe_audit(result, test)),
             f"Next: {status.next_step}",
         ],
-        audit_json(result, test) | {"next_step": status.next_step},
+        audit_json(result, test) | {"next_step": str(status.next_step)},
     )

@@ -56,7 +56,7 @@ def disagreements(
     if trace is not None and cause is not None:
         record(trace, cause)
         advice = remedy(project, judge, cause)
-        data = {"judge": judge, "trace_id": trace, "cause": cause, "remedy": advice}
+        data = {"judge": judge, "trace_id": trace, "cause": cause, "remedy": str(advice)}
         answer([f"Recorded. {CAUSE_MEANINGS[cause]}. {advice}"], data)
         return
     found = find_disagreements(project, measured)
@@ -65,7 +65,9 @@ def disagreements(
     if review:
         _review(shown, causes_of(project, judge), record)
     causes = {one: cause for one, cause in causes_of(project, judge).items() if one in shown}
-    remedies = {cause: remedy(project, judge, cause) for cause in Cause if cause in causes.values()}
+    remedies = {
+        cause: str(remedy(project, judge, cause)) for cause in Cause if cause in causes.values()
+    }
     answer(
         [*([] if review else _listing(shown, causes)), *_summary(judge, found, causes, remedies)],
         {

@@ -73,7 +73,7 @@ def _answer(judge: str, result: Gate, limit: float | None) -> None:
         lines += indented(describe_final_test(test))
         data["final_test"] = agreement_json(test)
     if result.estimate:
-        lines += indented(describe_estimate(result.estimate))
+        lines += map(str, indented(describe_estimate(result.estimate)))
         data |= estimate_json(result.estimate)
     data |= {"judge": judge, "passed": passed, "outcome": result.outcome, "limit": limit}
-    answer(lines, data | {"state": result.validation.state, "message": result.message})
+    answer(lines, data | {"state": result.validation.state, "message": str(result.message)})

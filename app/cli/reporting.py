@@ -52,11 +52,14 @@ def report(
         one.judge: status_json(one)
         | {
             "rounds": [agreement_json(tuned) for tuned in one.rounds],
-            "summary": "\n".join(reports.summary(one)),
+            "summary": "\n".join(map(str, reports.summary(one))),
         }
         for one in statuses
     }
-    answer(["\n\n".join("\n".join(reports.report(one)) for one in statuses)], {"judges": judges})
+    answer(
+        ["\n\n".join("\n".join(map(str, reports.report(one))) for one in statuses)],
+        {"judges": judges},
+    )
 
 
 def sql(

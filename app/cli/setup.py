@@ -96,7 +96,7 @@ def init(
     where = "" if project.root == Path.cwd() else f" (in {root})"
     answer(
         [*lines, f"Next{where}: {status.next_step}"],
-        {"project": project.root, "mode": mode, "judge": judge, "next_step": status.next_step},
+        {"project": project.root, "mode": mode, "judge": judge, "next_step": str(status.next_step)},
     )
 
 

@@ -10,6 +10,7 @@ from threading import Lock, Thread
 from truerate.errors import Incomplete, Refused, TruerateError
 from truerate.flows.dag import on_prefect_if_configured
 from truerate.project_folder import ProjectFolder
+from truerate.steps import Line
 from truerate.watching import Watcher, watched_by
 
 STOP_SECONDS = 10
@@ -37,8 +38,8 @@ class Job(Watcher):
     stop: TruerateError | None = None
     stopping: bool = False
 
-    def note(self, text: str) -> None:
-        self.notes.append(text)
+    def note(self, text: Line) -> None:
+        self.notes.append(str(text))
 
     def begin(self, title: str, total: int) -> None:
         self.done, self.total = 0, total

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from truerate.errors import BadInput
 from truerate.settings import SETTINGS_FILE, JudgeSettings, Settings, read_settings
+from truerate.steps import step
 from truerate.store import Schema, Store
 
 
@@ -21,8 +22,10 @@ class ProjectFolder:
         self.settings_path = self.root / SETTINGS_FILE
         if settings is None and not self.settings_path.exists():
             raise BadInput(
-                f"There is no {SETTINGS_FILE} in {self.root}. Give --project DIR, or start a "
-                'project with: truerate init --mode ID --definition "..." --model MODEL'
+                f"There is no {SETTINGS_FILE} in {self.root}. Give --project DIR.",
+                step("init", mode="ID", definition="TEXT", model="MODEL").to(
+                    "start a project here"
+                ),
             )
         self.settings = settings or read_settings(self.settings_path)
 
@@ -75,5 +78,5 @@ def choose_name(kind: str, name: str | None, known: Mapping[str, object]) -> str
         return name
     problem = f"Name a {kind}." if name is None else f"There is no {kind} named {name!r}."
     if not known:
-        raise BadInput(f"{problem} {SETTINGS_FILE} has none yet. Add one with: truerate init")
+        raise BadInput(f"{problem} {SETTINGS_FILE} has none yet.", step("init").to("add one"))
     raise BadInput(f"{problem} {SETTINGS_FILE} has: {', '.join(known)}")

@@ -106,7 +106,7 @@ def _dumped_by(dump: Callable[[Any], Any], schema: Any) -> Any:
 
 
 Line = str | Advice
-Some = TypeVar("Some", str, Line)
+Some = TypeVar("Some", str, Advice, Line)
 
 
 def advise(text: str, *steps: Step) -> Advice:

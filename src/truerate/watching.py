@@ -9,9 +9,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from truerate.steps import Line
+
 
 class Watcher:
-    def note(self, text: str) -> None:
+    def note(self, text: Line) -> None:
         """A sentence worth reading while the work runs."""
 
     def begin(self, title: str, total: int) -> None:

@@ -133,7 +133,7 @@ def test_a_monitor_blames_no_rise_on_failures_once_the_mix_has_moved(bench):
     rated = bench.sql("SELECT rate IS NOT NULL FROM windows ORDER BY window_end")
     assert rated == [(True,), (True,), (False,)]
     assert "truerate audit" in bench.refused("mix_moved", "difference")
-    *steady, moved = map(describe_window, windows_of(bench.project, "daily", JUDGE))
+    *steady, moved = (str(describe_window(w)) for w in windows_of(bench.project, "daily", JUDGE))
     assert all(UNCHECKED in line for line in steady)
     assert "the mix of traffic has moved" in moved and "truerate audit" in moved
 

@@ -34,7 +34,7 @@ class Monitored(Watcher):
         self.set(**{"source": "logs/*.jsonl", "drift_traces": 0} | settings)
 
     def note(self, text):
-        self.notes.append(text)
+        self.notes.append(str(text))
 
     def set(self, **keys):
         edit_settings(self.bench.root / "truerate.toml", {("monitors", "daily"): keys})

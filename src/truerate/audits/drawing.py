@@ -12,9 +12,9 @@ from truerate.judges import Run
 from truerate.project_folder import ProjectFolder
 from truerate.samples import Sample, sample_design_effect, sample_group_names, typical_group_size
 from truerate.stats import Design, Signals, VerdictClass, design_audit
+from truerate.steps import step
 from truerate.traces import TRACES
 from truerate.values import PassFail, digest, now
-from truerate.wording import command
 
 FEWEST_LABELS = 10
 _SIDES = {
@@ -47,7 +47,8 @@ def draw_audit(project: ProjectFolder, judge: str, sample: Sample, run: Run, lab
             raise Refused(
                 "no_traces",
                 "Every trace of this sample has been forgotten or sealed for a test, so none can "
-                f"be labelled. Run: {command('audit', judge, '--traces', 'FILE')}",
+                "be labelled.",
+                step("audit", judge=judge, traces="FILE"),
             )
         signals, design = _design(frame, rows[len(frame) :], labels)
         # The frame is in random order, so the first traces of a stratum are a random draw of it.

@@ -4,7 +4,7 @@ from truerate.errors import Refused
 from truerate.judges import JudgeVersion, Run, find_run
 from truerate.project_folder import ProjectFolder
 from truerate.samples import SAMPLES, Sample
-from truerate.wording import command
+from truerate.steps import step
 
 # Production comes first: the unlabelled traces stand in only when there is nothing else.
 _LATEST = """
@@ -28,6 +28,7 @@ def latest_judged_sample(
         raise Refused(
             "no_sample",
             f"This version of {judge} has judged no sample to draw from. Give it production "
-            f"traces: {command('audit', judge, '--traces', 'FILE')}",
+            f"traces.",
+            step("audit", judge=judge, traces="FILE"),
         )
     return project.store.find(SAMPLES, sample_id=found[0][1])[0], run

@@ -45,7 +45,7 @@ def free_folder(wanted: Path | None) -> Path:
         names = (f"truerate-demo{f'-{n}' if n > 1 else ''}" for n in count(1))
         return next(Path(name) for name in names if not Path(name).exists())
     if wanted.exists() and (not wanted.is_dir() or any(wanted.iterdir())):
-        raise BadInput(f"{wanted} is not empty. Name a new folder: truerate demo DIR")
+        raise BadInput(f"{wanted} is not empty. Name a new folder.")
     return wanted
 
 

@@ -7,7 +7,7 @@ from truerate.lazy import exports_on_first_use
 if TYPE_CHECKING:
     from truerate.estimates.correction import Flags
     from truerate.estimates.descriptions import (
-        audit_command,
+        audit_step,
         describe_audits,
         describe_estimate,
         describe_kind,

@@ -6,9 +6,9 @@ from datetime import datetime
 from truerate.estimates.tables import Basis, Estimate
 from truerate.samples import Population
 from truerate.stats import Kind, Move
+from truerate.steps import Advice, Line, Step, advise, step
 from truerate.validation import MEANINGS, UNCONFIRMED_MODEL, Outcome, describe_outcome
 from truerate.wording import (
-    command,
     counted,
     listed,
     percent,
@@ -58,13 +58,15 @@ def source_of(basis: Basis | None) -> str:
     return "the final test" if basis == Basis.FINAL_TEST else "the audit"
 
 
-def audit_command(judge: str) -> str:
-    return command("audit", judge, "--labels", "100")
+def audit_step(judge: str) -> Step:
+    return step("audit", judge=judge, labels=100)
 
 
-def unchecked(judge: str) -> str:
+def unchecked(judge: str) -> Advice:
     """Some causes of a wrong correction, such as labels on clear cases only, leave no sign."""
-    return f"No production labels have checked this rate yet. To check it: {audit_command(judge)}"
+    return advise(
+        "No production labels have checked this rate yet.", audit_step(judge).to("check it")
+    )
 
 
 def why_unknown(estimate: Estimate) -> str:
@@ -129,14 +131,15 @@ def describe_undecided(undecided: int) -> str:
     )
 
 
-def describe_estimate(estimate: Estimate) -> Iterator[str]:
+def describe_estimate(estimate: Estimate) -> Iterator[Line]:
     headline = f"Likely true failure rate: {rate_or_unknown(estimate)}"
     # Where there is no rate, the stored point is a wrong one, which people would remember.
     if estimate.contradiction:
-        headline += (
-            f": {_evidence(estimate)}, so label some of them: {audit_command(estimate.judge)}"
+        yield advise(
+            f"{headline}: {_evidence(estimate)}, so label some of them.", audit_step(estimate.judge)
         )
-    yield headline
+    else:
+        yield headline
     if estimate.basis != Basis.FINAL_TEST and not estimate.contradiction:
         yield describe_basis(estimate)
     elif not estimate.contradiction:

@@ -11,7 +11,7 @@ import orjson
 from truerate import sql
 from truerate.errors import BadInput, Refused
 from truerate.estimates.correction import Flags
-from truerate.estimates.descriptions import audit_command, describe_move, source_of
+from truerate.estimates.descriptions import audit_step, describe_move, source_of
 from truerate.estimates.error_rates import ErrorRates, Traffic
 from truerate.estimates.judged_sample import JudgedSample
 from truerate.estimates.records import (
@@ -24,8 +24,9 @@ from truerate.judges import stored_version
 from truerate.project_folder import ProjectFolder
 from truerate.samples import sample_group_names
 from truerate.stats import design_effect
+from truerate.steps import step
 from truerate.values import Frozen
-from truerate.wording import command, percent
+from truerate.wording import percent
 
 MOST_SEALED = 0.02
 ASSUMPTION = (
@@ -179,7 +180,8 @@ def _error_rates(
             "mix_moved",
             f"The mix of traffic in {what} has moved: "
             f"{describe_move(rates.moved, source_of(rates.basis))}. The judge may err differently "
-            f"on them, so a difference in flags could be its own. Run: {audit_command(judge)}",
+            f"on them, so a difference in flags could be its own.",
+            audit_step(judge),
         )
     return rates
 
@@ -208,7 +210,8 @@ def _refuse_many_sealed(project: ProjectFolder, samples: Sequence[JudgedSample])
             "sample_sealed",
             f"{percent(sealed)} of these samples are copies of traces sealed for a test, which no "
             "judge may see, so a difference in flags would leave them out. Each sample's own rate "
-            f"counts them by their labels. To see those, run: {command('sql', 'FROM estimates')}",
+            f"counts them by their labels.",
+            step("sql", query="FROM estimates").to("see those"),
         )
 
 

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from truerate.errors import BadInput
-from truerate.estimates.descriptions import audit_command, why_unknown
+from truerate.estimates.descriptions import audit_step, why_unknown
 from truerate.estimates.tables import Estimate
 from truerate.judges import current_version
 from truerate.project_folder import ProjectFolder
+from truerate.steps import Advice, advise, prefixed, step
 from truerate.validation import (
     MEANINGS,
     State,
@@ -16,7 +17,7 @@ from truerate.validation import (
     describe_outcome,
     validation_of,
 )
-from truerate.wording import command, percent, span
+from truerate.wording import percent, span
 
 
 class GateOutcome(StrEnum):
@@ -29,7 +30,7 @@ class GateOutcome(StrEnum):
 @dataclass(frozen=True)
 class Gate:
     outcome: GateOutcome
-    message: str
+    message: Advice
     validation: Validation
     estimate: Estimate | None = None
 
@@ -53,28 +54,31 @@ def gate_judge(project: ProjectFolder, judge: str, at_least: float | None = None
     validation = validation_of(project, judge, current_version(project, judge))
     test = validation.final_test
     if test is None:
-        why = (
-            f"It has had no final test. Run `{command('final', judge)}`, and commit truerate.lock "
-            "with the prompts folder."
+        why = advise(
+            "It has had no final test. After one, commit truerate.lock with the prompts folder.",
+            step("final", judge=judge),
         )
     elif validation.state == State.OUT_OF_DATE:
-        why = f"{validation.why_out_of_date} For a new test, run: {command('run', judge)}"
+        why = advise(validation.why_out_of_date, step("run", judge=judge).to("test it again"))
     elif validation.state == State.DRIFTED:
-        why = f"It has drifted. {describe_drift(validation.drift)} Run: {command('status', judge)}"
+        why = advise(
+            f"It has drifted. {describe_drift(validation.drift)}", step("status", judge=judge)
+        )
     elif validation.state != State.VALIDATED:
-        why = f"Its final test's outcome was {test.outcome}. {MEANINGS[test.outcome]}"
+        why = advise(f"Its final test's outcome was {test.outcome}. {MEANINGS[test.outcome]}")
     elif at_least is not None and min(test.catches_low, test.agrees_low) < at_least:
-        message = (
+        message = advise(
             f"Too little evidence. {judge} is {describe_outcome('validated', test)}, but its "
             f"ranges start at {percent(test.catches_low)} and {percent(test.agrees_low)}, and "
             f"both must be at least {percent(at_least)}. A further test of this version counts "
-            f"together with it. Label more traces, then run: {command('fresh', test.mode)}"
+            "together with it. Label more traces first.",
+            step("fresh", mode=test.mode),
         )
         return Gate(GateOutcome.TOO_LITTLE_EVIDENCE, message, validation)
     else:
-        message = f"{judge} is {describe_outcome('validated', test)} and current."
+        message = advise(f"{judge} is {describe_outcome('validated', test)} and current.")
         return Gate(GateOutcome.PASSED, message, validation)
-    return Gate(GateOutcome.NOT_VALIDATED, f"{judge} is not validated. {why}", validation)
+    return Gate(GateOutcome.NOT_VALIDATED, prefixed(f"{judge} is not validated. ", why), validation)
 
 
 def gate_rate(validation: Validation, estimate: Estimate, limit: float) -> Gate:
@@ -82,18 +86,22 @@ def gate_rate(validation: Validation, estimate: Estimate, limit: float) -> Gate:
     found = f"The true failure rate's range, {span(estimate.low, estimate.high)},"
     if estimate.contradiction:
         outcome = GateOutcome.TOO_LITTLE_EVIDENCE
-        message = (
+        message = advise(
             f"Too little evidence. {why_unknown(estimate)}, so there is no rate to set against "
-            f"the limit of {percent(limit)}. Run: {audit_command(estimate.judge)}"
+            f"the limit of {percent(limit)}.",
+            audit_step(estimate.judge),
         )
     elif estimate.high < limit:
-        outcome, message = GateOutcome.PASSED, f"{found} is under the limit of {percent(limit)}."
+        outcome = GateOutcome.PASSED
+        message = advise(f"{found} is under the limit of {percent(limit)}.")
     elif estimate.low > limit:
-        outcome, message = GateOutcome.OVER_LIMIT, f"{found} is over the limit of {percent(limit)}."
+        outcome = GateOutcome.OVER_LIMIT
+        message = advise(f"{found} is over the limit of {percent(limit)}.")
     else:
         outcome = GateOutcome.TOO_LITTLE_EVIDENCE
-        message = (
+        message = advise(
             f"Too little evidence. {found} does not lie on one side of the limit of "
-            f"{percent(limit)}. To see what would narrow it, run: {command('plan', estimate.judge)}"
+            f"{percent(limit)}.",
+            step("plan", judge=estimate.judge).to("see what would narrow it"),
         )
     return Gate(outcome, message, validation, estimate)

@@ -11,8 +11,9 @@ from truerate.estimates.records import estimates_of
 from truerate.judges import JudgeVersion, current_version
 from truerate.project_folder import ProjectFolder
 from truerate.stats import MOST_LABELS, MarginPlan, likely_rate, plan_margin
+from truerate.steps import Line, advise, step
 from truerate.validation import State, round_of_version, validation_of
-from truerate.wording import command, percent
+from truerate.wording import percent
 
 ASSUMED_RATE = 0.1
 
@@ -54,7 +55,7 @@ def plan_labels(
     return LabelPlan(judge, plan, numbers_from, rate_from)
 
 
-def describe_plan(found: LabelPlan) -> Iterator[str]:
+def describe_plan(found: LabelPlan) -> Iterator[Line]:
     plan, judge = found.plan, found.judge
     beyond = f"out of reach, even with {MOST_LABELS:,} labels"
     yield f"For a range of plus or minus {100 * plan.margin:g} points"
@@ -65,8 +66,10 @@ def describe_plan(found: LabelPlan) -> Iterator[str]:
             f"By an audit: judge {audit.sampled:,} traces, then label {audit.labels:,} of them "
             f"(about {audit.flagged_labels:,} flagged and {audit.passed_labels:,} passed)"
         )
-        sizes = ("--sample", str(audit.sampled), "--labels", str(audit.labels))
-        yield f"  {command('audit', judge, '--traces', 'FILE', *sizes)}"
+        yield advise(
+            "  ",
+            step("audit", judge=judge, traces="FILE", sample=audit.sampled, labels=audit.labels),
+        )
     else:
         yield f"By an audit: {beyond}"
     if test := plan.by_final_test:
@@ -94,8 +97,8 @@ def _two_numbers(
         return effective_counts(tuned), f"tuning round {tuned.number}, which may flatter it"
     raise Refused(
         "no_round",
-        f"A plan needs the judge's two numbers, and this version of {judge} has none. "
-        f"Run: {command('tune', judge)}",
+        f"A plan needs the judge's two numbers, and this version of {judge} has none.",
+        step("tune", judge=judge),
     )
 
 

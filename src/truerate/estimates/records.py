@@ -14,9 +14,10 @@ from truerate.judges import JudgeVersion, Run
 from truerate.project_folder import ProjectFolder
 from truerate.samples import Population, Sample, sample_design_effect, sealed_part
 from truerate.stats import better_than_chance
+from truerate.steps import Advice, advise, step
 from truerate.validation import FinalTest, SampleRun, current_final_test
 from truerate.values import digest, now
-from truerate.wording import command, listed
+from truerate.wording import listed
 
 MOST_NO_VERDICTS = Fraction(10, 100)
 
@@ -24,14 +25,18 @@ MOST_NO_VERDICTS = Fraction(10, 100)
 def final_test_for_estimate(project: ProjectFolder, judge: str, version: JudgeVersion) -> FinalTest:
     """The test whose numbers may correct this version's rate. It refuses before any call."""
     test = current_final_test(project, judge, version)
-    improve = f"Improve the judge, starting from: {command('disagreements', judge, '--test')}"
+    improve = advise(
+        "Improve the judge.",
+        step("disagreements", judge=judge, test=True).to("see what it got wrong"),
+    )
     _refuse_many_no_verdicts("its final test", test.no_verdict, test.failures + test.good, improve)
     if not better_than_chance(**effective_counts(test)):
         raise Refused(
             "no_better_than_chance",
             f"In its final test, {judge} flagged {test.caught} of {test.failures} failures and "
             f"{test.false_alarms} of {test.good} good traces. That cannot be told from chance, "
-            f"so its flags say nothing of the true rate. {improve}",
+            f"so its flags say nothing of the true rate. {improve.text}",
+            *improve.steps,
         )
     current_error_rates(project, judge, test.mode, test.fingerprint, test)
     return test
@@ -48,13 +53,14 @@ def current_error_rates(
     """As `error_rates_for`, but it refuses where there are none."""
     if rates := error_rates_for(project, mode, fingerprint, test, traffic):
         return rates
-    audit = command("audit", judge, "--traces", "FILE")
+    audit = step("audit", judge=judge, traces="FILE")
     if test is None:
-        raise Refused("no_final_test", f"Nothing has measured the errors of {judge}. Run: {audit}")
+        raise Refused("no_final_test", f"Nothing has measured the errors of {judge}.", audit)
     raise Refused(
         "drifted",
         f"An audit showed that {judge} no longer errs as it did in its final test, and no audit "
-        f"here is recent enough to correct a rate with. Audit it again: {audit}",
+        f"here is recent enough to correct a rate with. Audit it again.",
+        audit,
     )
 
 
@@ -64,15 +70,16 @@ def refuse_empty_sample(sample: Sample, judge: str) -> None:
     if sample.left_out:
         raise Refused(
             "sample_sealed",
-            "Every one of these traces is sealed for a test, so no judge may see it. Run: "
-            + command("estimate", judge, "--traces", "OTHER_FILE"),
+            "Every one of these traces is sealed for a test, so no judge may see it.",
+            step("estimate", judge=judge, traces="OTHER_FILE"),
         )
     if sample.population == Population.PRODUCTION:
         raise BadInput(f"{sample.source} holds no traces, so there is no rate to estimate.")
     raise Refused(
         "no_traces",
         "The project has no unlabelled traces to estimate from. Give a random sample of "
-        f"production traces: {command('estimate', judge, '--traces', 'FILE')}",
+        "production traces.",
+        step("estimate", judge=judge, traces="FILE"),
     )
 
 
@@ -91,7 +98,8 @@ def record_estimate(
         raise Refused(
             "no_traces",
             "Every trace of this sample has been forgotten or sealed for a test, so no judge may "
-            f"see it. Run: {command('estimate', judge, '--traces', 'OTHER_FILE')}",
+            "see it.",
+            step("estimate", judge=judge, traces="OTHER_FILE"),
         )
     effect = sample_design_effect(project, sample, run)
     flags = Flags(run.flagged, run.no_verdict, run.traces, effect)
@@ -164,17 +172,18 @@ def _state(result: AuditResult) -> object:
     return result.audit.audit_id, [list(stratum) for stratum in result.strata]
 
 
-def no_verdict_advice(run_id: str | None) -> str:
+def no_verdict_advice(run_id: str | None) -> Advice:
     query = f"SELECT no_verdict, raw FROM verdicts WHERE run_id = $${run_id}$$ AND verdict IS NULL"
-    return f"To see why, run: {command('sql', query)}"
+    return advise("", step("sql", query=query).to("see why"))
 
 
-def _refuse_many_no_verdicts(where: str, no_verdict: int, traces: int, advice: str) -> None:
+def _refuse_many_no_verdicts(where: str, no_verdict: int, traces: int, advice: Advice) -> None:
     if no_verdict > MOST_NO_VERDICTS * traces:
         raise Refused(
             "too_many_no_verdicts",
             f"The judge gave no verdict on {no_verdict:,} of the {traces:,} traces in {where}. "
-            f"Over 10%, a rate would rest on guesses. {advice}",
+            f"Over 10%, a rate would rest on guesses. {advice.text}".rstrip(),
+            *advice.steps,
         )
 
 
@@ -185,5 +194,6 @@ def _refuse_other_model(judge: str, test: FinalTest, run: Run) -> None:
             "model_changed",
             f"The provider now answers with {listed(others)}, but the final test measured "
             f"{listed(test.reported_models)}. Pin that model again in truerate.toml, or name the "
-            f"new one there and run: {command('tune', judge)}",
+            f"new one there and tune again.",
+            step("tune", judge=judge),
         )

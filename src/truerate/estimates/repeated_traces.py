@@ -10,9 +10,10 @@ from truerate import sql
 from truerate.estimates.correction import Corrected, Flags
 from truerate.judges import Run
 from truerate.project_folder import ProjectFolder
+from truerate.steps import advise, step
 from truerate.values import PassFail
 from truerate.watching import watcher
-from truerate.wording import command, percent
+from truerate.wording import percent
 
 WORTH_SAYING = 0.05
 
@@ -29,9 +30,12 @@ def flags_in_doubt(project: ProjectFolder, judge: str, run: Run) -> list[int]:
         changes.append(copies - 1 if verdict == PassFail.PASS else 1 - copies)
         if copies - 1 >= WORTH_SAYING * run.traces:
             watcher().note(
-                f"{percent(copies / run.traces)} of the sample is copies of the trace {trace_id}. "
-                f"No label bears out its verdict ({verdict}), so the range covers it both ways. "
-                f"To narrow it, run: {command('audit', judge)}"
+                advise(
+                    f"{percent(copies / run.traces)} of the sample is copies of the trace "
+                    f"{trace_id}. No label bears out its verdict ({verdict}), so the range covers "
+                    "it both ways.",
+                    step("audit", judge=judge).to("narrow it"),
+                )
             )
     return changes
 

@@ -127,7 +127,7 @@ def _confirm(count: int, judges: Sequence[str]) -> None:
             "which makes a new version. A final test of the old one never counts again."
         )
     if not watcher().confirm(f"{notice} Go on?"):
-        raise Refused("not_confirmed", f"{notice} To go on, add --yes to: truerate forget")
+        raise Refused("not_confirmed", f"{notice} To go on, add --yes.")
 
 
 def _is_chosen(chosen: str) -> str:

@@ -13,9 +13,9 @@ from truerate.ignoring import keep_out_of_git
 from truerate.judges import fields_to_show
 from truerate.labels import SHEET_ROWS, Queue, SheetRow, definition_hash, queued_traces
 from truerate.project_folder import ProjectFolder
+from truerate.steps import step
 from truerate.traces import Trace, as_text, load_traces
 from truerate.values import now
-from truerate.wording import command
 
 # It starts with letters, so no spreadsheet takes it for a number or a date.
 REF_PREFIX = "tr-row-"
@@ -51,8 +51,8 @@ def write_sheet(
         if not traces:
             hint = " Other reviewers' sheets hold some: add --overlap." if elsewhere else ""
             raise BadInput(
-                f"No trace of {mode} waits in the {queue} queue.{hint} To see what is next, "
-                f"run: {command('status')}"
+                f"No trace of {mode} waits in the {queue} queue.{hint}",
+                step("status").to("see what is next"),
             )
         rows = [
             SheetRow(

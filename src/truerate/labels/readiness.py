@@ -3,7 +3,7 @@
 from truerate.errors import Refused
 from truerate.labels.members import ClassCounts, Members
 from truerate.labels.tables import Split
-from truerate.wording import command
+from truerate.steps import step
 
 LABELS_TO_TUNE = 20
 FEW_LABELS = 60
@@ -22,8 +22,8 @@ def refuse_unless_ready(members: Members) -> None:
         raise Refused(
             "not_ready",
             f"Tuning needs {LABELS_TO_TUNE} fail and {LABELS_TO_TUNE} pass labels, and "
-            f"{members.mode} has {counts}. Import {missing.more}, or give them with: "
-            f"{command('label', members.mode)}",
+            f"{members.mode} has {counts}. Import or label {missing.more}.",
+            step("label", mode=members.mode),
         )
 
 
@@ -34,7 +34,8 @@ def refuse_empty_tuning_class(members: Members) -> None:
             "not_ready",
             f"The tuning split has {counts} labels, and needs both kinds. A group stays in one "
             f"split, and these labels fall in only {len(members.groups)} groups. Label traces "
-            f"from other groups with: {command('label', members.mode)}",
+            f"from other groups.",
+            step("label", mode=members.mode),
         )
 
 

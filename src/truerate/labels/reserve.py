@@ -6,7 +6,8 @@ from truerate.labels.splits import record_moves, settle_splits
 from truerate.labels.tables import Split
 from truerate.labels.test_sets import state_of_test_set
 from truerate.project_folder import ProjectFolder
-from truerate.wording import command, counted
+from truerate.steps import Advice, advise, step
+from truerate.wording import counted
 
 FRESH_TRACES = 30
 TEST_LABELS_A_CLASS = 8
@@ -18,15 +19,17 @@ def start_fresh_test(project: ProjectFolder, mode: str) -> Members:
         if not state_of_test_set(project, mode, members.test_set).spent:
             raise Refused(
                 "test_not_spent",
-                f"The test set of {mode} is not spent, so it needs no replacing. To see the next "
-                f"step, run: {command('status')}",
+                f"The test set of {mode} is not spent, so it needs no replacing.",
+                step("status").to("see the next step"),
             )
         if fresh_shortfall(members):
             reserve = ClassCounts.of(members.testable(Split.RESERVE))
+            way = way_to_fresh_test(members)
             raise Refused(
                 "reserve_too_small",
                 f"A fresh test needs {FRESH_TRACES} new labels, with {TEST_LABELS_A_CLASS} of "
-                f"each kind, and the reserve has {reserve}. {way_to_fresh_test(members)}",
+                f"each kind, and the reserve has {reserve}. {way.text}",
+                *way.steps,
             )
         next_split = {Split.TEST: Split.TUNING, Split.RESERVE: Split.TEST}
         moves = {m.trace_id: next_split[m.split] for m in members.all if m.split in next_split}
@@ -45,8 +48,8 @@ def fresh_shortfall(members: Members, split: Split = Split.RESERVE) -> str | Non
     return f"{counted(traces, 'new trace')}{among}"
 
 
-def way_to_fresh_test(members: Members) -> str:
-    fresh = command("fresh", members.mode)
+def way_to_fresh_test(members: Members) -> Advice:
+    fresh = step("fresh", mode=members.mode)
     if shortfall := fresh_shortfall(members):
-        return f"Label {shortfall} with `{command('label', members.mode)}`, then run: {fresh}"
-    return f"The reserve is large enough for a new test. Run: {fresh}"
+        return advise(f"Label {shortfall} first.", step("label", mode=members.mode), fresh)
+    return advise("The reserve is large enough for a new test.", fresh)

@@ -8,7 +8,7 @@ from truerate.estimates import (
     Basis,
     Flags,
     Traffic,
-    audit_command,
+    audit_step,
     current_error_rates,
     describe_kind,
     describe_rate,
@@ -24,8 +24,9 @@ from truerate.monitors.schedule import runs_a_year
 from truerate.monitors.tables import AlertKind, WindowState
 from truerate.project_folder import ProjectFolder
 from truerate.stats import Change, Runs, Tally, Watch, sequential
+from truerate.steps import Advice, advise, prefixed, step
 from truerate.validation import SampleRun
-from truerate.wording import command, counted, percent
+from truerate.wording import counted, percent
 
 
 def check_windows(project: ProjectFolder, name: str, watched: Watched) -> None:
@@ -52,7 +53,7 @@ def check_shift(
     subject: Subject,
     watch: Watch,
     tallies: Sequence[tuple[datetime, Tally]],
-    describe: Callable[[Change], str],
+    describe: Callable[[Change], Advice],
 ) -> None:
     """Alert on a rise. The new level is then the reference, so staying there is no news.
 
@@ -73,21 +74,25 @@ def check_shift(
 
 
 def _check_rise(subject: Subject, windows: Sequence[WindowResult], a_year: float) -> None:
-    def describe(change: Change) -> str:
+    def describe(change: Change) -> Advice:
         newest = windows[-1]
         if newest.moved_kind:
-            return (
+            return advise(
                 f"More traces are flagged in {subject.monitor}. {_flagged(subject, change)}, "
                 f"against {percent(change.reference)} before. It may be the judge that errs, as "
                 f"there are far more {describe_kind(newest.moved_kind, newest.moved_field)} than "
-                f"it was measured on. To find out, run: {audit_command(newest.judge)}"
+                f"it was measured on.",
+                audit_step(newest.judge).to("find out"),
             )
-        return (
+        since = f"{windows[-change.runs].window_start:%Y-%m-%dT%H:%MZ}.."
+        measure = step("difference", judge=subject.judge, monitor=subject.monitor, after=since)
+        rate = _newest_rate(windows)
+        return advise(
             f"The failure rate rose in {subject.monitor}. {_flagged(subject, change)}, against "
-            f"{percent(change.reference)} before. {_newest_rate(windows)} To see by how much, run: "
-            + command("difference", str(subject.judge), "--monitor", str(subject.monitor),
-                      "--after", f"{windows[-change.runs].window_start:%Y-%m-%dT%H:%MZ}..")
-        )  # fmt: skip
+            f"{percent(change.reference)} before. {rate.text}",
+            *rate.steps,
+            measure.to("see how much it rose"),
+        )
 
     tallies = [(window.window_end, _flags(window)) for window in windows]
     check_shift(subject, Watch(sequential.RISE_BUDGET, a_year), tallies, describe)
@@ -114,13 +119,17 @@ def _check_no_verdicts(subject: Subject, windows: Sequence[WindowResult], a_year
         subject,
         Watch(sequential.NO_VERDICT_BUDGET, a_year),
         tallies,
-        lambda change: f"{gave_none(change.recent)}, up from {percent(change.reference)}. {advice}",
+        lambda change: prefixed(
+            f"{gave_none(change.recent)}, up from {percent(change.reference)}.", advice
+        ),
     )
     # A window with no rate needs no test to be news.
     last = subject.last_turn()
     is_news = last is None or (not last.starts and last.as_of < newest.window_end)
     if newest.state == WindowState.TOO_MANY_NO_VERDICTS and is_news:
-        subject.start(f"{gave_none(tallies[-1][1])}, too many for a rate. {advice}", tallies[-1][0])
+        subject.start(
+            prefixed(f"{gave_none(tallies[-1][1])}, too many for a rate.", advice), tallies[-1][0]
+        )
 
 
 def _check_limit(
@@ -142,9 +151,12 @@ def _check_limit(
     change = Watch(sequential.LIMIT_SAMPLING_BUDGET, a_year).beyond(runs, line)
     if change and change.is_up and not is_open:
         subject.start(
-            f"The failure rate in {subject.monitor} is over its limit of {percent(limit)}. "
-            f"{_flagged(subject, change)}; at the limit it would flag at most {percent(line)}. "
-            + _newest_rate(windows),
+            prefixed(
+                f"The failure rate in {subject.monitor} is over its limit of {percent(limit)}. "
+                f"{_flagged(subject, change)}; at the limit it would flag at most "
+                f"{percent(line)}. ",
+                _newest_rate(windows),
+            ),
             as_of,
         )
     elif change and not change.is_up and is_open:
@@ -175,13 +187,15 @@ def _flagged(subject: Subject, change: Change) -> str:
     )
 
 
-def _newest_rate(windows: Sequence[WindowResult]) -> str:
+def _newest_rate(windows: Sequence[WindowResult]) -> Advice:
     newest = windows[-1]
     if newest.rate is None or newest.low is None or newest.high is None:
         source = source_of(newest.basis)
-        return f"The newest window contradicts {source}, so its true rate is unknown."
+        return advise(f"The newest window contradicts {source}, so its true rate is unknown.")
     rate = describe_rate(newest.rate, newest.low, newest.high)
     text = f"The true rate in the window to {newest.window_end:%Y-%m-%d %H:%M} UTC is {rate}."
     if newest.undecided:
         text += f" {describe_undecided(newest.undecided)}."
-    return f"{text} {unchecked(newest.judge)}." if newest.basis == Basis.FINAL_TEST else text
+    if newest.basis == Basis.FINAL_TEST:
+        return prefixed(f"{text} ", unchecked(newest.judge))
+    return advise(text)

@@ -20,10 +20,11 @@ from truerate.monitors.pinning import Watched
 from truerate.monitors.tables import DRIFT_CHECKS, AlertKind, DriftCheck
 from truerate.project_folder import ProjectFolder
 from truerate.stats import DRIFT_BUDGET, Change, Tally, Watch
+from truerate.steps import Advice, advise, step
 from truerate.validation import round_of_version
 from truerate.values import PassFail, digest
 from truerate.watching import watcher
-from truerate.wording import command, percent
+from truerate.wording import percent
 
 # After the first verdicts, this many repeats on the same day measure the judge's own flip rate.
 FLIP_CHECKS = 3
@@ -66,13 +67,13 @@ def check_drift(
 
 
 def _look(subject: Subject, checks: Sequence[DriftCheck]) -> None:
-    def describe(change: Change) -> str:
-        return (
+    def describe(change: Change) -> Advice:
+        return advise(
             f"{subject.judge} has drifted. Asked again about the same tuning traces, it changed "
             f"{change.recent.count:,.0f} of {change.recent.total:,.0f} verdicts "
             f"({percent(change.recent.rate)}), against {percent(change.reference)} before. Its "
-            "final test may no longer describe it. To measure the rate with people's labels, run: "
-            + command("audit", str(subject.judge))
+            "final test may no longer describe it.",
+            step("audit", judge=subject.judge).to("measure the rate with people's labels"),
         )
 
     # On the first day, the question is whether it has moved since its tuning round.

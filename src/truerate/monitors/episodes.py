@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+import orjson
+
 from truerate.monitors.history import Alert
 from truerate.monitors.tables import (
     ALERT_TURNS,
@@ -14,6 +16,7 @@ from truerate.monitors.tables import (
     Delivery,
 )
 from truerate.project_folder import ProjectFolder
+from truerate.steps import Line, prefixed
 from truerate.values import digest, now
 from truerate.watching import watcher
 
@@ -45,21 +48,22 @@ class Subject:
             self.end("Another version of the judge took over.", datetime.min)
         return None
 
-    def start(self, message: str, as_of: datetime) -> None:
+    def start(self, message: Line, as_of: datetime) -> None:
         self._record(message, as_of, starts=True)
         if self.kind != AlertKind.STOPPED:
-            watcher().note(f"Alert: {message}")
+            watcher().note(prefixed("Alert: ", message))
 
     def end(self, reason: str, as_of: datetime) -> None:
         self._record(reason, as_of, starts=False)
 
-    def _record(self, message: str, as_of: datetime, *, starts: bool) -> None:
+    def _record(self, message: Line, as_of: datetime, *, starts: bool) -> None:
         about = {name: value for name, value in vars(self).items() if name != "project"}
         moment = now()
         turn = AlertTurn(
             alert_id=digest(about, moment),
             starts=starts,
-            message=message,
+            message=str(message),
+            advice=None if isinstance(message, str) else orjson.dumps(message).decode(),
             as_of=as_of,
             raised_at=moment,
             **about,

@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import TypeVar
 
+from pydantic import Json
+
 from truerate.audits import record_readings
 from truerate.estimates import Basis
 from truerate.monitors.tables import AlertKind, WindowRecord
 from truerate.project_folder import ProjectFolder
 from truerate.stats import Kind
+from truerate.steps import Advice, Line
 from truerate.values import Frozen
 
 Record = TypeVar("Record", bound=WindowRecord)
@@ -38,10 +41,16 @@ class Alert(Frozen):
     judge: str | None
     fingerprint: str | None
     message: str
+    advice: Json[Advice] | None
     as_of: datetime
     raised_at: datetime
     ended_at: datetime | None
     webhook_sent_at: datetime | None
+
+    @property
+    def line(self) -> Line:
+        """An alert that was stored in format 1 has only its message."""
+        return self.advice or self.message
 
 
 def monitors_of(project: ProjectFolder, judge: str) -> list[str]:

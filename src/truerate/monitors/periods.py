@@ -9,9 +9,10 @@ from truerate.estimates import JudgedSample
 from truerate.monitors.history import monitors_of, windows_of, without_overlap
 from truerate.monitors.schedule import parse_moment
 from truerate.project_folder import ProjectFolder
+from truerate.steps import step
 from truerate.values import now
 from truerate.watching import watcher
-from truerate.wording import command, counted
+from truerate.wording import counted
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,8 @@ class RecordedWindows:
         if not earlier:
             raise Refused(
                 "no_windows",
-                "No earlier window has been judged, so there is nothing to compare with. To fill "
-                f"some in, run: {command('backfill', '--since', '7d')}",
+                "No earlier window has been judged, so there is nothing to compare with.",
+                step("backfill", since="7d").to("fill some in"),
             )
         if not any(one.fingerprint == later[-1].fingerprint for one in earlier):
             raise Refused(
@@ -88,9 +89,11 @@ def recorded_windows(project: ProjectFolder, judge: str, monitor: str | None) ->
     if not samples:
         raise Refused(
             "no_windows",
-            f"No monitor has judged a window with {judge} yet. Run `{command('monitor')}`, or "
-            "compare within one file: "
-            + command("difference", judge, "--traces", "FILE", "--field", "FIELD"),
+            f"No monitor has judged a window with {judge} yet.",
+            step("monitor"),
+            step("difference", judge=judge, traces="FILE", field="FIELD").to(
+                "compare within one file instead"
+            ),
         )
     settings = project.settings.monitors.get(name)
     return RecordedWindows(samples, settings.timezone if settings else "UTC")

@@ -6,9 +6,9 @@ from truerate.errors import BadInput, Refused
 from truerate.estimates import final_test_for_estimate
 from truerate.judges import VERSIONS, JudgeVersion, current_version, stored_version
 from truerate.project_folder import ProjectFolder
+from truerate.steps import step
 from truerate.validation import FinalTest, Outcome, State, is_lost, known_final_tests, validation_of
 from truerate.watching import watcher
-from truerate.wording import command
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,8 @@ def watched_version(project: ProjectFolder, judge: str) -> Watched:
     if version.paste:
         raise Refused(
             "needs_a_person",
-            f"{judge} works by copy and paste, so it cannot run on a schedule. "
-            f"Run it by hand: {command('estimate', judge, '--traces', 'FILE')}",
+            f"{judge} works by copy and paste, so it cannot run on a schedule.",
+            step("estimate", judge=judge, traces="FILE").to("estimate by hand"),
         )
     test = final_test_for_estimate(project, judge, version)
     if pinned:
@@ -66,16 +66,18 @@ def _refuse_other_question_or_model(
     project: ProjectFolder, judge: str, version: JudgeVersion
 ) -> None:
     settings = project.judge(judge)
-    way_on = f"Undo the change, or validate the judge again: {command('run', judge)}"
+    way_on, validate = "Undo the change, or validate the judge again.", step("run", judge=judge)
     if version.definition.splitlines() != project.definition(settings.mode).splitlines():
         raise Refused(
             "definition_changed",
             f"The definition of {settings.mode} changed, so the validated version of {judge} "
             f"would measure something else. {way_on}",
+            validate,
         )
     # The judge's address now belongs to the new model, and must not be sent the old one's key.
     if (version.model, version.model_version) != (settings.model, settings.model_version):
         raise Refused(
             "model_changed",
             f"The model of {judge} changed since it was validated on {version.model}. {way_on}",
+            validate,
         )

@@ -10,10 +10,11 @@ from truerate.judges import Limits, call_options, current_version, price_for
 from truerate.models import spent_from
 from truerate.monitors.tables import TRIGGERED_ROUNDS, TriggeredRound
 from truerate.project_folder import ProjectFolder
+from truerate.steps import step
 from truerate.validation import rounds_of
 from truerate.values import now
 from truerate.watching import watcher
-from truerate.wording import command, counted
+from truerate.wording import counted
 
 # Saves closer together than this are one edit.
 QUIET_SECONDS = 2.0
@@ -45,7 +46,8 @@ class Saves:
         try:
             self.project = self.project.reloaded()
         except BadInput as mistake:
-            watcher().note(f"{mistake}\nScheduled runs will fail until that is mended.")
+            watcher().note(mistake.advice)
+            watcher().note("Scheduled runs will fail until that is mended.")
             return None
         before, after = self._fingerprints, _fingerprints(self.project)
         self._fingerprints = before | after
@@ -105,7 +107,8 @@ def within_daily_cap(project: ProjectFolder, judge: str) -> Iterator[Limits]:
         "daily_cap",
         f"The round for {judge} was not finished: saves have spent {counted(calls, 'call')} and "
         f"${cost:.2f} in 24 hours, and [on_save] allows {cap.daily_calls:,} and "
-        f"${cap.daily_cost:.2f}. Raise the cap in truerate.toml, or run: {command('tune', judge)}",
+        f"${cap.daily_cost:.2f}. Raise the cap in truerate.toml.",
+        step("tune", judge=judge).to("tune by hand"),
     )
 
 
@@ -123,5 +126,5 @@ def _fingerprints(project: ProjectFolder) -> dict[str, str]:
         try:
             found[judge] = current_version(project, judge).fingerprint
         except BadInput as mistake:
-            watcher().note(str(mistake))
+            watcher().note(mistake.advice)
     return found

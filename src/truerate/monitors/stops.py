@@ -7,6 +7,7 @@ from truerate.errors import TruerateError
 from truerate.monitors.episodes import Subject
 from truerate.monitors.tables import AlertKind
 from truerate.project_folder import ProjectFolder
+from truerate.steps import prefixed
 from truerate.store import store_exists
 from truerate.values import now
 from truerate.watching import watcher
@@ -34,7 +35,10 @@ class Stops:
             is_open = last is not None and last.starts
             if error is not None and not is_open:
                 what = f"measuring {judge}" if judge else "reading its source"
-                subject.start(f"The monitor {self._monitor} has stopped {what}. {error}", now())
+                subject.start(
+                    prefixed(f"The monitor {self._monitor} has stopped {what}. ", error.advice),
+                    now(),
+                )
             # A judge that was given no traces has not shown that it works again.
             elif error is None and is_open and None not in self.errors:
                 subject.end("It ran again.", now())
@@ -43,7 +47,7 @@ class Stops:
         if self.errors:
             first, *others = self.errors.values()
             for error in others:
-                watcher().note(str(error))
+                watcher().note(error.advice)
             raise first
 
 
@@ -56,6 +60,6 @@ def record_settings(project: ProjectFolder, error: TruerateError | None) -> None
         last = subject.last_turn()
         is_open = last is not None and last.starts
         if error is not None and not is_open:
-            subject.start(f"Every monitor has stopped. {error}", now())
+            subject.start(prefixed("Every monitor has stopped. ", error.advice), now())
         elif error is None and is_open:
             subject.end("The settings can be read again.", now())

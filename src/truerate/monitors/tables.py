@@ -72,6 +72,8 @@ class AlertTurn(Frozen):
     fingerprint: str | None
     starts: bool
     message: str
+    # The same as JSON, with its steps as data, so that a page can offer them as buttons.
+    advice: str | None = None
     # The end of the newest window, or the time of the newest check, that it rests on.
     as_of: datetime
     raised_at: datetime

@@ -11,7 +11,7 @@ from truerate.errors import BadInput, Incomplete, Refused
 from truerate.estimates import (
     Basis,
     Estimate,
-    audit_command,
+    audit_step,
     current_error_rates,
     describe_kind,
     describe_rate,
@@ -27,10 +27,11 @@ from truerate.monitors.tables import WINDOWS, WindowRecord, WindowState
 from truerate.project_folder import ProjectFolder, choose_name
 from truerate.samples import Sample, likely_failures, sample_groups, sealed_part
 from truerate.stats import Stratum, design_effect
+from truerate.steps import Line, advise, prefixed, step
 from truerate.store import store_exists
 from truerate.validation import known_final_tests
 from truerate.values import Frozen, now
-from truerate.wording import command, counted
+from truerate.wording import counted
 
 MOST_WINDOWS = 10_000
 
@@ -58,7 +59,8 @@ def refuse_missing_store(project: ProjectFolder) -> None:
             "no_store",
             f"{project.data_dir} holds no truerate data, so this run's results would have no "
             "history and could be lost. Point TRUERATE_DATA_DIR at the project's data on a "
-            f"persistent volume, or start a new history there with: {command('status')}",
+            "persistent volume.",
+            step("status").to("start a new history here instead"),
         )
 
 
@@ -197,17 +199,18 @@ def _no_verdict_effect(
     return max(design_effect(groups), watched.version.batch)
 
 
-def describe_window(result: WindowResult) -> str:
+def describe_window(result: WindowResult) -> Line:
     heading = f"{result.judge}, {Window(result.window_start, result.window_end)}"
     if result.state == WindowState.EMPTY:
         return f"{heading}: no traces, so no rate."
     sampled = f"{result.sampled:,} sampled from {counted(result.population_size, 'trace')}"
     source = source_of(result.basis)
     if result.contradiction and result.moved_kind:
-        return (
+        return advise(
             f"{heading}: no rate, because the mix of traffic has moved since {source}: there are "
             f"far more {describe_kind(result.moved_kind, result.moved_field)}. Flagged "
-            f"{result.flagged:,} of {sampled}. Label some of them: {audit_command(result.judge)}"
+            f"{result.flagged:,} of {sampled}. Label some of them.",
+            audit_step(result.judge),
         )
     if result.contradiction:
         return (
@@ -222,4 +225,6 @@ def describe_window(result: WindowResult) -> str:
     line = f"{heading}: true failure rate {rate}. Flagged {result.flagged:,} of {sampled}."
     if result.undecided:
         line += f" {describe_undecided(result.undecided)}."
-    return f"{line} {unchecked(result.judge)}" if result.basis == Basis.FINAL_TEST else line
+    return (
+        prefixed(f"{line} ", unchecked(result.judge)) if result.basis == Basis.FINAL_TEST else line
+    )

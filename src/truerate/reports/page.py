@@ -79,7 +79,7 @@ def _section(project: ProjectFolder, status: JudgeStatus, with_text: bool) -> Se
             if w.basis == Basis.OWN_AUDIT
         ]
         plot = plot_windows(windows, alerts, limit, audits)
-        trends.append(Trend(name, plot, len(windows), describe_window(windows[-1])))
+        trends.append(Trend(name, plot, len(windows), str(describe_window(windows[-1]))))
     shown = status.estimate if with_text else None
     return Section(
         status,

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from truerate.audits import AuditResult, latest_audit
 from truerate.errors import Refused
-from truerate.estimates import Basis, Estimate, estimates_of, final_test_for_estimate
+from truerate.estimates import Basis, Estimate, audit_step, estimates_of, final_test_for_estimate
 from truerate.judges import JudgeVersion, current_version
 from truerate.labels import (
     LABELS_TO_AIM_FOR,
@@ -24,6 +24,7 @@ from truerate.labels import (
 )
 from truerate.project_folder import ProjectFolder
 from truerate.samples import Population
+from truerate.steps import Advice, advise, prefixed, step
 from truerate.validation import (
     Round,
     State,
@@ -34,7 +35,7 @@ from truerate.validation import (
     write_lock,
 )
 from truerate.values import now
-from truerate.wording import command, counted
+from truerate.wording import counted
 
 WIDE_RANGE = 0.1
 MANY_LABELS = 200
@@ -53,7 +54,7 @@ class JudgeStatus:
     estimate: Estimate | None
     # The latest one drawn for this judge.
     audit: AuditResult | None
-    next_step: str
+    next_step: Advice
 
     @property
     def last_round(self) -> Round | None:
@@ -69,16 +70,18 @@ def judge_status(project: ProjectFolder, judge: str) -> JudgeStatus:
     estimate = _current_estimate(project, judge, validation)
     audit = latest_audit(project, judge)
     try:
-        step = _finish_audit(project, audit, standing) or _next_step(
+        advice = _finish_audit(project, audit, standing) or _next_step(
             project, judge, version, members, standing, validation, estimate
         )
     except Refused as obstacle:
-        # A refusal already says what is in the way and what to type.
-        step = str(obstacle)
+        # A refusal already says what is in the way and what to do.
+        advice = obstacle.advice
         if obstacle.code == "not_ready":
-            step = _when_failures_are_rare(judge, members) or step
+            advice = _when_failures_are_rare(judge, members) or advice
     rounds = rounds_of(project, judge)
-    return JudgeStatus(judge, version, members, standing, rounds, validation, estimate, audit, step)
+    return JudgeStatus(
+        judge, version, members, standing, rounds, validation, estimate, audit, advice
+    )
 
 
 def _current_estimate(
@@ -99,54 +102,53 @@ def _next_step(
     standing: TestSetState,
     validation: Validation,
     estimate: Estimate | None,
-) -> str:
+) -> Advice:
     claim = standing.open_claim
     if claim is not None and claim.fingerprint == version.fingerprint:
-        return f"The final test is unfinished. To carry on, run: {command('final', judge)}"
+        return advise("The final test is unfinished.", step("final", judge=judge).to("carry on"))
     if rechecks := sum(member.recheck and not member.forgotten for member in members.all):
-        return (
-            f"The definition changed, so re-check {counted(rechecks, 'implied pass label')}. "
-            f"Run: {command('label', members.mode, '--queue', 'recheck')}"
+        return advise(
+            f"The definition changed, so re-check {counted(rechecks, 'implied pass label')}.",
+            step("label", mode=members.mode, queue=Queue.RECHECK),
         )
     if validation.state == State.DRIFTED and standing.spent:
-        return (
+        return prefixed(
             "An audit shows that the judge no longer errs as it did in its final test, so "
-            "estimates use the audit's numbers. A fresh final test clears this. "
-            + way_to_fresh_test(members)
+            "estimates use the audit's numbers. A fresh final test clears this. ",
+            way_to_fresh_test(members),
         )
     if validation.state == State.VALIDATED:
         final_test_for_estimate(project, judge, version)
         return _after_validation(judge, estimate, bool(project.settings.monitors))
     if not members.all and not project.store.value("SELECT count(*) FROM {stored.traces}"):
-        flags = ("--mode", members.mode, "--label", "FIELD")
-        return f"Import your traces and labels. Run: {command('import', 'FILE', *flags)}"
+        labelled = step("import_traces", source="FILE", mode=members.mode, label="FIELD")
+        return advise("Import your traces and labels.", labelled)
     refuse_unless_ready(members)
     if validation.state in (State.BELOW_MINIMUM, State.OVERFIT):
-        return (
-            f"Improve the prompt or use a stronger model, then run `{command('tune', judge)}`. "
-            f"To see what it got wrong, run: {command('disagreements', judge, '--test')}"
+        return advise(
+            "Improve the prompt or use a stronger model, then tune again.",
+            step("tune", judge=judge),
+            step("disagreements", judge=judge, test=True).to("see what it got wrong"),
         )
     if validation.state == State.OUT_OF_DATE and standing.spent:
         final_test_for_estimate(project, judge, version)
     members = with_splits_assigned(project, members, standing)
     refuse_unless_allowed(project, judge, version, members, standing)
-    return f"The judge is ready for its final test. Run: {command('final', judge)}"
+    return advise("The judge is ready for its final test.", step("final", judge=judge))
 
 
-def _after_validation(judge: str, estimate: Estimate | None, monitored: bool) -> str:
-    on_production = command(*(["serve"] if monitored else ["estimate", judge, "--traces", "FILE"]))
+def _after_validation(judge: str, estimate: Estimate | None, monitored: bool) -> Advice:
+    on_production = step("serve") if monitored else step("estimate", judge=judge, traces="FILE")
     if estimate is None or estimate.population != Population.PRODUCTION:
-        return f"Estimate the true failure rate from production traces. Run: {on_production}"
+        return advise("Estimate the true failure rate from production traces.", on_production)
     if estimate.basis != Basis.OWN_AUDIT and estimate.high - estimate.low > WIDE_RANGE:
-        return (
-            f"Narrow the range with 100 labels. Run: {command('audit', judge, '--labels', '100')}"
-        )
-    return f"Keep the rate current with new production traces. Run: {on_production}"
+        return advise("Narrow the range with 100 labels.", audit_step(judge))
+    return advise("Keep the rate current with new production traces.", on_production)
 
 
 def _finish_audit(
     project: ProjectFolder, result: AuditResult | None, standing: TestSetState
-) -> str | None:
+) -> Advice | None:
     """Traces skipped on purpose, or an audit that was given up, must not hold up later steps."""
     if result is None or standing.open_claim or now() - result.audit.drawn_at > AUDIT_GIVEN_UP:
         return None
@@ -154,23 +156,24 @@ def _finish_audit(
     left = audit.drawn - result.labelled - result.skipped
     if not (left and queued_traces(project, audit.mode, Queue.AUDIT, 1)):
         return None
-    return (
-        f"Label the audit's traces ({result.to_label:,} to go) with "
-        f"`{command('label', audit.mode, '--queue', Queue.AUDIT)}`, then run: "
-        f"{command('audit', audit.judge)}"
+    return advise(
+        f"Label the audit's traces ({result.to_label:,} to go).",
+        step("label", mode=audit.mode, queue=Queue.AUDIT),
+        step("audit", judge=audit.judge),
     )
 
 
-def _when_failures_are_rare(judge: str, members: Members) -> str | None:
+def _when_failures_are_rare(judge: str, members: Members) -> Advice | None:
     """Filling a test can take more labels than measuring the rate with no test at all."""
     counts = label_counts(members)
     missing = counts.missing(LABELS_TO_TUNE).failures
     labels = math.ceil(missing * counts.total / max(counts.failures, 1))
     if counts.good < LABELS_TO_AIM_FOR or labels < MANY_LABELS:
         return None
-    return (
+    return advise(
         f"Failures are rare here: {counts.failures} in {counts.total:,} labels. At that rate, "
-        f"finding the {missing} more that are needed takes about {labels:,} random labels "
-        f"(`{command('label', members.mode)}`). An audit gives the failure rate and the judge's "
-        f"two numbers with no final test. Run: {command('audit', judge, '--traces', 'FILE')}"
+        f"finding the {missing} more that are needed takes about {labels:,} random labels. "
+        "An audit gives the failure rate and the judge's two numbers with no final test.",
+        step("audit", judge=judge, traces="FILE"),
+        step("label", mode=members.mode).to("go on labelling instead"),
     )

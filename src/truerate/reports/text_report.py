@@ -6,7 +6,7 @@ from truerate.estimates import describe_estimate
 from truerate.labels import ClassCounts, Members, Split
 from truerate.reports.audit_descriptions import describe_audit
 from truerate.reports.status import JudgeStatus
-from truerate.steps import indented
+from truerate.steps import Line, indented, prefixed
 from truerate.validation import (
     State,
     describe_change,
@@ -35,7 +35,7 @@ def describe_labels(members: Members) -> Iterator[str]:
         yield "none yet"
 
 
-def describe_results(status: JudgeStatus) -> Iterator[str]:
+def describe_results(status: JudgeStatus) -> Iterator[Line]:
     """The last round, the final test and the rate."""
     if tuned := status.last_round:
         current = tuned.fingerprint == status.version.fingerprint
@@ -63,7 +63,7 @@ def describe_results(status: JudgeStatus) -> Iterator[str]:
         yield from indented(describe_audit(status.audit, validation.final_test))
 
 
-def summary(status: JudgeStatus) -> Iterator[str]:
+def summary(status: JudgeStatus) -> Iterator[Line]:
     version = status.version
     yield f"Judge: {status.judge} (version {version.fingerprint[:8]})"
     yield f"Failure mode: {status.members.mode}. {version.definition}"
@@ -76,10 +76,10 @@ def summary(status: JudgeStatus) -> Iterator[str]:
             f"  Round {tuned.number}: {describe_change(tuned)}. Catches {tuned.caught} of "
             f"{tuned.failures}, agrees on {tuned.agreed} of {tuned.good}."
         )
-    yield f"Next step: {status.next_step}"
+    yield prefixed("Next step: ", status.next_step)
 
 
-def report(status: JudgeStatus) -> Iterator[str]:
+def report(status: JudgeStatus) -> Iterator[Line]:
     yield f"Labels of {status.members.mode}"
     yield from indented(describe_labels(status.members))
     for tuned in status.rounds:

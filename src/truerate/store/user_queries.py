@@ -5,6 +5,7 @@ from typing import Any
 import duckdb
 
 from truerate.errors import BadInput
+from truerate.steps import step
 from truerate.store.store import Store
 from truerate.store.views import OFFLINE, VIEWS_FILE
 
@@ -14,7 +15,7 @@ def run_user_query(store: Store, query: str) -> tuple[list[str], list[tuple[Any,
         with duckdb.connect(store.folder / VIEWS_FILE, read_only=True, config=OFFLINE) as views:
             result = views.execute(query)
             if result is None:
-                raise BadInput("The query is empty. To list the views, run: truerate sql")
+                raise BadInput("The query is empty.", step("sql").to("list the views"))
             return [column[0] for column in result.description], result.fetchall()
     except duckdb.Error as error:
         raise BadInput(f"The query failed. {error}") from None

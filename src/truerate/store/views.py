@@ -11,6 +11,7 @@ from typing import Any
 import duckdb
 
 from truerate import sql
+from truerate.steps import advise, step
 from truerate.store.table import Table
 
 Tables = Mapping[str, Table[Any]]
@@ -100,7 +101,7 @@ def views_file(data_dir: Path, tables: Tables) -> bytes:
 
 def _write_views(path: Path, data_dir: Path, tables: Tables) -> None:
     # Views need absolute paths, so a copy of this file would silently read the original's data.
-    moved = f"This file was made for {data_dir}. To point it here, run: truerate status"
+    moved = str(advise(f"This file was made for {data_dir}.", step("status").to("point it here")))
     in_place = f"""
         SELECT CASE WHEN bool_or(path = {literal(data_dir / VIEWS_FILE)}
                                  OR NOT regexp_matches(path, '^(/|[A-Za-z]:)'))

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from truerate.errors import BadInput
 from truerate.project_folder import ProjectFolder
+from truerate.steps import step
 from truerate.traces.model import Trace
 
 
@@ -37,5 +38,6 @@ def content_hashes(project: ProjectFolder, trace_ids: Collection[str]) -> dict[s
 
 def no_such_trace(trace_id: str) -> BadInput:
     return BadInput(
-        f"The project has no trace with the id {trace_id!r}. Add traces with: truerate import FILE"
+        f"The project has no trace with the id {trace_id!r}.",
+        step("import_traces", source="FILE").to("add traces"),
     )

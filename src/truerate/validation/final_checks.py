@@ -17,10 +17,11 @@ from truerate.labels import (
 )
 from truerate.lock_file import LOCK_FILE
 from truerate.project_folder import ProjectFolder
+from truerate.steps import Step, step
 from truerate.validation.agreement import MINIMUM, above_but_for_doubt, both_above
 from truerate.validation.rounds import rescored, round_of_version
 from truerate.values import PassFail, digest
-from truerate.wording import command, counted, percent
+from truerate.wording import counted, percent
 
 
 def refuse_unless_allowed(
@@ -45,8 +46,8 @@ def refuse_unless_allowed(
             "model_not_pinned",
             f"The model {version.model} is a floating alias: its provider can change it after "
             f"the test. Under [judges.{judge}] in truerate.toml, name a dated model, or set "
-            f"model_version to what pins it (a digest or a snapshot id). Then run: "
-            f"{command('tune', judge)}",
+            f"model_version to what pins it (a digest or a snapshot id). Then tune again.",
+            step("tune", judge=judge),
         )
     counts = ClassCounts.of(members.testable(Split.TEST))
     missing = counts.missing(TEST_LABELS_A_CLASS)
@@ -54,8 +55,8 @@ def refuse_unless_allowed(
         raise Refused(
             "test_too_small",
             f"The test split has {counts} labels, and needs {TEST_LABELS_A_CLASS} of each: "
-            f"{missing.more}. It is not spent. About two in five new labels go to it. "
-            f"Run: {command('label', members.mode)}",
+            f"{missing.more}. It is not spent. About two in five new labels go to it.",
+            step("label", mode=members.mode),
         )
 
 
@@ -69,7 +70,8 @@ def refuse_forgotten_test(
         raise Refused(
             "test_too_small",
             "Too many traces of this unfinished test have been forgotten to finish it. It is not "
-            f"spent. Release it with: {command('final', judge, '--abandon')}",
+            "spent.",
+            step("final", judge=judge, abandon=True).to("release it"),
         )
 
 
@@ -83,10 +85,11 @@ def trace_ids_to_test(members: Members) -> tuple[str, ...]:
 
 def already_spent(members: Members, claim: Claim | None) -> Refused:
     by = f"by {claim.judge}" if claim and claim.judge else "in another tool"
+    fresh = way_to_fresh_test(members)
     return Refused(
         "test_spent",
-        f"The test set of {members.mode} was spent {by}, and a test runs only once. "
-        f"{way_to_fresh_test(members)}",
+        f"The test set of {members.mode} was spent {by}, and a test runs only once. {fresh.text}",
+        *fresh.steps,
     )
 
 
@@ -96,15 +99,15 @@ def _refuse_another_version(
     if claim.fingerprint != version.fingerprint:
         lost = claim.fingerprint in forgotten_versions(project)
         way = (
-            "Text in that version was forgotten, so"
+            "Text in that version was forgotten, so it cannot be finished."
             if lost
-            else "Restore that version to finish it, or"
+            else "Restore that version to finish it."
         )
         raise Refused(
             "test_claimed",
             f"An unfinished final test holds this test set, for another version of the judge "
-            f"({claim.judge}, {claim.fingerprint}). {way} "
-            f"release it with: {command('final', judge, '--abandon')}",
+            f"({claim.judge}, {claim.fingerprint}). {way}",
+            step("final", judge=judge, abandon=True).to("release the test set"),
         )
 
 
@@ -115,9 +118,10 @@ def _refuse_used_elsewhere(project: ProjectFolder, members: Members) -> None:
         raise Refused(
             "test_spent",
             f"{LOCK_FILE} records a test by {unmarked[0].judge} that this data folder does not "
-            "have, and does not say which traces it spent. With TRUERATE_DATA_DIR set to the "
-            f"folder in which it ran, `{command('status')}` adds them. If that folder is lost, "
-            f"and none of these labels was in it, delete that test from {LOCK_FILE}.",
+            "have, and does not say which traces it spent. If the folder in which it ran is "
+            f"lost, and none of these labels was in it, delete that test from {LOCK_FILE}. "
+            "Otherwise set TRUERATE_DATA_DIR to that folder.",
+            step("status").to("add the traces to the file"),
         )
     if members.used_elsewhere and (shortfall := fresh_shortfall(members, Split.TEST)):
         used = sum(len(members.groups[name]) for name in members.used_elsewhere)
@@ -125,7 +129,8 @@ def _refuse_used_elsewhere(project: ProjectFolder, members: Members) -> None:
             "test_spent",
             f"{LOCK_FILE} records that {elsewhere[-1].test.judge} was tuned or tested on "
             f"{used:,} of these traces in another data folder, and a test runs only once. The "
-            f"test split lacks {shortfall}. Run: {command('label', members.mode)}",
+            f"test split lacks {shortfall}.",
+            step("label", mode=members.mode),
         )
 
 
@@ -135,13 +140,13 @@ def _refuse_ties(members: Members) -> None:
         raise Refused(
             "ties_in_test",
             f"Reviewers are tied on {counted(tied, 'trace')} of the test. Judges miss most where "
-            "people disagree, so the test waits for them. It is not spent. "
-            f"Run: {_resolve(members.mode)}",
+            "people disagree, so the test waits for them. It is not spent.",
+            _resolve(members.mode),
         )
 
 
-def _resolve(mode: str) -> str:
-    return command("label", mode, "--queue", "conflicts")
+def _resolve(mode: str) -> Step:
+    return step("label", mode=mode, queue="conflicts")
 
 
 def _refuse_untuned(
@@ -151,7 +156,8 @@ def _refuse_untuned(
     if tuned is None:
         raise Refused(
             "no_round",
-            f"This version of {judge} has no complete tuning round. Run: {command('tune', judge)}",
+            f"This version of {judge} has no complete tuning round.",
+            step("tune", judge=judge),
         )
     if not below_minimum and both_above(rescored(project, tuned), MINIMUM) != both_above(
         tuned, MINIMUM
@@ -159,13 +165,16 @@ def _refuse_untuned(
         raise Refused(
             "no_round",
             f"Labels have changed since round {tuned.number}, enough to carry {judge} across the "
-            f"80% minimum. Run: {command('tune', judge)}",
+            "80% minimum.",
+            step("tune", judge=judge),
         )
     if not below_minimum and above_but_for_doubt(tuned, MINIMUM) and not tuned.relabelled:
         raise Refused(
             "below_minimum",
             f"Whether the judge is above the 80% minimum depends on {counted(tuned.ties, 'tie')} "
-            f"in tuning. Resolve them with `{_resolve(mode)}`, then run: {command('tune', judge)}",
+            "in tuning. Resolve them first.",
+            _resolve(mode),
+            step("tune", judge=judge),
         )
     if not below_minimum and not both_above(tuned, MINIMUM):
         doubt = " however the labels in doubt are settled" * bool(tuned.ties or tuned.relabelled)
@@ -174,6 +183,6 @@ def _refuse_untuned(
             f"The judge is not good enough yet: in tuning it catches {tuned.caught} of "
             f"{tuned.failures} real failures ({percent(tuned.catches_rate)}) and agrees on "
             f"{tuned.agreed} of {tuned.good} good traces ({percent(tuned.agrees_rate)}), and "
-            f"both must be above 80%{doubt}. `--below-minimum` spends the test even so. To see "
-            f"what to change, run: {command('disagreements', judge)}",
+            f"both must be above 80%{doubt}. `--below-minimum` spends the test even so.",
+            step("disagreements", judge=judge).to("see what to change"),
         )

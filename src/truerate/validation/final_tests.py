@@ -36,6 +36,7 @@ from truerate.labels import (
 )
 from truerate.models import CallOptions
 from truerate.project_folder import ProjectFolder
+from truerate.steps import step
 from truerate.validation.agreement import Judged, measure_agreement
 from truerate.validation.final_checks import (
     already_spent,
@@ -52,7 +53,6 @@ from truerate.validation.tables import FINAL_TESTS, FinalTest
 from truerate.validation.together import counted_together
 from truerate.values import now
 from truerate.watching import watcher
-from truerate.wording import command
 
 
 def spending_notice(
@@ -89,8 +89,8 @@ def claim_test(
     write_lock(project)
     notice = spending_notice(project, judge, version, below_minimum=below_minimum)
     if notice and not (confirmed or watcher().confirm(f"{notice} Run it?")):
-        again = command("final", judge, "--yes", *["--below-minimum"] * below_minimum)
-        raise Refused("not_confirmed", f"{notice} To go ahead, run: {again}")
+        again = step("final", judge=judge, yes=True, below_minimum=below_minimum)
+        raise Refused("not_confirmed", notice, again.to("go ahead"))
     with project.store.lock():
         # Checked again under the lock: another process may have claimed it while a person read.
         members = assign_splits(project, project.judge(judge).mode)
@@ -188,9 +188,7 @@ def abandon_final_test(project: ProjectFolder, judge: str) -> Claim:
         if standing.spent:
             raise already_spent(members, claim)
         if claim is None or claim.fingerprint is None:
-            raise Refused(
-                "no_claim", f"{mode} has no unfinished final test. Run: {command('status')}"
-            )
+            raise Refused("no_claim", f"{mode} has no unfinished final test.", step("status"))
         version = stored_version(project, claim.fingerprint)
         if find_run(project, claim.claim_id) or (
             version.paste
@@ -201,7 +199,8 @@ def abandon_final_test(project: ProjectFolder, judge: str) -> Claim:
             raise Refused(
                 "test_seen",
                 "This final test has verdicts that a person could have seen, so it cannot be "
-                f"released. With the judge as it was, run: {command('final', str(claim.judge))}",
+                "released. Finish it with the judge as it was.",
+                step("final", judge=claim.judge),
             )
         drop_waiting(project.cache_dir, version)
         project.store.append(RELEASES, [Release(claim_id=claim.claim_id, released_at=now())])
@@ -216,8 +215,8 @@ def _only_runner(project: ProjectFolder, mode: str) -> Iterator[None]:
     except Timeout:
         raise Refused(
             "test_running",
-            f"The final test of {mode} is running in another process. When it ends, run: "
-            f"{command('status')}",
+            f"The final test of {mode} is running in another process. Wait for it to end.",
+            step("status"),
         ) from None
     with held:
         yield
@@ -229,7 +228,5 @@ def _refuse_unless_open(project: ProjectFolder, claim: Claim) -> Members:
     if standing.spent:
         raise already_spent(members, standing.claim)
     if standing.claim != claim:
-        raise Refused(
-            "test_abandoned", f"This final test was abandoned meanwhile. Run: {command('status')}"
-        )
+        raise Refused("test_abandoned", "This final test was abandoned meanwhile.", step("status"))
     return members

@@ -5,9 +5,10 @@ from fractions import Fraction
 
 from truerate.errors import Refused
 from truerate.stats import Share, fisher_lower_p
+from truerate.steps import step
 from truerate.validation.agreement import MINIMUM, both_above
 from truerate.validation.tables import Agreement, FinalTest, Outcome
-from truerate.wording import AGREES, CATCHES, command, percent
+from truerate.wording import AGREES, CATCHES, percent
 
 LARGE_DROP = Fraction(10, 100)
 CHANCE = 0.05
@@ -59,8 +60,9 @@ def refuse_failed_test(judge: str, test: FinalTest) -> None:
         raise Refused(
             test.outcome.value,
             f"The final test's outcome is {test.outcome}. {MEANINGS[test.outcome]} "
-            f"`{command('estimate', judge)}` corrects its rate even so, with a wider range. To "
-            f"see what it got wrong, run: {command('disagreements', judge, '--test')}",
+            "Its rate can be corrected even so, with a wider range.",
+            step("estimate", judge=judge).to("do that"),
+            step("disagreements", judge=judge, test=True).to("see what it got wrong"),
         )
 
 

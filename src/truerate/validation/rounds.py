@@ -30,11 +30,11 @@ from truerate.labels import (
 )
 from truerate.models import CallOptions
 from truerate.project_folder import ProjectFolder
+from truerate.steps import step
 from truerate.validation.agreement import Judged, as_judged, measure_agreement
 from truerate.validation.tables import ROUNDS, Agreement, Round
 from truerate.values import PassFail, now
 from truerate.watching import watcher
-from truerate.wording import command
 
 
 def split_for_tuning(project: ProjectFolder, judge: str) -> Members:
@@ -109,7 +109,7 @@ def chosen_round(project: ProjectFolder, judge: str, number: int | None = None) 
     found = [one for one in rounds_of(project, judge) if number in (None, one.number)]
     if not found:
         which = "tuning round yet" if number is None else f"round {number}"
-        raise Refused("no_round", f"{judge} has no {which}. Run: {command('tune', judge)}")
+        raise Refused("no_round", f"{judge} has no {which}.", step("tune", judge=judge))
     return found[-1]
 
 
@@ -152,8 +152,8 @@ def _score(
     if not {trace.label for trace in blind} >= set(PassFail):
         raise Refused(
             "not_ready",
-            "The traces of this round no longer have both fail and pass labels that count. "
-            f"Run: {command('tune', judge)}",
+            "The traces of this round no longer have both fail and pass labels that count.",
+            step("tune", judge=judge),
         )
     return Round(
         **vars(measure_agreement(blind)),

@@ -9,6 +9,7 @@ from truerate.labels import CLAIMS, Members, load_members, state_of_test_set, wa
 from truerate.models import CallOptions
 from truerate.project_folder import ProjectFolder
 from truerate.samples import Sample, judge_sample
+from truerate.steps import Advice, advise, step
 from truerate.store import store_exists
 from truerate.traces import load_traces
 from truerate.validation.drift import drift_since
@@ -16,7 +17,7 @@ from truerate.validation.known_tests import earlier_tests, known_final_tests
 from truerate.validation.lock_format import Drift, LockedTest
 from truerate.validation.tables import FinalTest, Outcome
 from truerate.validation.together import counted_together
-from truerate.wording import command, counted, listed
+from truerate.wording import counted, listed
 
 
 class State(StrEnum):
@@ -86,7 +87,8 @@ def finished_test(project: ProjectFolder, judge: str) -> FinalTest:
     if test is None:
         raise Refused(
             "no_final_test",
-            f"The test set is sealed until the final test. Run: {command('disagreements', judge)}",
+            "The test set is sealed until the final test.",
+            step("disagreements", judge=judge).to("see those of tuning"),
         )
     return test
 
@@ -97,22 +99,25 @@ def current_final_test(project: ProjectFolder, judge: str, version: JudgeVersion
         raise Refused(
             "no_final_test",
             f"{judge} has had no final test, so its errors are not known and its rate cannot be "
-            f"corrected. Run: {command('final', judge)}",
+            f"corrected.",
+            step("final", judge=judge),
         )
     if validation.state == State.OUT_OF_DATE:
         members = load_members(project, validation.final_test.mode)
+        way = _way_to_new_test(project, judge, members)
         raise Refused(
             "out_of_date",
             f"{validation.why_out_of_date} {'Otherwise it' if validation.can_undo else 'It'} needs "
-            f"a new test. {_way_to_new_test(project, judge, members)}",
+            f"a new test. {way.text}".rstrip(),
+            *way.steps,
         )
     return validation.final_test
 
 
-def _way_to_new_test(project: ProjectFolder, judge: str, members: Members) -> str:
+def _way_to_new_test(project: ProjectFolder, judge: str, members: Members) -> Advice:
     if state_of_test_set(project, members.mode, members.test_set).spent:
         return way_to_fresh_test(members)
-    return f"Run: {command('run', judge)}"
+    return advise("", step("run", judge=judge))
 
 
 def changed_test_labels(project: ProjectFolder, test: FinalTest) -> list[str] | None:

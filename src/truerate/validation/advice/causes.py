@@ -2,11 +2,11 @@
 
 from truerate.errors import BadInput
 from truerate.project_folder import ProjectFolder
+from truerate.steps import Advice, advise, step
 from truerate.validation.advice.disagreements import Disagreement, find_disagreements
 from truerate.validation.advice.tables import CAUSES, Cause, RecordedCause
 from truerate.validation.tables import FinalTest, Round
 from truerate.values import now
-from truerate.wording import command
 
 CAUSE_MEANINGS = {
     Cause.MISREAD_RULE: "The judge misread the rule",
@@ -17,24 +17,26 @@ CAUSE_MEANINGS = {
 }
 
 
-def remedy(project: ProjectFolder, judge: str, cause: Cause) -> str:
+def remedy(project: ProjectFolder, judge: str, cause: Cause) -> Advice:
     settings = project.judge(judge)
     return {
-        Cause.MISREAD_RULE: (
-            f"Reword the rule in {settings.prompt}, in general words, or have a model draft it: "
-            + command("suggest", judge)
+        Cause.MISREAD_RULE: advise(
+            f"Reword the rule in {settings.prompt}, in general words.",
+            step("suggest", judge=judge).to("have a model draft it"),
         ),
-        Cause.WRONG_LABEL: (
-            f"The reviewer looks again: {command('label', settings.mode, '--queue', 'recheck')}"
+        Cause.WRONG_LABEL: advise(
+            "The reviewer looks again.", step("label", mode=settings.mode, queue="recheck")
         ),
-        Cause.MISSING_INPUT: (
+        Cause.MISSING_INPUT: advise(
             f"Add the field that holds it to `inputs` under [judges.{judge}] in truerate.toml."
         ),
-        Cause.TWO_PROBLEMS: (
-            f"Split it. Narrow the definition of {settings.mode}, and add the other problem: "
-            + command("init", "--mode", "ID", "--definition", "TEXT", "--model", settings.model)
+        Cause.TWO_PROBLEMS: advise(
+            f"Split it. Narrow the definition of {settings.mode}.",
+            step("init", mode="ID", definition="TEXT", model=settings.model).to(
+                "add the other problem"
+            ),
         ),
-        Cause.UNREADABLE: (
+        Cause.UNREADABLE: advise(
             f"End {settings.prompt} with the exact form of the reply. If replies were cut off, "
             "raise max_tokens in the judge's params."
         ),
@@ -53,8 +55,8 @@ def record_cause(
     found = find_disagreements(project, measured, trace_id)
     if not found:
         raise BadInput(
-            f"The judge and the reviewer do not disagree on a trace with the id {trace_id!r}. "
-            f"To list those that they do, run: {command('disagreements', judge)}"
+            f"The judge and the reviewer do not disagree on a trace with the id {trace_id!r}.",
+            step("disagreements", judge=judge).to("list the disagreements"),
         )
     row = RecordedCause(
         judge=judge,

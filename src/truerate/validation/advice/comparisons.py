@@ -17,12 +17,13 @@ from truerate.judges import (
 from truerate.labels import Member, Members, Split, load_members
 from truerate.project_folder import ProjectFolder
 from truerate.stats import paired_p
+from truerate.steps import step
 from truerate.validation.agreement import as_judged, measure_agreement
 from truerate.validation.descriptions import describe_model, two_numbers
 from truerate.validation.rounds import chosen_round, rounds_of
 from truerate.validation.tables import Agreement, Round
 from truerate.values import PassFail
-from truerate.wording import AGREES, CATCHES, command, counted, listed
+from truerate.wording import AGREES, CATCHES, counted, listed
 
 CHANCE = 0.05
 _IDS_SHOWN = 8
@@ -95,9 +96,9 @@ def round_before(project: ProjectFolder, tuned: Round) -> Round:
             return one
     raise Refused(
         "no_round",
-        f"{tuned.judge} has no earlier version to compare with. Change it and run "
-        f"`{command('tune', tuned.judge)}`, or run: "
-        + command("compare", tuned.judge, "--model", "MODEL"),
+        f"{tuned.judge} has no earlier version to compare with. Change it, then tune again.",
+        step("tune", judge=tuned.judge),
+        step("compare", judge=tuned.judge, model="MODEL").to("try another model"),
     )
 
 
@@ -121,8 +122,8 @@ def compare(project: ProjectFolder, first: Entrant, second: Entrant) -> Comparis
     if not {one.blind_label for one in shared} >= set(PassFail):
         raise Refused(
             "not_ready",
-            f"{first.name} and {second.name} do not share tuning traces of both kinds. "
-            f"Run: {command('tune', first.run.judge)}",
+            f"{first.name} and {second.name} do not share tuning traces of both kinds.",
+            step("tune", judge=first.run.judge),
         )
     catches, agrees = (
         _change([one for one in shared if one.blind_label == label], members, before, after)

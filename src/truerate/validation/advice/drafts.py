@@ -28,6 +28,7 @@ from truerate.judges import (
 from truerate.labels import Members, Split, load_members
 from truerate.models import CallOptions
 from truerate.project_folder import ProjectFolder
+from truerate.steps import step
 from truerate.traces import OWN_TAGS, defuse, render_trace
 from truerate.validation.advice.causes import causes_of
 from truerate.validation.advice.comparisons import Comparison, Entrant, compare, round_entrant
@@ -36,7 +37,7 @@ from truerate.validation.advice.tables import DRAFTS, Cause, Draft
 from truerate.validation.tables import Round
 from truerate.values import digest, now
 from truerate.watching import watcher
-from truerate.wording import command, counted
+from truerate.wording import counted
 
 MOST_SHOWN = 12
 LONGEST_TEXT = 6000
@@ -68,8 +69,8 @@ def draft_rewording(
     except Refused as leak:
         raise Refused(
             "leak",
-            "The draft quotes a trace that the judge is measured on, so it was thrown away. "
-            f"For another, run: {command('suggest', judge)}",
+            "The draft quotes a trace that the judge is measured on, so it was thrown away.",
+            step("suggest", judge=judge).to("get another"),
             excerpt=leak.excerpt,
         ) from None
     draft = Draft(
@@ -110,7 +111,8 @@ def accept_draft(project: ProjectFolder, judge: str) -> str:
         raise Refused(
             "no_draft",
             f"There is no draft for {judge} as it is now, and an older one would undo your "
-            f"changes. Run: {command('suggest', judge)}",
+            "changes.",
+            step("suggest", judge=judge),
         )
     name = project.judge(judge).prompt
     write_text(project.root / name, stored_version(project, draft.fingerprint).prompt)
@@ -147,8 +149,8 @@ def _halves(
         why = "too few groups to score a draft on" if shown else "none that rewording could mend"
         raise Refused(
             "no_disagreements",
-            f"A draft is made from disagreements, and this round has {why}. For the next step, "
-            f"run: {command('status', tuned.judge)}",
+            f"A draft is made from disagreements, and this round has {why}.",
+            step("status", judge=tuned.judge).to("see the next step"),
         )
     return shown, tuple(member.trace_id for member in unseen)
 
@@ -181,12 +183,15 @@ def _prompt_in(reply: str, version: JudgeVersion, judge: str) -> str:
     found = re.search(r".*<prompt>(.*)</prompt>", reply, re.DOTALL)
     prompt = (found[1] if found else reply).replace("\r\n", "\n").strip() + "\n"
     wanted, given = ({one.name for one in placeholders(text)} for text in (version.prompt, prompt))
-    again = f"Run `{command('suggest', judge)}` again, or name a stronger model with --model."
+    again = (
+        step("suggest", judge=judge).to("try again"),
+        step("suggest", judge=judge, model="MODEL").to("ask a stronger model"),
+    )
     if not given:
-        raise Incomplete(f"The model's reply holds no prompt. {again}", excerpt=reply[:300])
+        raise Incomplete("The model's reply holds no prompt.", *again, excerpt=reply[:300])
     if given != wanted:
         changed = ", ".join(sorted(given ^ wanted))[:200]
-        raise Incomplete(f"The draft adds or drops placeholders. {again}", excerpt=changed)
+        raise Incomplete("The draft adds or drops placeholders.", *again, excerpt=changed)
     if prompt.split() == version.prompt.split():
-        raise Incomplete(f"The draft is the same as the prompt. {again}")
+        raise Incomplete("The draft is the same as the prompt.", *again)
     return prompt
