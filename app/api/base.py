@@ -1,7 +1,7 @@
 """What all of a project's methods share."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from functools import wraps
 from inspect import isfunction
 from pathlib import Path
@@ -9,6 +9,8 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from truerate.app.api.calls import api_call
 from truerate.app.api.data import Data, as_source
+from truerate.arguments import within
+from truerate.judges import Limits
 from truerate.project_folder import ProjectFolder
 from truerate.projects import open_project
 
@@ -39,6 +41,9 @@ class ProjectBase:
         """A path for any data, good until the block ends. A flow takes this, never the rows."""
         return as_source(data, lambda: self._open().store.scratch())
 
+    def _source_if_given(self, data: Data | None) -> AbstractContextManager[str | None]:
+        return nullcontext() if data is None else self._source(data)
+
     def _run(self, flow: Callable[Concatenate[str, P], R], *args: P.args, **kwargs: P.kwargs) -> R:
         """Run a flow on the configured Prefect server, or else on none.
 
@@ -55,6 +60,11 @@ class ProjectBase:
         from truerate.flows.dag import always_on_prefect
 
         return always_on_prefect(self._open())
+
+
+def limits_of(max_cost: float | None, max_calls: int | None) -> Limits:
+    within(0, max_cost=max_cost, max_calls=max_calls)
+    return Limits(max_cost=max_cost, max_calls=max_calls)
 
 
 def _as_api_call(method: Callable[..., R]) -> Callable[..., R]:

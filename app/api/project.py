@@ -1,5 +1,6 @@
 """The one way in to a project."""
 
+from truerate.app.api.audits import AuditMethods
 from truerate.app.api.labels import LabelMethods
 from truerate.app.api.monitors import MonitorMethods
 from truerate.app.api.rates import RateMethods
@@ -15,6 +16,7 @@ class Project(
     SplitMethods,
     ValidationMethods,
     RateMethods,
+    AuditMethods,
     MonitorMethods,
     ReportMethods,
 ):

@@ -1,7 +1,38 @@
-"""The true failure rate: estimates, audits, differences and the gate."""
+"""The true failure rate of a sample."""
 
-from truerate.app.api.base import ProjectBase
+from truerate import flows
+from truerate.app.api.base import ProjectBase, limits_of
+from truerate.app.api.data import Data
+from truerate.app.api.rate_results import EstimateResult
+from truerate.arguments import within
+from truerate.estimates import Estimate
+from truerate.judges import Limits
+from truerate.samples import DEFAULT_SAMPLE_SIZE
+from truerate.steps import indented
 
 
 class RateMethods(ProjectBase):
-    pass
+    def estimate(
+        self,
+        judge: str | None = None,
+        *,
+        traces: Data | None = None,
+        sample: int = DEFAULT_SAMPLE_SIZE,
+        max_cost: float | None = None,
+        max_calls: int | None = None,
+    ) -> EstimateResult:
+        """Judge a random sample, and give the true failure rate with its range.
+
+        It judges at most `sample` of `traces`, or else of the project's unlabelled traces.
+        """
+        within(1, sample=sample)
+        limits = limits_of(max_cost, max_calls)
+        judge = self._open().judge_name(judge)
+        result = EstimateResult.of(self._estimate(judge, traces, sample, limits))
+        return result.described([f"Estimate for {judge}", *indented(result.lines)])
+
+    def _estimate(
+        self, judge: str, traces: Data | None, sample: int | None, limits: Limits
+    ) -> Estimate:
+        with self._source_if_given(traces) as source:
+            return self._run(flows.estimate, judge, source, sample or DEFAULT_SAMPLE_SIZE, limits)

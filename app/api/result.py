@@ -14,6 +14,12 @@ from truerate.values import Frozen
 class Result(Frozen):
     _lines: tuple[Line, ...] = PrivateAttr(default=())
 
+    @classmethod
+    def read_from(cls, source: object, /, **given: Any) -> Self:
+        """Each field that is not given comes from the attribute of that name on `source`."""
+        read = {name: getattr(source, name) for name in cls.model_fields.keys() - given.keys()}
+        return cls(**read, **given)
+
     def described(self, lines: Iterable[Line]) -> Self:
         self._lines = tuple(lines)
         return self

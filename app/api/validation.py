@@ -1,7 +1,214 @@
 """Tuning a judge, and its final test."""
 
-from truerate.app.api.base import ProjectBase
+from collections.abc import Iterable
+from typing import Any, Literal, TypeVar, overload
+
+from truerate import flows
+from truerate.app.api.agreement_results import FinalTestResult, RoundResult, TwoNumbers
+from truerate.app.api.base import ProjectBase, limits_of
+from truerate.app.api.result import Advised, Result
+from truerate.arguments import not_with, within
+from truerate.project_folder import ProjectFolder
+from truerate.reports import judge_status, step_after_round
+from truerate.stats import Kappa
+from truerate.steps import Line, indented, prefixed
+from truerate.validation import (
+    Flips,
+    NextMove,
+    ReviewerPair,
+    Round,
+    abandon_final_test,
+    against_the_bars,
+    chosen_round,
+    describe_change,
+    describe_flips,
+    describe_reviewers,
+    first_request,
+    next_move,
+    rescored,
+    reviewer_pairs,
+    rounds_of,
+)
+
+MOST_REPEATS = 20
+PAIRS_SHOWN = 3
+
+
+class AdvisedRound(Advised, RoundResult):
+    next_move: NextMove
+
+
+class Tuned(AdvisedRound):
+    # None without `repeat`.
+    flips: Flips | None
+
+
+class DryRun(Result):
+    model: str | None
+    request: str
+
+
+class Pair(Result):
+    first: str
+    second: str
+    traces: int
+    kappa: Kappa | None
+
+
+class ScoredPair(TwoNumbers, Pair):
+    """The second reviewer, scored as a judge would be, once the first has given both labels."""
+
+
+class ReviewerAgreement(Result):
+    reviewers: tuple[ScoredPair | Pair, ...]
+
+
+class RoundAgreement(ReviewerAgreement, AdvisedRound):
+    """A round against today's labels."""
+
+
+class Tested(Advised, FinalTestResult):
+    """A final test that has just finished."""
+
+
+class Abandoned(Result):
+    abandoned: bool = True
+    mode: str
 
 
 class ValidationMethods(ProjectBase):
-    pass
+    @overload
+    def tune(
+        self,
+        judge: str | None = None,
+        *,
+        repeat: int | None = None,
+        max_cost: float | None = None,
+        max_calls: int | None = None,
+    ) -> Tuned: ...
+    @overload
+    def tune(self, judge: str | None = None, *, dry_run: Literal[True]) -> DryRun: ...
+    @overload
+    def tune(self, judge: str | None = None, *, dry_run: bool, **more: Any) -> Tuned | DryRun: ...
+    def tune(  # type: ignore[misc]
+        self,
+        judge: str | None = None,
+        *,
+        dry_run: bool = False,
+        repeat: int | None = None,
+        max_cost: float | None = None,
+        max_calls: int | None = None,
+    ) -> Tuned | DryRun:
+        """Run a tuning round: judge the tuning split, and give the two numbers and the next move.
+
+        `repeat` asks that many more times, and counts the flips. `dry_run` gives one exact
+        request, and calls nothing.
+        """
+        within(1, MOST_REPEATS, repeat=repeat)
+        limits = limits_of(max_cost, max_calls)
+        not_with("--dry-run", dry_run, repeat=repeat, max_cost=max_cost, max_calls=max_calls)
+        project = self._open()
+        judge = project.judge_name(judge)
+        if dry_run:
+            request = first_request(project, judge)
+            return DryRun(model=project.judge(judge).model, request=request).described([request])
+        if repeat is None:
+            return _advised(Tuned, project, self._run(flows.tune, judge, limits), [], flips=None)
+        tuned, flips = self._run(flows.tune_and_repeat, judge, repeat, limits)
+        return _advised(Tuned, project, tuned, describe_flips(flips), flips=flips)
+
+    def agreement(
+        self, judge: str | None = None, *, round: int | None = None
+    ) -> RoundAgreement | ReviewerAgreement:
+        """A round's two numbers against today's labels, and how far reviewers agree.
+
+        Before the first round, it has the reviewers alone.
+        """
+        project = self._open()
+        judge = project.judge_name(judge)
+        pairs = [_pair(one) for one in reviewer_pairs(project, project.judge(judge).mode)]
+        lines = [line for pair in pairs[:PAIRS_SHOWN] for line in pair.lines]
+        if pairs and round is None and not rounds_of(project, judge):
+            lines.insert(0, f"{judge} has no tuning round yet.")
+            return ReviewerAgreement(reviewers=pairs).described(lines)
+        recorded = chosen_round(project, judge, round)
+        if (today := rescored(project, recorded)) != recorded:
+            lines.insert(0, "This is against today's labels, which have changed since the round.")
+        return _advised(RoundAgreement, project, today, lines, reviewers=pairs)
+
+    @overload
+    def final(
+        self,
+        judge: str | None = None,
+        *,
+        yes: bool = False,
+        below_minimum: bool = False,
+        max_cost: float | None = None,
+        max_calls: int | None = None,
+    ) -> Tested: ...
+    @overload
+    def final(self, judge: str | None = None, *, abandon: Literal[True]) -> Abandoned: ...
+    @overload
+    def final(
+        self, judge: str | None = None, *, abandon: bool, **more: Any
+    ) -> Tested | Abandoned: ...
+    def final(  # type: ignore[misc]
+        self,
+        judge: str | None = None,
+        *,
+        yes: bool = False,
+        below_minimum: bool = False,
+        abandon: bool = False,
+        max_cost: float | None = None,
+        max_calls: int | None = None,
+    ) -> Tested | Abandoned:
+        """Run the final test. It spends the sealed test set, once, so it needs `yes`.
+
+        `below_minimum` tests a judge that tuning put at or under 80%. `abandon` releases an
+        unfinished test that has shown nothing.
+        """
+        limits = limits_of(max_cost, max_calls)
+        not_with("--abandon", abandon, yes=yes, below_minimum=below_minimum)
+        not_with("--abandon", abandon, max_cost=max_cost, max_calls=max_calls)
+        project = self._open()
+        judge = project.judge_name(judge)
+        if abandon:
+            mode = abandon_final_test(project, judge).mode
+            released = f"Released. The test set of {mode} is sealed and unspent."
+            return Abandoned(mode=mode).described([released])
+        test = self._run(flows.final_test, judge, yes, below_minimum, limits)
+        next_step = judge_status(project, judge).next_step
+        result = Tested.of(test, next_step=next_step)
+        return result.described(
+            [
+                f"Final test of {judge}",
+                *indented(result.lines),
+                "It is recorded in truerate.lock, which belongs in git.",
+                prefixed("Next: ", next_step),
+            ]
+        )
+
+
+R = TypeVar("R", bound=AdvisedRound)
+
+
+def _advised(
+    kind: type[R], project: ProjectFolder, tuned: Round, lines: Iterable[Line], **more: Any
+) -> R:
+    next_step, move = step_after_round(project, tuned), next_move(project, tuned)
+    result = kind.of(tuned, next_move=move, next_step=next_step, **more)
+    return result.described(
+        [
+            f"Round {tuned.number} of {tuned.judge}: {describe_change(tuned)}",
+            *indented([*result.lines, against_the_bars(tuned), *move.lines()]),
+            *lines,
+            prefixed("Next: ", next_step),
+        ]
+    )
+
+
+def _pair(found: ReviewerPair) -> Pair:
+    pair = Pair.read_from(found)
+    if found.agreement:
+        pair = ScoredPair.of(found.agreement, **dict(pair))
+    return pair.described(describe_reviewers(found))

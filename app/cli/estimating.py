@@ -5,15 +5,13 @@ from typing import Annotated
 import typer
 
 from truerate.app.cli.results import BelowMinimum, MaxCalls, MaxCost, Yes, estimate_json
-from truerate.app.cli.shell import JudgeArgument, answer, open_project
+from truerate.app.cli.shell import JudgeArgument, answer, api_project, open_project, show
 from truerate.app.cli.status import status_json
-from truerate.estimates import describe_estimate
 from truerate.flows import estimation
-from truerate.flows.dag import always_on_prefect, on_prefect_if_configured
+from truerate.flows.dag import always_on_prefect
 from truerate.judges import Limits
 from truerate.reports import judge_status, summary
 from truerate.samples import DEFAULT_SAMPLE_SIZE
-from truerate.steps import indented
 
 Traces = Annotated[
     str | None,
@@ -34,12 +32,11 @@ def estimate(
     max_calls: MaxCalls = None,
 ) -> None:
     """Judge a random sample, and give the true failure rate with its range."""
-    project = open_project()
-    judge = project.judge_name(judge)
-    limits = Limits(max_cost=max_cost, max_calls=max_calls)
-    with on_prefect_if_configured(project):
-        found = estimation.estimate(str(project.root), judge, traces, size, limits)
-    answer([f"Estimate for {judge}", *indented(describe_estimate(found))], estimate_json(found))
+    show(
+        api_project().estimate(
+            judge, traces=traces, sample=size, max_cost=max_cost, max_calls=max_calls
+        )
+    )
 
 
 def run(

@@ -3,6 +3,7 @@
 A keyword is an option's name, as `max_cost` is `--max-cost`. None and False mean not given.
 """
 
+import math
 from typing import TypeVar
 
 from truerate.errors import BadInput
@@ -18,6 +19,13 @@ def only_with(needed: str, present: object, /, **options: object) -> None:
 def not_with(other: str, present: object, /, **options: object) -> None:
     if _is_given(present):
         _refuse(options, f"with {other}")
+
+
+def within(least: float, most: float = math.inf, /, **options: float | None) -> None:
+    for name, value in options.items():
+        if value is not None and not least <= value <= most:
+            bounds = f"{least:g} or more" if most == math.inf else f"from {least:g} to {most:g}"
+            raise BadInput(f"--{name.replace('_', '-')} must be {bounds}, not {value:g}.")
 
 
 def named_once(what: str, first: Value | None, second: Value | None) -> Value | None:

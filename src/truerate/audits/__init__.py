@@ -13,6 +13,6 @@ if TYPE_CHECKING:
         latest_audit,
         record_readings,
     )
-    from truerate.audits.tables import AUDITS, Audit, Signal
+    from truerate.audits.tables import AUDITS, Audit, Said, Signal
 else:
     __getattr__, __all__ = exports_on_first_use(__name__)

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
-    from truerate.reports.audit_descriptions import describe_audit, drift_check
+    from truerate.reports.after_round import step_after_round
+    from truerate.reports.audit_descriptions import DriftCheck, describe_audit, drift_check
     from truerate.reports.page import report_page
     from truerate.reports.plots import RatePoint, agreement_by_round, rate_over_time
     from truerate.reports.status import JudgeStatus, judge_status

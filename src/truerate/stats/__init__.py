@@ -17,7 +17,14 @@ if TYPE_CHECKING:
     from truerate.stats.mix import Mix, Traits, Value, combined, mix_of
     from truerate.stats.mix_shift import Kind, Move, moved_kind
     from truerate.stats.paired import paired_p
-    from truerate.stats.planning import MOST_LABELS, MarginPlan, likely_rate, plan_margin
+    from truerate.stats.planning import (
+        MOST_LABELS,
+        ByAudit,
+        ByFinalTest,
+        MarginPlan,
+        likely_rate,
+        plan_margin,
+    )
     from truerate.stats.sequential import (
         DRIFT_BUDGET,
         Change,

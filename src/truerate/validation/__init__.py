@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     )
     from truerate.validation.advice.disagreements import Disagreement, find_disagreements
     from truerate.validation.advice.drafts import Suggestion, accept_draft
-    from truerate.validation.advice.next_move import next_move
+    from truerate.validation.advice.next_move import NextMove, next_move
     from truerate.validation.advice.other_models import on_model, options_for_model
     from truerate.validation.advice.repeats import Flips, describe_flips
     from truerate.validation.advice.reviewers import (
@@ -77,6 +77,14 @@ if TYPE_CHECKING:
         judge_any_version,
         validation_of,
     )
-    from truerate.validation.tables import FINAL_TESTS, Agreement, FinalTest, Outcome, Round
+    from truerate.validation.tables import (
+        FINAL_TESTS,
+        Agreement,
+        FinalTest,
+        FinalTestDetails,
+        Outcome,
+        Round,
+        RoundDetails,
+    )
 else:
     __getattr__, __all__ = exports_on_first_use(__name__)

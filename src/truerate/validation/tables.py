@@ -55,7 +55,7 @@ class Agreement(Frozen):
         return Share(self.agreed, self.good, self.agrees_rate, self.agrees_low, self.agrees_high)
 
 
-class Round(Agreement):
+class RoundDetails(Frozen):
     judge: str
     number: int
     mode: str
@@ -71,13 +71,17 @@ class Round(Agreement):
     finished_at: datetime
 
 
+class Round(RoundDetails, Agreement):
+    """A judge version measured on the tuning split."""
+
+
 class Outcome(StrEnum):
     BELOW_MINIMUM = "below_minimum"
     OVERFIT = "overfit"
     VALIDATED = "validated"
 
 
-class FinalTest(Agreement):
+class FinalTestDetails(Frozen):
     # Also the id of its claim, and of the run that holds its verdicts.
     final_test_id: str
     judge: str
@@ -95,6 +99,10 @@ class FinalTest(Agreement):
     # Tests in format 1 left out the traces on which reviewers differed. Null where not known.
     conflicts_left_out: int | None = None
     finished_at: datetime
+
+
+class FinalTest(FinalTestDetails, Agreement):
+    """A judge version measured on a sealed test set."""
 
 
 ROUNDS = Table("rounds", Round, key=("judge", "number"))

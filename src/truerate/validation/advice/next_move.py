@@ -45,10 +45,7 @@ ADVICE = {
 class NextMove:
     move: Move
     bunch: Bunch | None
-
-    @property
-    def advice(self) -> str:
-        return ADVICE[self.move]
+    advice: str
 
     def lines(self) -> Iterator[str]:
         yield self.advice
@@ -61,7 +58,8 @@ class NextMove:
 
 
 def next_move(project: ProjectFolder, tuned: Round) -> NextMove:
-    return NextMove(_move(project, tuned), find_bunch(project, tuned))
+    move = _move(project, tuned)
+    return NextMove(move, find_bunch(project, tuned), ADVICE[move])
 
 
 def _move(project: ProjectFolder, tuned: Round) -> Move:

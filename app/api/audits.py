@@ -1,0 +1,85 @@
+"""Labels drawn from production: audits, and how many labels a margin takes."""
+
+from truerate.app.api.base import ProjectBase, limits_of
+from truerate.app.api.data import Data
+from truerate.app.api.rate_results import AuditFindings
+from truerate.app.api.result import Advised, Result
+from truerate.arguments import only_with, within
+from truerate.audits import audit_results, latest_audit, record_readings
+from truerate.estimates import describe_plan, plan_labels
+from truerate.reports import judge_status
+from truerate.samples import DEFAULT_SAMPLE_SIZE
+from truerate.stats import ByAudit, ByFinalTest
+from truerate.steps import indented, prefixed
+
+
+class Audited(Advised, AuditFindings):
+    """An audit, and what to do about it."""
+
+
+class Plan(Result):
+    """Two ways to the margin. A way is None where no sensible number of labels would do."""
+
+    judge: str
+    margin: float
+    expected_rate: float
+    by_audit: ByAudit | None
+    by_final_test: ByFinalTest | None
+    numbers_from: str
+    rate_from: str
+
+
+class AuditMethods(ProjectBase):
+    def audit(
+        self,
+        judge: str | None = None,
+        *,
+        labels: int | None = None,
+        traces: Data | None = None,
+        sample: int | None = None,
+        max_cost: float | None = None,
+        max_calls: int | None = None,
+    ) -> Audited:
+        """Draw traces from a judged sample for people to label, or give what their labels say.
+
+        It draws `labels` traces, or 100. With `traces`, it judges a sample of those first, and
+        needs no final test. With neither, it gives the judge's latest audit.
+        """
+        within(1, sample=sample)
+        limits = limits_of(max_cost, max_calls)
+        project = self._open()
+        judge = project.judge_name(judge)
+        mode = project.judge(judge).mode
+        only_with("--traces FILE", traces, sample=sample, max_cost=max_cost, max_calls=max_calls)
+        found = latest_audit(project, judge)
+        if labels is not None or traces is not None or found is None:
+            from truerate.flows.auditing import DEFAULT_LABELS, audit
+
+            labels = DEFAULT_LABELS if labels is None else labels
+            with self._source_if_given(traces) as source:
+                size = sample or DEFAULT_SAMPLE_SIZE
+                drawn = self._run(audit, judge, labels, source, size, limits)
+            (found,) = audit_results(project, mode, audit_id=drawn.audit_id)
+        record_readings(project)
+        status = judge_status(project, judge)
+        result = Audited.of(found, status.validation.final_test, next_step=status.next_step)
+        current = result.fingerprint == status.version.fingerprint
+        earlier = "" if current else ", of an earlier version"
+        return result.described(
+            [
+                f"Audit of {judge}, drawn {result.drawn_at:%Y-%m-%d}{earlier}",
+                *indented(result.lines),
+                prefixed("Next: ", status.next_step),
+            ]
+        )
+
+    def plan(
+        self, judge: str | None = None, *, margin: float = 2, rate: float | None = None
+    ) -> Plan:
+        """How many labels of which kind, and how many sampled traces, a margin takes.
+
+        `margin` is the wanted plus or minus, in points. `rate` is the one you expect, as 0.05.
+        """
+        project = self._open()
+        found = plan_labels(project, project.judge_name(judge), margin, rate)
+        return Plan.read_from(found, **vars(found.plan)).described(describe_plan(found))
