@@ -1,5 +1,5 @@
--- Each drawn trace's label today, in drawn order. One that is tied, waits for a re-check, or was
--- changed once its verdict could be known has none, so that the range covers it both ways.
+-- Each drawn trace's label, in drawn order. One that is tied or waits for a re-check has none, and
+-- one that was changed once its verdict could be known keeps its blind label.
 WITH draw AS (
     SELECT * FROM {stored.audit_draws} WHERE audit_id IN (SELECT unnest($audit_ids::VARCHAR[]))
 )
@@ -9,8 +9,9 @@ SELECT
     draw.stratum,
     draw.group_name,
     draw.labelled_before,
-    CASE WHEN NOT relabelled AND (NOT implied OR definition_hash = $definition_hash)
-        THEN label.label END AS label,
+    CASE WHEN NOT implied OR definition_hash = $definition_hash
+        THEN if(relabelled, blind_label, label.label) END AS label,
+    coalesce(relabelled AND blind_label IS NOT NULL, false) AS relabelled,
     label.trace_id IS NOT NULL AS reached,
     label.label IS NOT NULL AND NOT relabelled AND (blind_label IS NULL OR picked = 'suspect')
         AS verdict_seen,

@@ -31,7 +31,7 @@ class LockEntry(BaseModel, defer_build=True):
 
     test: _Test
     parts: dict[str, str]
-    used: str | None = None
+    used: dict[str, str] | None = None
     lost: bool = False
 
 

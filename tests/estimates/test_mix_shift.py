@@ -81,7 +81,7 @@ def test_a_hard_kind_that_has_grown_gives_no_rate_even_from_the_lock_alone(bench
         (
             1,
             lambda hard: {"meta": json.dumps({"tags": ["web", lang(hard)]})},
-            ("value", "meta.tags"),
+            ("value", "tags"),
         ),
         (1, lambda hard: {"output": "It comes tomorrow. " * (20 if hard else 1)}, ("long", None)),
         (1, lambda hard: {"escalated": True} if hard else {}, ("present", "escalated")),
@@ -187,3 +187,13 @@ def test_check_gives_no_rate_for_rows_of_another_mix_than_its_labelled_ones(benc
     steady, moved = checked(1), checked(12)
     assert steady["estimate"]["low"] < 0.05 < steady["estimate"]["high"]
     assert moved["estimate"] is None and "'lang' are 60.0%" in moved["why_no_rate"]
+
+
+@pytest.mark.parametrize(
+    "spelt", [lambda one: {"Lang": one}, lambda one: {"metadata": {"lang": one}}]
+)
+def test_a_field_is_compared_however_production_spells_or_nests_it(bench, spelt):
+    validate(bench)
+    file = live(bench, hard=12, shown=lambda hard: spelt(lang(hard)))
+    found = bench.ok("estimate", "--traces", file)
+    assert (found["rate"], found["moved_field"]) == (None, "lang")

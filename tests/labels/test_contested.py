@@ -131,16 +131,32 @@ def test_a_sealed_label_is_corrected_freely_unless_a_verdict_was_seen(bench):
     assert (counts(test["catches"]), counts(test["agrees"])) == ((19, 19), (20, 21))
 
 
-def test_relabelling_an_audits_failures_cannot_take_the_truth_out_of_its_range(bench):
-    bench.validate()
+def audit_a_judge_that_misses(bench):
+    bench.validate(100, 100)
     bench.wrong = set(ids("live", 30, 0))
     bench.ok("audit", "--traces", bench.production(40, 60), "--labels", 100)
-    bench.label([row[0] for row in bench.sql("SELECT trace_id FROM audit_draws")], picked="audit")
-    assert bench.ok("audit")["rate"] == pytest.approx(0.4)
-    import_labels(bench, "first", dict.fromkeys(bench.wrong, "pass"))
+    return [row[0] for row in bench.sql("SELECT trace_id FROM audit_draws")]
+
+
+@pytest.mark.parametrize("reviewer", ["first", "second"])
+def test_relabelling_an_audits_misses_hides_neither_them_nor_the_drift(bench, reviewer):
+    bench.label(audit_a_judge_that_misses(bench), picked="audit")
+    import_labels(bench, reviewer, dict.fromkeys(bench.wrong, "pass"))
     audit = bench.ok("audit")
-    assert audit["skipped"] == 30
-    assert audit["high"] > 0.4
+    assert (audit["rate"], audit["catches"]["rate"]) == pytest.approx((0.4, 0.25))
+    assert audit["low"] < 0.1
+    assert (audit["drift"], bench.cli("gate").code) == ("drifted", 1)
+
+
+def test_an_audits_ties_leave_drift_open_until_a_third_file_breaks_them(bench):
+    drawn = audit_a_judge_that_misses(bench)
+    import_labels(bench, "first", true_labels(drawn))
+    import_labels(bench, "second", true_labels(drawn) | dict.fromkeys(bench.wrong, "pass"))
+    assert bench.ok("audit")["drift"] == "not_checked"
+    assert "--queue conflicts" in bench.cli("audit").out
+    import_labels(bench, "third", true_labels(bench.wrong))
+    audit = bench.ok("audit")
+    assert (audit["rate"], audit["drift"]) == (pytest.approx(0.4), "drifted")
 
 
 def test_a_stored_test_that_left_conflicts_out_keeps_its_counts_and_says_so(tmp_path):

@@ -58,6 +58,18 @@ def test_an_emptied_data_folder_cannot_spend_any_trace_again(plain, row):
     assert "parcel" not in (bench.root / "truerate.lock").read_text().lower()
 
 
+def test_labels_imported_again_with_more_keep_the_validated_examples(bench):
+    import_labels(bench, ids("a", 50, 50))
+    bench.ok("tune")
+    bench.ok("final", "--yes")
+    examples = dealt(bench, "examples")
+    shutil.rmtree(bench.root / "data")
+    import_labels(bench, ids("a", 50, 50) + ids("b", 20, 20))
+    bench.ok("tune")
+    assert examples <= dealt(bench, "examples")
+    assert bench.status()["state"] == "validated"
+
+
 def test_a_lock_that_arrives_after_the_split_still_keeps_its_traces_out(plain):
     bench, lock = plain, plain.root / "truerate.lock"
     bench.validate()

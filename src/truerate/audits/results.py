@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from truerate import sql
@@ -24,6 +24,7 @@ class _Drawn(Frozen):
     group_name: str | None
     labelled_before: bool
     label: PassFail | None
+    relabelled: bool
     reached: bool
     verdict_seen: bool
     contested: bool
@@ -42,6 +43,8 @@ class AuditResult:
     trace_ids: frozenset[str]
     # In each stratum, the skipped traces that do have labels, but none that stands.
     undecided: tuple[int, ...]
+    # The strata once more, with the traces that were relabelled after a verdict as skipped.
+    strata_in_doubt: tuple[Stratum, ...]
     sealed: Stratum
     design_effect: float
 
@@ -61,7 +64,33 @@ class AuditResult:
     def rate(self) -> AuditedRate | None:
         if not self._reaches_all:
             return None
-        return audited_in_full(self.strata, self.undecided, self.sealed, self.design_effect)
+        found = audited_in_full(self.strata, self.undecided, self.sealed, self.design_effect)
+        if not self.relabelled:
+            return found
+        if self.relabelled == self.labelled:
+            return replace(found, low=0, high=1)
+        other = audited_in_full(
+            self.strata_in_doubt, self.undecided, self.sealed, self.design_effect
+        )
+        return replace(found, low=min(found.low, other.low), high=max(found.high, other.high))
+
+    @property
+    def relabelled(self) -> int:
+        return self.labelled - int(sum(stratum.labelled for stratum in self.strata_in_doubt))
+
+    def with_ties_against_the_judge(self) -> "AuditResult":
+        strata = (
+            Stratum(
+                one.size,
+                one.labelled + ties,
+                one.failures + ties * (said != Said.FLAGGED),
+                one.skipped - ties,
+            )
+            for said, one, ties in zip(
+                self.audit.stratum_verdicts, self.strata, self.undecided, strict=True
+            )
+        )
+        return replace(self, strata=tuple(strata))
 
     @cached_property
     def catches(self) -> Share | None:
@@ -158,23 +187,16 @@ def _result(project: ProjectFolder, audit: Audit, drawn: Sequence[_Drawn]) -> Au
     # A label from before the draw says nothing of how far the reviewer has got.
     given = [place for place, one in enumerate(drawn, 1) if one.reached and not one.labelled_before]
     counted = drawn[: max(given, default=0)] if to_label else drawn
-    cells = Counter((one.stratum, one.label) for one in counted)
-    strata = (
-        Stratum(
-            size,
-            labelled=cells[stratum, PassFail.FAIL] + cells[stratum, PassFail.PASS],
-            failures=cells[stratum, PassFail.FAIL],
-            skipped=cells[stratum, None],
-        )
-        for stratum, size in enumerate(audit.stratum_sizes)
-    )
     undecided = Counter(one.stratum for one in counted if one.reached and not one.label)
     contested = [one for one in counted if one.contested and one.label]
     right = {(Said.FLAGGED, PassFail.FAIL), (Said.PASSED, PassFail.PASS)}
     return AuditResult(
         audit,
-        tuple(strata),
+        _strata(audit, ((one.stratum, one.label) for one in counted)),
         to_label,
+        strata_in_doubt=_strata(
+            audit, ((one.stratum, None if one.relabelled else one.label) for one in counted)
+        ),
         not_blind=sum(one.verdict_seen for one in counted),
         contested=len(contested),
         contested_right=sum(
@@ -186,6 +208,19 @@ def _result(project: ProjectFolder, audit: Audit, drawn: Sequence[_Drawn]) -> Au
         sealed=sealed_part(
             project, audit.mode, audit.sample_id, audit.run_id, sum(audit.stratum_sizes)
         ),
+    )
+
+
+def _strata(audit: Audit, labels: Iterable[tuple[int, PassFail | None]]) -> tuple[Stratum, ...]:
+    cells = Counter(labels)
+    return tuple(
+        Stratum(
+            size,
+            labelled=cells[stratum, PassFail.FAIL] + cells[stratum, PassFail.PASS],
+            failures=cells[stratum, PassFail.FAIL],
+            skipped=cells[stratum, None],
+        )
+        for stratum, size in enumerate(audit.stratum_sizes)
     )
 
 

@@ -52,8 +52,9 @@ def _not_from_a_blind_queue(
     sizes = Counter(audited.values())
 
     def is_blind(new: NewLabel) -> bool:
-        # A tie that a verdict led to, or a label that it put in doubt, was picked by that verdict.
-        if new.picked == Picked.CONFLICT:
+        # A tie between blind labels was not picked by a verdict, however it is then broken. Any
+        # other tie was, and so was a label that the judge put in doubt.
+        if new.trace_id in tied or new.picked == Picked.CONFLICT:
             return new.trace_id in tied
         if new.picked == Picked.RECHECK:
             return new.trace_id not in doubted

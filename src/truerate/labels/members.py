@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
@@ -89,8 +89,8 @@ class Members:
     all: tuple[Member, ...]
     # Trace id -> the name of its group.
     group_of: Mapping[str, str]
-    # Groups that tuning or a test has used in another data folder, where that was looked up.
-    used_elsewhere: frozenset[str] = frozenset()
+    # Groups that were used in another data folder -> where they go here. Only dealing looks it up.
+    used_elsewhere: Mapping[str, Split] = field(default_factory=dict)
 
     @cached_property
     def by_id(self) -> dict[str, Member]:
@@ -120,7 +120,7 @@ class Members:
 
         A later duplicate or a changed group can tie one to a trace that tuning has seen.
         """
-        seen = self.used_elsewhere | {
+        seen = self.used_elsewhere.keys() | {
             self.group_of[member.trace_id]
             for member in self.all
             if member.split in (Split.EXAMPLES, Split.TUNING)

@@ -86,7 +86,10 @@ def _plan(members: Members, standing: TestSetState, seed: int, *, deal: bool) ->
     # Groups that are already placed come first, so the dealing makes up for what they add.
     order = sorted(
         waiting_groups,
-        key=lambda name: (not any(m.split for m in members.groups[name]), digest(seed, name)),
+        key=lambda name: (
+            name not in members.used_elsewhere and not any(m.split for m in members.groups[name]),
+            digest(seed, name),
+        ),
     )
     for name in order:
         group = members.groups[name]
@@ -97,6 +100,8 @@ def _plan(members: Members, standing: TestSetState, seed: int, *, deal: bool) ->
             continue
         if placed:
             split = placed.pop()
+        elif name in members.used_elsewhere:
+            split = members.used_elsewhere[name]
         elif all(m.apart for m in waiting) or any(m.for_tuning for m in waiting):
             split = Split.TUNING
         elif standing.spent:
@@ -106,11 +111,9 @@ def _plan(members: Members, standing: TestSetState, seed: int, *, deal: bool) ->
         else:
             continue
         sealed = split in (Split.TEST, Split.RESERVE)
-        used = sealed and not any(m.split for m in group) and name in members.used_elsewhere
         for member in waiting:
             if not (member.apart and sealed):
-                # Dealt as if to the test, so that the same labels give the same examples again.
-                moves[member.trace_id] = Split.TUNING if used else split
+                moves[member.trace_id] = split
                 held[split, member.label] += _weighs(member)
     return moves
 

@@ -17,14 +17,18 @@ from truerate.values import digest
 _MARK_LENGTH = 10
 
 
-def marks_of_test(project: ProjectFolder, mode: str, test_set: int) -> str:
-    used = [
-        member
-        for member in load_members(project, mode).all
-        if member.split in (Split.EXAMPLES, Split.TUNING)
-        or (member.split == Split.TEST and (member.test_set or 1) <= test_set)
-    ]
-    return " ".join(sorted({mark for _, mark in _marks(project, used)}))
+def marks_of_test(project: ProjectFolder, mode: str, test_set: int) -> dict[Split, str]:
+    """For the examples, and for the traces that belong in tuning from now on."""
+    members = load_members(project, mode).all
+    spent = (m for m in members if m.split == Split.TEST and (m.test_set or 1) <= test_set)
+    used = {
+        Split.TUNING: [*(m for m in members if m.split == Split.TUNING), *spent],
+        Split.EXAMPLES: [m for m in members if m.split == Split.EXAMPLES],
+    }
+    return {
+        split: " ".join(sorted({mark for _, mark in _marks(project, held)}))
+        for split, held in used.items()
+    }
 
 
 def tests_run_elsewhere(project: ProjectFolder, mode: str) -> list[LockEntry]:
@@ -39,11 +43,17 @@ def tests_run_elsewhere(project: ProjectFolder, mode: str) -> list[LockEntry]:
 
 def with_used_traces(project: ProjectFolder, members: Members) -> Members:
     tests = tests_run_elsewhere(project, members.mode)
-    marks = {mark for one in tests for mark in (one.used or "").split()}
-    if not marks:
+    splits = {
+        mark: Split(split)
+        for one in tests
+        for split, marks in (one.used or {}).items()
+        for mark in marks.split()
+    }
+    if not splits:
         return members
-    found = (trace_id for trace_id, mark in _marks(project, members.all) if mark in marks)
-    return replace(members, used_elsewhere=frozenset(members.group_of[one] for one in found))
+    marked = _marks(project, members.all)
+    found = {members.group_of[one]: splits[mark] for one, mark in marked if mark in splits}
+    return replace(members, used_elsewhere=found)
 
 
 def _marks(project: ProjectFolder, members: Iterable[Member]) -> Iterator[tuple[str, str]]:

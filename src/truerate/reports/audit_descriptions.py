@@ -7,6 +7,7 @@ from truerate.audits import AuditResult, Signal
 from truerate.estimates import describe_undecided
 from truerate.samples import Population
 from truerate.stats import Share
+from truerate.steps import Line, advise, step
 from truerate.validation import FinalTest, describe_drift, drift_between
 from truerate.wording import AGREES, CATCHES, counted, listed, rate_with_range
 
@@ -26,10 +27,11 @@ def drift_check(result: AuditResult, test: FinalTest | None) -> DriftCheck:
         return DriftCheck.NOT_CHECKED
     if drift_between(test, result):
         return DriftCheck.DRIFTED
-    return DriftCheck.NO_DRIFT_DETECTED if result.is_headline else DriftCheck.NOT_CHECKED
+    settled = result.is_headline and not drift_between(test, result.with_ties_against_the_judge())
+    return DriftCheck.NO_DRIFT_DETECTED if settled else DriftCheck.NOT_CHECKED
 
 
-def describe_audit(result: AuditResult, test: FinalTest | None) -> Iterator[str]:
+def describe_audit(result: AuditResult, test: FinalTest | None) -> Iterator[Line]:
     audit = result.audit
     if result.rate:
         rate = rate_with_range(result.rate.rate, result.rate.low, result.rate.high)
@@ -48,7 +50,12 @@ def describe_audit(result: AuditResult, test: FinalTest | None) -> Iterator[str]
     yield f"Drawn: {counted(audit.drawn, 'trace')}, in {strata} by {by}"
     yield f"Labels that count: {result.labelled:,}"
     if result.skipped:
-        yield f"Skipped, tied or relabelled: {result.skipped:,}; the range covers them both ways"
+        yield f"Skipped or tied: {result.skipped:,}; the ranges cover them both ways"
+    if result.relabelled:
+        yield (
+            f"Relabelled once the verdict could be known: {result.relabelled:,}, counted as first "
+            "labelled; the rate's range covers them both ways"
+        )
     if result.contested:
         right = f"{result.contested_right:,} of {result.contested:,}"
         yield f"Where reviewers differed (counted above): the judge matched {right}"
@@ -63,6 +70,9 @@ def describe_audit(result: AuditResult, test: FinalTest | None) -> Iterator[str]
         yield f"Against the final test: drifted. {describe_drift(drift_between(test, result))}"
     elif check == DriftCheck.NO_DRIFT_DETECTED:
         yield "Against the final test: no drift detected. An audit notices only a large change."
+    elif test and drift_between(test, result.with_ties_against_the_judge()):
+        ties = step("label", mode=audit.mode, queue="conflicts")
+        yield advise("Against the final test: whether it has drifted depends on the ties.", ties)
 
 
 def _weighted(share: Share | None) -> str:

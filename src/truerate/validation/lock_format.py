@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from truerate.labels import Split
 from truerate.lock_file import LockFile, read_lock
 from truerate.project_folder import ProjectFolder
 from truerate.stats import Mix, Share, Shift
@@ -33,8 +34,9 @@ class LockedTest(Frozen):
     changed_labels: int = 0
     # `forget` erased text that it needs, so no undoing makes it current again.
     lost: bool = False
-    # Short hashes of the traces that it, or the tuning before it, used.
-    used: str | None = None
+    # Short hashes of the traces that it, or the tuning before it, used, by the split that they
+    # go to in any other data folder.
+    used: dict[Split, str] | None = None
 
 
 def locked_tests(project: ProjectFolder) -> tuple[LockedTest, ...]:

@@ -35,6 +35,7 @@ _WHEN_NAME = re.compile(
     r"(?<![a-z])(release|version|build|commit|sha|revision|deploy(ment)?"
     r"|date|timestamp|(week)?day|week|month|year|created|updated)(?![a-z])"
 )
+_WRAPPERS = re.compile(r"^((meta|metadata|attributes|properties|extra|fields|info)\.)+")
 _WHEN_VALUE = re.compile(r"v\d+(\.\d+)*$|v?\d+\.\d+\.\d|\d{4}-\d\d")
 
 
@@ -54,7 +55,7 @@ def traits_of(trace: Trace, group: str) -> Traits:
     fields = defaultdict(list)
     for name, held in flat_fields(trace.fields):
         if not _says_when(name) and (value := _plain(held)) is not None:
-            fields[name].append(value)
+            fields[_plain_name(name)].append(value)
     # A list of numbers, such as an embedding, names no kind.
     kept = {
         name: values
@@ -109,6 +110,12 @@ def judged_traits(
 @lru_cache(maxsize=1024)
 def _says_when(name: str) -> bool:
     return bool(_WHEN_NAME.search(re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower()))
+
+
+@lru_cache(maxsize=1024)
+def _plain_name(name: str) -> str:
+    """One name for `lang`, `Lang` and `metadata.lang`: two files seldom nest a field alike."""
+    return re.sub(r"[\s-]+", "_", _WRAPPERS.sub("", name.strip().casefold()))
 
 
 def _plain(value: Any) -> Value | None:
