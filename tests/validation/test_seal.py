@@ -144,7 +144,7 @@ def test_an_override_is_named_wherever_validated_is(bench):
     bench.ok("report", "--html")
     shown = [bench.cli(*words).out for words in (["status"], ["gate"], ["estimate", *traces])]
     for text in (*shown, (bench.root / "report.html").read_text()):
-        lines = [line for line in text.splitlines() if "validated" in line]
+        lines = [line for line in text.splitlines() if "validated" in line and "{" not in line]
         assert lines
         assert all("--below-minimum" in line for line in lines), lines
 

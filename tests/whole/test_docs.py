@@ -91,7 +91,7 @@ def test_the_readmes_commands_lead_from_a_file_to_a_rate(bench, tmp_path, monkey
     for arguments in commands(re.sub(r"anthropic/\S+", MODEL, text)):
         ran = cli(*arguments, *["--yes"] * (arguments == ["final"]))
         assert ran.code == 0, ran.err
-    assert "Likely true failure rate: 10.0%" in ran.out
+    assert "best guess 10.0%" in ran.out
 
 
 def test_the_command_reference_is_current():

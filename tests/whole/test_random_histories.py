@@ -5,7 +5,7 @@ Set HISTORIES to run more of them.
 """
 
 import os
-from collections import Counter
+from collections import ChainMap, Counter
 from random import Random
 
 import pytest
@@ -112,7 +112,8 @@ class History:
             self.claimed = self.claimed or (self.wording, self.counting("test"))
             assert self.claimed[0] == self.wording
         if ran.code == 0:
-            self.assert_counts(ran.json, self.claimed[1])
+            earlier = (labels for wording, labels, _ in self.tests if wording == self.wording)
+            self.assert_counts(ran.json, dict(ChainMap(self.claimed[1], *earlier)))
             self.tests.append((*self.claimed, ran.json))
             self.spent, self.claimed = True, None
 
@@ -201,7 +202,16 @@ def test_the_rules_hold_after_every_operation(bench, seed):
     # Chance alone seldom gets as far as a second test set, so the way there is woven in.
     steps = history.random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=STEPS)
     for place in (2 * STEPS // 3, STEPS // 3):
-        steps[place:place] = ["add", "abandon", "tune", "final", "add", "add", "fresh"]
+        steps[place:place] = [
+            "add",
+            "abandon",
+            "settle_labels",
+            "tune",
+            "final",
+            "add",
+            "add",
+            "fresh",
+        ]
     for operation in steps:
         getattr(history, operation)()
         history.check(operation)
