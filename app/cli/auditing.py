@@ -95,7 +95,7 @@ def suspects(
     lines = [f"{judge} flagged {run.flagged:,} of {counted(run.traces, 'unlabelled trace')}."]
     if waiting:
         lines += [
-            "Their labels go to tuning, where they are scored apart, and never to a test.",
+            "Their labels go to tuning, where they are scored separately, and never to a test.",
             f"Next: {command('label', run.mode, '--queue', Queue.SUSPECTS)}",
         ]
     answer(lines, {"judge": judge, "judged": run.traces, "flagged": run.flagged, "queue": waiting})

@@ -63,7 +63,7 @@ def report(
 
 
 def sql(
-    query: Annotated[str, typer.Argument(help="DuckDB's SQL.")] = "SHOW SCHEMA.tables",
+    query: Annotated[str, typer.Argument(help="DuckDB's SQL.")] = "SHOW TABLES",
 ) -> None:
     """Query the project's views. With no query, list them."""
     columns, rows = run_user_query(open_project().store, query)

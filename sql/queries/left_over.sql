@@ -1,6 +1,5 @@
--- Traces that an audit, the suspects queue or a list of flagged traces went past because of their
--- verdict. Each takes from the far end of the random queue, so as far as they reached, the judged
--- sample is short of flags: a test made from it would hold the misses without the catches.
+-- Traces that an audit, the suspects queue or a list of flagged traces passed over because of their
+-- verdict, from the back of the random queue as far as it reached. labels/left_over_traces.py says why.
 -- It reads no label, so that its answer is kept from one label to the next.
 WITH taken AS (
     SELECT run_id, sample_trace_id AS trace_id

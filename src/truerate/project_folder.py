@@ -78,5 +78,8 @@ def choose_name(kind: str, name: str | None, known: Mapping[str, object]) -> str
         return name
     problem = f"Name a {kind}." if name is None else f"There is no {kind} named {name!r}."
     if not known:
-        raise BadInput(f"{problem} {SETTINGS_FILE} has none yet.", step("init").to("add one"))
+        raise BadInput(
+            f"{problem} {SETTINGS_FILE} has none yet.",
+            step("init", mode="ID", definition="TEXT", model="MODEL").to("add one"),
+        )
     raise BadInput(f"{problem} {SETTINGS_FILE} has: {', '.join(known)}")

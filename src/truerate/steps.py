@@ -118,7 +118,9 @@ def worded(line: Line, words: Words) -> str:
 
 
 def prefixed(prefix: str, line: Some) -> Some:
-    return prefix + line if isinstance(line, str) else replace(line, text=prefix + line.text)
+    if isinstance(line, Advice):
+        return replace(line, text=prefix + line.text)
+    return prefix + line
 
 
 def indented(lines: Iterable[Some]) -> Iterator[Some]:

@@ -117,7 +117,7 @@ def rated(tmp_path, traces):
 CLEAR = {("fail fail fail", "fail"): 31, ("fail fail fail", "pass"): 3, ("pass pass", "pass"): 60}
 
 
-def test_a_majority_of_raters_decides_and_contested_traces_are_shown_apart(tmp_path):
+def test_a_majority_of_raters_decides_and_contested_traces_are_shown_separately(tmp_path):
     split = {("fail pass fail", "pass"): 15, ("pass fail fail", "fail"): 1}
     path = rated(tmp_path, CLEAR | split)
     found, said = check(path, "--json").json, check(path).out

@@ -1,4 +1,4 @@
-"""Rules 6 and 11."""
+"""Estimates: a corrected rate, and the refusals that stand in for a wrong one."""
 
 import pytest
 
@@ -115,9 +115,9 @@ def test_groups_that_fail_together_widen_the_range(bench):
     trace_ids = ids("live", 60, 140)
     rows = [record(one, session_id=f"s{index // 20}") for index, one in enumerate(trace_ids)]
     grouped = bench.ok("estimate", "--traces", write_jsonl(bench.root / "grouped.jsonl", rows))
-    apart = bench.ok("estimate", "--traces", bench.production(60, 140))
-    assert grouped["rate"] == pytest.approx(apart["rate"])
-    assert grouped["high"] - grouped["low"] > 1.5 * (apart["high"] - apart["low"])
+    ungrouped = bench.ok("estimate", "--traces", bench.production(60, 140))
+    assert grouped["rate"] == pytest.approx(ungrouped["rate"])
+    assert grouped["high"] - grouped["low"] > 1.5 * (ungrouped["high"] - ungrouped["low"])
 
 
 def test_the_projects_unlabelled_traces_are_named_as_not_production(bench):

@@ -12,7 +12,7 @@ from truerate.settings import edit_settings
 from support.monitoring import day
 from support.projects import JUDGE, MODE, cli, ids, record, write_jsonl
 
-UNCHECKED = "No production labels have checked this rate yet. To check it: truerate audit"
+UNCHECKED = "No production labels have checked this rate yet. To check it, run: truerate audit"
 
 
 def traces(bench, prefix, fails, passes, hard, shown=lambda hard: {"lang": lang(hard)}, **fields):

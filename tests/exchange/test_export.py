@@ -8,7 +8,7 @@ SECRET = "4111-SECRET"
 
 
 def everything_in(database):
-    tables = database.execute("SHOW SCHEMA.tables").fetchall()
+    tables = database.execute("SHOW TABLES").fetchall()
     return str([database.execute(f"FROM {name}").fetchall() for (name,) in tables])
 
 
@@ -24,14 +24,14 @@ def test_an_export_stands_alone_and_holds_no_text_unless_asked(daily, bench, tmp
     daily.run(0)
     with duckdb.connect(bench.root / "board/rates.duckdb", read_only=True):
         daily.run(1)
-    views = bench.sql("SHOW SCHEMA.tables")
+    views = bench.sql("SHOW TABLES")
     bench.ok("export", tmp_path / "full.duckdb", "--with-text")
     for _ in range(2):
         bench.ok("export", tmp_path / "parquet")
     shutil.rmtree(bench.root / "data")
 
     with duckdb.connect(bench.root / "board/rates.duckdb", read_only=True) as database:
-        assert set(views) <= set(database.execute("SHOW SCHEMA.tables").fetchall())
+        assert set(views) <= set(database.execute("SHOW TABLES").fetchall())
         rates = database.execute("SELECT state, rate FROM windows ORDER BY window_end").fetchall()
         assert rates == [("estimated", 0.25), ("empty", None)]
         assert not any(word in everything_in(database) for word in (SECRET, "parcel"))

@@ -164,7 +164,7 @@ def test_reasons_on_a_sheet_are_redacted(bench):
     assert stored(bench)[0][3] == "Shows [redacted]"
 
 
-def test_an_audit_is_labelled_blind_on_a_sheet_and_its_labels_stay_apart(bench):
+def test_an_audit_is_labelled_blind_on_a_sheet_and_its_labels_never_enter_a_test(bench):
     bench.validate(25, 25)
     bench.ok("estimate", "--traces", bench.production(10, 50))
     bench.ok("audit", "--labels", 20)
@@ -178,7 +178,7 @@ def test_an_audit_is_labelled_blind_on_a_sheet_and_its_labels_stay_apart(bench):
     assert bench.within("reserve") == []
 
 
-def test_suspects_stay_apart_even_if_their_sheet_loses_its_references(bench):
+def test_suspects_stay_out_of_the_test_even_if_their_sheet_loses_its_references(bench):
     bench.validate(25, 25)
     bench.add_traces(ids("b", 3, 3))
     bench.ok("estimate")

@@ -1,4 +1,4 @@
-"""Rule 4."""
+"""A prompt must not quote a trace that its judge is measured on."""
 
 import json
 

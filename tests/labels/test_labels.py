@@ -83,7 +83,7 @@ def test_editing_a_definition_sends_only_implied_labels_to_recheck(bench):
 @pytest.mark.parametrize(
     "how", [{"picked": "suspect"}, {"picked": "audit"}, {"verdict_seen": True}]
 )
-def test_labels_that_follow_from_a_verdict_are_scored_apart_and_never_tested(bench, how):
+def test_labels_that_follow_from_a_verdict_are_scored_separately_and_never_tested(bench, how):
     bench.add(fails=19, passes=40)
     biased = bench.add("biased", fails=30, passes=0, **how)
     bench.refused("not_ready", "tune")

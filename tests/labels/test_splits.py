@@ -1,4 +1,4 @@
-"""Rules 2 and 3."""
+"""Splits are stable, keep a group together, and hold each class in proportion."""
 
 from collections import Counter
 

@@ -27,7 +27,7 @@ def columns_of_views(tmp_path):
     with duckdb.connect(folder / "truerate.duckdb", read_only=True) as views:
         return {
             view: {row[0]: row[1] for row in views.execute(f"DESCRIBE {view}").fetchall()}
-            for (view,) in views.execute("SHOW SCHEMA.tables").fetchall()
+            for (view,) in views.execute("SHOW TABLES").fetchall()
         }
 
 

@@ -42,7 +42,7 @@ def verdict_reply(result, critique="Checked."):
 
 
 def server_error(status=500):
-    """A passing fault that asks for no wait, which keeps tests of retries quick."""
+    """A temporary fault that asks for no wait, which keeps tests of retries quick."""
     return Response("Something broke.", status=status, headers={"Retry-After": "0"})
 
 

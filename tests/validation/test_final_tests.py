@@ -1,4 +1,4 @@
-"""Rules 6, 7 and 8."""
+"""A final test runs once, and describes only the version that it measured."""
 
 import json
 import shutil

@@ -1,4 +1,4 @@
-"""Rules 1, 5 and 10, in tuning."""
+"""Tuning rounds: when one may run, and what it counts."""
 
 import re
 
@@ -48,7 +48,7 @@ def test_a_no_verdict_counts_against_the_judge_and_is_listed_with_its_reply(benc
     ]
 
 
-def test_a_passing_fault_leaves_no_round_until_the_third_run_makes_it_a_no_verdict(bench):
+def test_a_temporary_fault_leaves_no_round_until_the_third_run_makes_it_a_no_verdict(bench):
     bench.add(fails=20, passes=20)
     bench.ok("split")
     broken = bench.within("tuning")[0]

@@ -35,7 +35,7 @@ class Audit(Frozen):
     population: Population
     source: str | None
     window_end: datetime | None
-    # Of the flags. Labels can bunch more, up to `group_size`.
+    # How far groups widen the range of the flagged share. For labels it can reach `group_size`.
     design_effect: float
     group_size: float = 1.0
     drawn: int

@@ -1,4 +1,4 @@
-"""One judged sample, as a side of a difference weighs it."""
+"""A judged sample with its weight, as one side of a difference uses it."""
 
 from dataclasses import dataclass
 from datetime import datetime

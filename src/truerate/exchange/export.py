@@ -115,7 +115,7 @@ def _refuse_to_replace(target: Path, is_database: bool) -> None:
         )
     if target.exists() and not (_holds_mark if is_database else _is_free_folder)(target):
         raise BadInput(
-            f"{target} exists and is not a truerate export, so it was kept. Choose another name."
+            f"{target} exists and is not an earlier export, so it was kept. Choose another name."
         )
 
 

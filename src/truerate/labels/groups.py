@@ -41,7 +41,7 @@ def name_groups(traces: Collection[GroupKeys]) -> dict[str, str]:
     for content, session, _ in traces:
         if session is not None:
             sessions[alike.name(content)].add(session)
-    # Common ones leave first, so that a greeting in every session does not undo the rarer ties.
+    # Drop the commonest duplicates first, such as a greeting, so that rarer ones still tie.
     ties = {one: held for one, held in sessions.items() if len(held) < TOO_MANY_SESSIONS}
     chains = _Sets((min(held), other) for held in ties.values() if len(held) > 1 for other in held)
     lengths = Counter(map(chains.name, set().union(*ties.values())))

@@ -1,4 +1,11 @@
-"""Traces that a test must not take, since verdicts picked others from among them."""
+"""Unlabelled traces that must not enter a test, because a verdict passed over them.
+
+An audit, the suspects queue and a list of flagged traces each pick traces by the judge's verdict,
+and those never enter a test. What they leave is no longer a random sample. Say the judge flagged 10
+failures of 100 traces and missed 2. Once the 10 are picked, a test made from the other 90 would
+hold only the misses. So picking starts at the back of the random queue, and only the stretch that
+it reached is set aside. The front, from which people label, is still random.
+"""
 
 from truerate import sql
 from truerate.project_folder import ProjectFolder

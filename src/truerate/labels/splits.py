@@ -28,11 +28,11 @@ def settle_splits(project: ProjectFolder, mode: str) -> Members:
 
 
 def with_splits_assigned(
-    project: ProjectFolder, members: Members, standing: TestSetState
+    project: ProjectFolder, members: Members, test_state: TestSetState
 ) -> Members:
     """The members as `assign_splits` would leave them, with nothing stored."""
     members = with_used_traces(project, members)
-    return _moved(members, _plan(members, standing, project.seed, deal=True), members.test_set)
+    return _moved(members, _plan(members, test_state, project.seed, deal=True), members.test_set)
 
 
 def adopt_splits(project: ProjectFolder, mode: str, splits: Mapping[str, Split]) -> None:
@@ -63,8 +63,8 @@ def _store(project: ProjectFolder, members: Members, *, deal: bool) -> Members:
     members = with_used_traces(project, members)
     if not members.dealt_to(None):
         return members
-    standing = state_of_test_set(project, members.mode, members.test_set)
-    moves = _plan(members, standing, project.seed, deal=deal)
+    test_state = state_of_test_set(project, members.mode, members.test_set)
+    moves = _plan(members, test_state, project.seed, deal=deal)
     return record_moves(project, members, moves, members.test_set)
 
 
@@ -78,7 +78,7 @@ def _moved(members: Members, moves: Mapping[str, Split], test_set: int) -> Membe
     return replace(members, all=tuple(moved)) if moves else members
 
 
-def _plan(members: Members, standing: TestSetState, seed: int, *, deal: bool) -> dict[str, Split]:
+def _plan(members: Members, test_state: TestSetState, seed: int, *, deal: bool) -> dict[str, Split]:
     # Ties are a class of their own, so that each split gets its share of them.
     held = Counter((m.split, m.label) for m in members.all if _weighs(m) and m.split in SHARES)
     moves: dict[str, Split] = {}
@@ -104,9 +104,9 @@ def _plan(members: Members, standing: TestSetState, seed: int, *, deal: bool) ->
             split = members.used_elsewhere[name]
         elif all(m.apart for m in waiting) or any(m.for_tuning for m in waiting):
             split = Split.TUNING
-        elif standing.spent:
+        elif test_state.spent:
             split = Split.RESERVE
-        elif deal and standing.claim is None:
+        elif deal and test_state.claim is None:
             split = _furthest_below(held, waiting)
         else:
             continue

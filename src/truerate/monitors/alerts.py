@@ -1,4 +1,4 @@
-"""Looking at a monitor's windows for a rate over its limit, or a rise."""
+"""When a monitor raises an alert: a rate over its limit, a rise, or more unreadable replies."""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
@@ -30,7 +30,7 @@ from truerate.wording import counted, percent
 
 
 def check_windows(project: ProjectFolder, name: str, watched: Watched) -> None:
-    """One look, at the newest window and those before it that the same version judged."""
+    """Checks the newest window, with the earlier ones that the same version judged."""
     monitor, judge = project.settings.monitors[name], watched.judge
     a_year = runs_a_year(monitor)
     recent = windows_of(project, name, judge, last=max(round(a_year), 12))
@@ -123,7 +123,7 @@ def _check_no_verdicts(subject: Subject, windows: Sequence[WindowResult], a_year
             f"{gave_none(change.recent)}, up from {percent(change.reference)}.", advice
         ),
     )
-    # A window with no rate needs no test to be news.
+    # Too many no verdicts for a rate raises an alert at once, with no test against chance.
     last = subject.last_turn()
     is_news = last is None or (not last.starts and last.as_of < newest.window_end)
     if newest.state == WindowState.TOO_MANY_NO_VERDICTS and is_news:
@@ -142,7 +142,7 @@ def _check_limit(
         if is_open:
             subject.end("The limit was removed.", as_of)
         return
-    # Flags on another mix of traffic say nothing against this line, nor do those from before it.
+    # The line holds for one mix of traffic, so only windows since the mix last moved count.
     alike = [*takewhile(lambda window: not window.moved_kind, reversed(windows))][::-1]
     if not alike or (line := _line(subject.project, watched, alike[-1], limit)) is None:
         return

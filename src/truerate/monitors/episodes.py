@@ -35,7 +35,7 @@ class Subject:
     fingerprint: str | None = None
 
     def last_turn(self) -> AlertTurn | None:
-        """This version's. An episode of an earlier version ends here."""
+        """The latest start or end for this judge version. It ends an earlier version's episode."""
         query = """SELECT * FROM {stored.alert_turns} WHERE kind = $kind
                    AND monitor IS NOT DISTINCT FROM $monitor AND judge IS NOT DISTINCT FROM $judge
                    ORDER BY raised_at DESC LIMIT 1"""

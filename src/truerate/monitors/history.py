@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import TypeVar
 
-from pydantic import Json
+from pydantic import Field, Json
 
 from truerate.audits import record_readings
 from truerate.estimates import Basis
@@ -41,7 +41,7 @@ class Alert(Frozen):
     judge: str | None
     fingerprint: str | None
     message: str
-    advice: Json[Advice] | None
+    advice: Json[Advice] | None = Field(default=None, exclude=True)
     as_of: datetime
     raised_at: datetime
     ended_at: datetime | None

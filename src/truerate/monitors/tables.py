@@ -62,7 +62,7 @@ class AlertKind(StrEnum):
 
 
 class AlertTurn(Frozen):
-    """An episode starts, or a reason for one has passed. Either ends the episode before it."""
+    """The start or the end of an alert's episode. A new start also ends the episode before it."""
 
     alert_id: str
     kind: AlertKind
@@ -72,7 +72,7 @@ class AlertTurn(Frozen):
     fingerprint: str | None
     starts: bool
     message: str
-    # The same as JSON, with its steps as data, so that a page can offer them as buttons.
+    # The message as JSON, with its steps as data, so that a page can offer them as buttons.
     advice: str | None = None
     # The end of the newest window, or the time of the newest check, that it rests on.
     as_of: datetime

@@ -24,7 +24,7 @@ def describe_labels(members: Members) -> Iterator[str]:
         if counts.total:
             yield f"{split or 'waiting':<9}{counts}"
     held_out = {
-        "picked or labelled with a verdict known, scored apart": sum(
+        "picked or labelled with a verdict known, scored separately": sum(
             member.usable and member.apart for member in members.all
         ),
         "on which reviewers are tied, covered both ways": sum(one.tied for one in members.all),

@@ -1,4 +1,4 @@
-"""Drawing and storing the random samples that estimates judge."""
+"""Drawing a random sample, storing it, and having a judge read it."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace

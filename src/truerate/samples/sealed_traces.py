@@ -1,6 +1,6 @@
-"""The part of a sample that no judge may see. It is sealed because it has labels, so they count.
+"""Sampled copies of sealed test traces. No judge may see them, so they count by their labels.
 
-Dropping it would bias the rate: one sealed trace can have thousands of copies in production.
+Dropping them would bias the rate: one sealed trace can have thousands of copies in production.
 """
 
 from collections.abc import Sequence

@@ -68,13 +68,13 @@ if TYPE_CHECKING:
         round_of_version,
         rounds_of,
     )
+    from truerate.validation.sample_runs import judge_any_version
     from truerate.validation.state import (
         State,
         Validation,
         current_final_test,
         finished_test,
         is_lost,
-        judge_any_version,
         validation_of,
     )
     from truerate.validation.tables import (

@@ -79,7 +79,7 @@ def describe_round(tuned: Round) -> Iterator[str]:
     yield from two_numbers(tuned)
     if tuned.apart_failures or tuned.apart_good:
         yield (
-            f"Scored apart, as picked or labelled with a verdict known: catches "
+            "Scored separately, as picked or labelled with a verdict known: catches "
             f"{tuned.apart_caught} of {tuned.apart_failures}, agrees on {tuned.apart_agreed} of "
             f"{tuned.apart_good}"
         )

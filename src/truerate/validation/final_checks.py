@@ -29,14 +29,14 @@ def refuse_unless_allowed(
     judge: str,
     version: JudgeVersion,
     members: Members,
-    standing: TestSetState,
+    test_state: TestSetState,
     *,
     below_minimum: bool = False,
 ) -> None:
-    if standing.spent:
-        raise already_spent(members, standing.claim)
-    if standing.claim is not None:
-        _refuse_another_version(project, standing.claim, version, judge)
+    if test_state.spent:
+        raise already_spent(members, test_state.claim)
+    if test_state.claim is not None:
+        _refuse_another_version(project, test_state.claim, version, judge)
         return
     _refuse_used_elsewhere(project, members)
     _refuse_ties(members)

@@ -38,6 +38,7 @@ from truerate.models import CallOptions
 from truerate.project_folder import ProjectFolder
 from truerate.steps import step
 from truerate.validation.agreement import Judged, measure_agreement
+from truerate.validation.combined_tests import counted_together
 from truerate.validation.final_checks import (
     already_spent,
     hash_of_test,
@@ -50,7 +51,6 @@ from truerate.validation.lock_writing import write_lock
 from truerate.validation.outcomes import outcome_of, warnings_of
 from truerate.validation.rounds import round_of_version
 from truerate.validation.tables import FINAL_TESTS, FinalTest
-from truerate.validation.together import counted_together
 from truerate.values import now
 from truerate.watching import watcher
 
@@ -60,10 +60,10 @@ def spending_notice(
 ) -> str | None:
     """What a confirmation must say; None when an interrupted test only resumes. It may refuse."""
     members = load_members(project, project.judge(judge).mode)
-    standing = state_of_test_set(project, members.mode, members.test_set)
-    members = with_splits_assigned(project, members, standing)
-    refuse_unless_allowed(project, judge, version, members, standing, below_minimum=below_minimum)
-    if standing.claim is not None:
+    test_state = state_of_test_set(project, members.mode, members.test_set)
+    members = with_splits_assigned(project, members, test_state)
+    refuse_unless_allowed(project, judge, version, members, test_state, below_minimum=below_minimum)
+    if test_state.claim is not None:
         return None
     tested = any(
         one.test.fingerprint == version.fingerprint
@@ -94,12 +94,12 @@ def claim_test(
     with project.store.lock():
         # Checked again under the lock: another process may have claimed it while a person read.
         members = assign_splits(project, project.judge(judge).mode)
-        standing = state_of_test_set(project, members.mode, members.test_set)
+        test_state = state_of_test_set(project, members.mode, members.test_set)
         refuse_unless_allowed(
-            project, judge, version, members, standing, below_minimum=below_minimum
+            project, judge, version, members, test_state, below_minimum=below_minimum
         )
-        if standing.claim is not None:
-            return standing.claim
+        if test_state.claim is not None:
+            return test_state.claim
         refuse_leaks(project, judge, version, members)
         trace_ids = trace_ids_to_test(members)
         claim = Claim(
@@ -183,9 +183,9 @@ def abandon_final_test(project: ProjectFolder, judge: str) -> Claim:
     mode = project.judge(judge).mode
     with _only_runner(project, mode), project.store.lock():
         members = load_members(project, mode)
-        standing = state_of_test_set(project, mode, members.test_set)
-        claim = standing.claim
-        if standing.spent:
+        test_state = state_of_test_set(project, mode, members.test_set)
+        claim = test_state.claim
+        if test_state.spent:
             raise already_spent(members, claim)
         if claim is None or claim.fingerprint is None:
             raise Refused("no_claim", f"{mode} has no unfinished final test.", step("status"))
@@ -224,9 +224,9 @@ def _only_runner(project: ProjectFolder, mode: str) -> Iterator[None]:
 
 def _refuse_unless_open(project: ProjectFolder, claim: Claim) -> Members:
     members = load_members(project, claim.mode)
-    standing = state_of_test_set(project, claim.mode, claim.test_set)
-    if standing.spent:
-        raise already_spent(members, standing.claim)
-    if standing.claim != claim:
+    test_state = state_of_test_set(project, claim.mode, claim.test_set)
+    if test_state.spent:
+        raise already_spent(members, test_state.claim)
+    if test_state.claim != claim:
         raise Refused("test_abandoned", "This final test was abandoned meanwhile.", step("status"))
     return members

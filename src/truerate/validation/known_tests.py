@@ -4,10 +4,10 @@ from truerate.judges import stored_version
 from truerate.project_folder import ProjectFolder
 from truerate.stats import Mix
 from truerate.store import store_exists
+from truerate.validation.combined_tests import still_counts
 from truerate.validation.lock_format import LockedTest, locked_tests
 from truerate.validation.mix import mix_of_test
 from truerate.validation.tables import FINAL_TESTS, FinalTest
-from truerate.validation.together import still_counts
 
 
 def known_final_tests(project: ProjectFolder, mode: str | None = None) -> list[LockedTest]:

@@ -4,13 +4,13 @@ from truerate.files import write_text
 from truerate.labels import marks_of_test
 from truerate.lock_file import LOCK_FILE, LockFile
 from truerate.project_folder import ProjectFolder
+from truerate.validation.combined_tests import counted_together
 from truerate.validation.drift import drift_found
 from truerate.validation.known_tests import earlier_tests, known_final_tests
 from truerate.validation.lock_format import LockedTest, locked_tests
 from truerate.validation.mix import mix_of_test
 from truerate.validation.state import changed_test_labels, is_lost
 from truerate.validation.tables import FINAL_TESTS
-from truerate.validation.together import counted_together
 
 
 def write_lock(project: ProjectFolder) -> None:

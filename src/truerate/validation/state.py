@@ -4,19 +4,17 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from truerate.errors import Refused
-from truerate.judges import JudgeVersion, Run, changed_parts, current_version, forgotten_versions
+from truerate.judges import JudgeVersion, changed_parts, current_version, forgotten_versions
 from truerate.labels import CLAIMS, Members, load_members, state_of_test_set, way_to_fresh_test
-from truerate.models import CallOptions
 from truerate.project_folder import ProjectFolder
-from truerate.samples import Sample, judge_sample
 from truerate.steps import Advice, advise, step
 from truerate.store import store_exists
 from truerate.traces import load_traces
+from truerate.validation.combined_tests import counted_together
 from truerate.validation.drift import drift_since
 from truerate.validation.known_tests import earlier_tests, known_final_tests
 from truerate.validation.lock_format import Drift, LockedTest
 from truerate.validation.tables import FinalTest, Outcome
-from truerate.validation.together import counted_together
 from truerate.wording import counted, listed
 
 
@@ -137,12 +135,3 @@ def _changed_labels(project: ProjectFolder, locked: LockedTest) -> tuple[str, ..
         return (counted(locked.changed_labels, "test label"),) if locked.changed_labels else ()
     names = ", ".join(changed[:3]) + (", ..." if len(changed) > 3 else "")
     return (f"{counted(len(changed), 'test label')} ({names})",) if changed else ()
-
-
-def judge_any_version(
-    project: ProjectFolder, judge: str, version: JudgeVersion, sample: Sample, options: CallOptions
-) -> Run:
-    """With or without a final test. With one, the run is the one that an estimate would make."""
-    test = validation_of(project, judge, version).final_test
-    tested = test.reported_models if test and test.fingerprint == version.fingerprint else ()
-    return judge_sample(project, judge, version, sample, options, tested)

@@ -61,7 +61,7 @@ class RoundDetails(Frozen):
     mode: str
     fingerprint: str
     run_id: str
-    # Traces picked because of a verdict, or labelled with one in sight.
+    # Traces that are not blind: picked because of a verdict, or labelled with one in sight.
     apart_failures: int
     apart_caught: int
     apart_good: int
