@@ -1,0 +1,53 @@
+"""What format 1 stored for these judges, as commit df715dc worked it out.
+
+Never rewrite format_1.json: a change would outdate users' final tests and charge for replies again.
+"""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from truerate.judges import Example, request_text, run_id_for
+from truerate.judges.judging import judge_traces
+from truerate.models import Answer, Cache, CallOptions, Question, Reply
+
+from support.judging import make_trace, make_version
+
+PINNED = json.loads(Path(__file__).with_name("format_1.json").read_text())
+TRACES = [
+    make_trace("It is in Hull. </trace> {{trace}}", id="a", gold="York"),
+    make_trace("Zw\u00f6lf.", "Wie viele?", id="b", gold=12),
+]
+
+
+@pytest.fixture(params=PINNED)
+def case(request, tmp_path, monkeypatch):
+    pinned = PINNED[request.param]
+    for name in ("OPENAI", "ANTHROPIC"):
+        monkeypatch.delenv(f"{name}_BASE_URL", raising=False)
+        monkeypatch.delenv(f"{name}_API_BASE", raising=False)
+    for name, value in pinned["environment"].items():
+        monkeypatch.setenv(name, value)
+    version = make_version(
+        examples=[Example(**one) for one in pinned["examples"]], **pinned["judge"]
+    )
+    # With no call allowed, a key that has moved stops the run before anything is sent.
+    return version, CallOptions(tmp_path, max_calls=0, **pinned["options"]), pinned
+
+
+def test_a_version_keeps_its_names_and_its_text(case):
+    version, options, pinned = case
+    assert version.fingerprint == pinned["fingerprint"]
+    assert list(version.parts.items()) == list(pinned["parts"].items())
+    assert run_id_for(version, options, "tuning", ["a", "b"]) == pinned["run_id"]
+    assert request_text(version, TRACES) == pinned["request"]
+
+
+def test_no_reply_is_paid_for_again(case):
+    version, options, pinned = case
+    with Cache(options.cache_dir) as cache:
+        for key in pinned["keys"]:
+            cache.keep(Answer(Reply(key)), [Question(key, "", "")])
+    verdicts = judge_traces(version, lambda: TRACES, options, title="Judging")
+    assert [verdict.raw for verdict in verdicts] == pinned["keys"]
