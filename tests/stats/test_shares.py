@@ -1,5 +1,5 @@
 import pytest
-from scipy.stats import binom, binomtest, fisher_exact
+from scipy.stats import binom, binomtest, chi2, fisher_exact
 
 from truerate.errors import BadInput
 from truerate.stats import design_effect, fisher_lower_p, share
@@ -18,6 +18,11 @@ def test_the_range_holds_near_the_ends_where_plain_wilson_dips(total):
     for truth in (0.999, 0.997, 0.99, 0.98, 0.97):
         held = [r.count for r in ranges if r.low <= truth <= r.high]
         assert binom.pmf(held, total, truth).sum() > 0.92
+
+
+@pytest.mark.parametrize("hits", [1, 2])
+def test_one_or_two_hits_have_the_poisson_limit(hits):
+    assert share(hits, 50).low == pytest.approx(chi2.ppf(0.05, 2 * hits) / 2 / 50)
 
 
 def test_a_design_effect_widens_the_range_and_keeps_the_counts():

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
-from truerate.stats.counts import Z, check_design_effect, check_part, check_share, clip
+from truerate.stats.counts import TAIL, Z, check_design_effect, check_part, check_share, clip
 
 
 @dataclass(frozen=True)
@@ -37,10 +37,11 @@ def _lowest(hits: float, misses: float) -> float:
     wilson = (hits + Z**2 / 2 - Z * math.sqrt(hits * misses / total + Z**2 / 4)) / (total + Z**2)
     if hits > 2:
         return wilson
+    from scipy.special import gammaincinv
+
     # On one or two hits Wilson's limit is too high, and holds as little as 84% of the time.
-    # Brown, Cai and DasGupta use the one-sided Poisson limit there (Wilson-Hilferty form).
-    poisson = hits * (1 - 1 / (9 * hits) - 1.645 / (3 * math.sqrt(hits))) ** 3
-    return clip(min(wilson, poisson / total))
+    # Brown, Cai and DasGupta use the one-sided Poisson limit there.
+    return clip(min(wilson, gammaincinv(hits, 2 * TAIL) / total))
 
 
 def design_effect(groups: Iterable[tuple[int, int]]) -> float:
@@ -65,11 +66,14 @@ def design_effect(groups: Iterable[tuple[int, int]]) -> float:
     telling = min(sum(hits > 0 for _, hits in filled), sum(hits < size for size, hits in filled))
     if telling == 0 or len(filled) == 1:
         return max(1.0, ceiling)
+    from scipy.special import stdtrit
+
     rate = sum(hits for _, hits in filled) / total
     spread = sum((hits - size * rate) ** 2 for size, hits in filled)
     measured = spread * len(filled) / (len(filled) - 1) / (total * rate * (1 - rate))
     # Korn and Graubard: a variance taken from few groups calls for Student's t, not the normal.
-    measured = max(1.0, measured) * (_student(max(1.0, total / ceiling - 1)) / Z) ** 2
+    student = float(stdtrit(max(1.0, total / ceiling - 1), 1 - TAIL))
+    measured = max(1.0, measured) * (student / Z) ** 2
     # A few stray misses in separate groups do not rule out a rarer group that is all misses.
     doubt = 1 / (1 + (telling / 2) ** 2)
     return max(1.0, min(ceiling, (1 - doubt) * measured + doubt * ceiling))
@@ -105,8 +109,3 @@ def _tallied(traces: Iterable[tuple[Hashable, bool]]) -> list[tuple[int, int]]:
         (cells[group, True] + cells[group, False], cells[group, True])
         for group in {group for group, _ in cells}
     )
-
-
-def _student(freedom: float) -> float:
-    """The Cornish-Fisher series for t's 97.5% point, which spares `status` loading SciPy."""
-    return Z + 2.3723 / freedom + 2.8225 / freedom**2 + 2.5558 / freedom**3 + 1.5895 / freedom**4

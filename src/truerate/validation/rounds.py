@@ -1,5 +1,7 @@
 """Tuning rounds: one judge version measured on the tuning split."""
 
+from math import isclose
+
 from truerate.errors import Refused
 from truerate.judges import (
     JudgeVersion,
@@ -172,8 +174,15 @@ def _score(
 
 
 def _same_numbers(one: Round, other: Round) -> bool:
-    names = [name for name in _MEASURED if not name.endswith("_worst")]
-    return one.worst == other.worst and all(getattr(one, n) == getattr(other, n) for n in names)
+    """Ranges follow from the rest. Earlier releases approximated them and the design effects."""
+    effects = [name for name in _MEASURED if name.endswith("_design_effect")]
+    derived = ("_worst", "_low", "_high", *effects)
+    exact = {name for name in _MEASURED if not name.endswith(derived)}
+    return (
+        one.worst == other.worst
+        and one.model_dump(include=exact) == other.model_dump(include=exact)
+        and all(isclose(getattr(one, name), getattr(other, name), rel_tol=0.02) for name in effects)
+    )
 
 
 _MEASURED = (
