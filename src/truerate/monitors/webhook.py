@@ -1,5 +1,6 @@
 """Posting a message to a Slack incoming webhook, or anything that takes its format."""
 
+import logging
 import os
 from html import escape
 
@@ -14,31 +15,28 @@ def webhook_is_set() -> bool:
     return bool(os.environ.get(WEBHOOK_VARIABLE, "").strip())
 
 
+def _hides_the_address(record: logging.LogRecord) -> bool:
+    """httpx logs each request's whole address."""
+    return not record.getMessage().startswith("HTTP Request: POST")
+
+
 def post_to_webhook(text: str) -> None:
-    from http.client import HTTPException
-    from urllib.error import HTTPError
-    from urllib.request import Request, urlopen
+    import httpx
 
-    import orjson
-
-    address = os.environ[WEBHOOK_VARIABLE].strip()
     # Slack reads <...> as a link or a mention unless &, < and > are escaped.
-    body = orjson.dumps({"text": escape(text, quote=False), "mrkdwn": False})
+    body = {"text": escape(text, quote=False), "mrkdwn": False}
+    logging.getLogger("httpx").addFilter(_hides_the_address)
     try:
-        if not address.startswith(("https://", "http://")):
-            raise ValueError
-        request = Request(address, body, {"Content-Type": "application/json"})
-        with urlopen(request, timeout=TIMEOUT_SECONDS) as response:
-            if response.url == address:
-                return
-        # A redirected POST arrives as a GET, without its message.
-        cause = "it redirects to another address"
-    except HTTPError as error:
-        cause = f"it answered {error.code}"
-    except ValueError:
+        reply = httpx.post(os.environ[WEBHOOK_VARIABLE].strip(), json=body, timeout=TIMEOUT_SECONDS)
+        if reply.is_success:
+            return
+        cause = f"it answered {reply.status_code}"
+    except (httpx.UnsupportedProtocol, httpx.InvalidURL, ValueError):
         cause = "it is not an http:// or https:// address"
-    except (OSError, HTTPException):
+    except (httpx.HTTPError, OSError):
         cause = "it could not be reached"
+    finally:
+        logging.getLogger("httpx").removeFilter(_hides_the_address)
     raise Incomplete(
         f"An alert was not sent to {WEBHOOK_VARIABLE}: {cause}. The next run will try again."
     )
