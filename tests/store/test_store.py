@@ -7,7 +7,7 @@ import pytest
 from truerate.errors import BadInput
 from truerate.labels.tables import SHOWN_VERDICTS, ShownVerdict
 from truerate.projects import SCHEMA
-from truerate.store import Schema, Store
+from truerate.store import Schema, Store, parquet_files
 from truerate.store import store as store_module
 from truerate.store.data_format import FORMAT_FILE
 from truerate.values import now
@@ -24,11 +24,23 @@ def count(store):
     return store.value("SELECT count(*) FROM {stored.sightings}")
 
 
-@pytest.mark.parametrize("name", ["it's [1]", "year=2026", "données *?", "{labels} $mode"])
-def test_a_folder_may_have_any_name(tmp_path, name):
-    store = Store(tmp_path / name, SCHEMA).open()
-    store.append(SHOWN_VERDICTS, [sighting(1)])
-    assert [row.content_hash for row in store.find(SHOWN_VERDICTS)] == ["1"]
+@pytest.mark.parametrize(
+    ("name", "lookalike"),
+    [
+        ("it's [1]", "it's 1"),
+        ("données *?", "données ab"),
+        ("mode=other", "mode=another"),
+        ("{labels} $mode", "labels"),
+    ],
+)
+def test_a_folder_may_have_any_name(tmp_path, name, lookalike):
+    """Read as a pattern, the name matches its neighbour. Read as a partition, it sets a column."""
+    Store(tmp_path / lookalike, SCHEMA).open().append(SHOWN_VERDICTS, [sighting(2)])
+    store, row = Store(tmp_path / name, SCHEMA).open(), sighting(1)
+    store.append(SHOWN_VERDICTS, [row])
+    assert store.find(SHOWN_VERDICTS) == [row]
+    files = parquet_files(store.files(SHOWN_VERDICTS))
+    assert store.tuples(f"SELECT mode, content_hash FROM {files}") == [("m", "1")]
 
 
 def test_a_write_that_fails_midway_stores_nothing(tmp_path):

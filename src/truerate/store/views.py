@@ -54,6 +54,7 @@ def _distinct_rows(table: Table[Any], patterns: Sequence[str]) -> str:
     # DISTINCT ON would hold every row's text in memory, even to show ten. Taking each batch from
     # its newest file streams. The files are listed twice, and `newest` has to come first: a merged
     # file that appears between the listings is then ignored, and not chosen and found missing.
+    # tests/store/test_views.py forces that race, so a DuckDB that lists in another order fails it.
     files = _read_parquet(patterns, ", filename = true")
     # Passing through one list tells the planner that `newest` is the small side of the join.
     return f"""SELECT batches.* EXCLUDE (filename) FROM (
