@@ -12,7 +12,7 @@ from truerate.judges import JudgeVersion
 from truerate.project_folder import ProjectFolder
 from truerate.settings import BUILT_IN_INPUTS
 from truerate.store import parquet_files
-from truerate.traces import STEP_IDS, TRACES, StagedFile, Trace, without
+from truerate.traces import STEP_IDS, TRACES, StagedFile, Trace, parquet_rows, without
 from truerate.values import now
 
 _PARTS = ("trace", "input", "output", *BUILT_IN_INPUTS)
@@ -116,26 +116,29 @@ def plan_merge(
             "field with --id. To take only the file's labels, add --labels-only."
         )
     with closing(StagedFile(scratch)) as changes:
-        for trace in _changed(project, source, rows, label_fields) if known else ():
+        for trace in _changed(project, source, rows, label_fields, scratch) if known else ():
             row = trace.to_row()
             changes.add(row, len(row["fields"]))
     return Merge(project, source, staged, total - known, known, changes.path, changes.count)
 
 
 def _changed(
-    project: ProjectFolder, source: str, rows: str, label_fields: Sequence[str]
+    project: ProjectFolder, source: str, rows: str, label_fields: Sequence[str], scratch: Path
 ) -> Iterator[Trace]:
     judged = judged_fields(project)
-    differing = project.store.stream(
+    # Every trace of a large file may differ, so these rows wait on disk and not in memory.
+    differing = scratch / "differing"
+    project.store.copy_to(
+        differing,
         "SELECT new.trace_id, new.fields, new.group_id, new.time, old.fields AS old_fields, "
         "old.group_id AS old_group, old.time AS old_time, "
         "old.content_hash IN (SELECT content_hash FROM {stored.verdicts}) AS judged "
         f"FROM {rows} new JOIN {{stored.traces}} old ON old.trace_id = new.trace_id "
         "WHERE NOT old.forgotten AND (old.fields <> new.fields "
         "OR coalesce(new.group_id, old.group_id) IS DISTINCT FROM old.group_id "
-        "OR coalesce(new.time, old.time) IS DISTINCT FROM old.time)"
+        "OR coalesce(new.time, old.time) IS DISTINCT FROM old.time)",
     )
-    for row in differing:
+    for row in parquet_rows(differing):
         kept = orjson.loads(row["old_fields"])
         old = Trace(row["trace_id"], (), (), kept, row["old_group"], row["old_time"])
         for name in label_fields:

@@ -112,7 +112,7 @@ class Store:
         return self.rows(table.row, query, **equal)
 
     def stream(self, query: str, **parameters: Any) -> Iterator[dict[str, Any]]:
-        """The rows wait in DuckDB, and reach Python a few at a time."""
+        """The whole result waits in DuckDB's memory. For one of any size, use `copy_to`."""
         with self._database.cursor() as cursor:
             # Every file is read now: a merge may delete one while the caller works.
             found = self._retried(

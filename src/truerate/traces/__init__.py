@@ -31,7 +31,13 @@ if TYPE_CHECKING:
     from truerate.traces.readers.layout import Layout, Layouts
     from truerate.traces.readers.messages import as_text
     from truerate.traces.readers.options import LabelOptions, ReadOptions
-    from truerate.traces.readers.reader import Choice, Staged, read_source, staged_traces
+    from truerate.traces.readers.reader import (
+        Choice,
+        Staged,
+        parquet_rows,
+        read_source,
+        staged_traces,
+    )
     from truerate.traces.readers.row_order import NoTimes
     from truerate.traces.readers.row_traces import build_trace, metadata_group_key, scores_in
     from truerate.traces.readers.sample import DrawnSample, draw_sample

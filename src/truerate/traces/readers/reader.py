@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pyarrow.parquet as pq
 
@@ -146,6 +147,10 @@ def _take_first(ranking: Ranking, size: int | None, gatherer: Gatherer, staged: 
 
 
 def staged_traces(path: Path) -> Iterator[Trace]:
+    return map(Trace.from_row, parquet_rows(path))
+
+
+def parquet_rows(path: Path) -> Iterator[dict[str, Any]]:
     with pq.ParquetFile(path) as file:
         for batch in file.iter_batches(1024):
-            yield from map(Trace.from_row, batch.to_pylist())
+            yield from batch.to_pylist()
