@@ -10,10 +10,10 @@ from typing import Annotated, Any
 import typer
 
 from truerate.app.cli.shell import JudgeArgument, answer, open_project, say
-from truerate.app.cli.traces_view import labelled, trace_lines
 from truerate.app.cli.tuning import RoundOption
 from truerate.arguments import not_with, only_with
 from truerate.errors import BadInput
+from truerate.reports import labelled, trace_lines
 from truerate.validation import (
     CAUSE_MEANINGS,
     Cause,

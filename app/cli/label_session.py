@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from typing import TextIO
 
 from truerate.app.cli.shell import say
-from truerate.app.cli.traces_view import labelled, trace_lines
 from truerate.labels import (
     LABELS_TO_AIM_FOR,
     Label,
@@ -23,6 +22,7 @@ from truerate.labels import (
 )
 from truerate.project_folder import ProjectFolder
 from truerate.projects import settle_labels
+from truerate.reports import labelled, trace_lines
 from truerate.traces import load_trace
 from truerate.values import PassFail
 

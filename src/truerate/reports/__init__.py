@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from truerate.reports.plots import RatePoint, agreement_by_round, rate_over_time
     from truerate.reports.status import JudgeStatus, judge_status
     from truerate.reports.text_report import describe_labels, describe_results, summary
+    from truerate.reports.trace_text import labelled, trace_lines
     from truerate.reports.trends import plot_windows
 else:
     __getattr__, __all__ = exports_on_first_use(__name__)
