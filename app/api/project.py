@@ -1,6 +1,9 @@
 """The one way in to a project."""
 
 from truerate.app.api.audits import AuditMethods
+from truerate.app.api.comparisons import ComparisonMethods
+from truerate.app.api.differences import DifferenceMethods
+from truerate.app.api.gating import GateMethods
 from truerate.app.api.labels import LabelMethods
 from truerate.app.api.monitors import MonitorMethods
 from truerate.app.api.rates import RateMethods
@@ -15,6 +18,9 @@ class Project(
     LabelMethods,
     SplitMethods,
     ValidationMethods,
+    ComparisonMethods,
+    DifferenceMethods,
+    GateMethods,
     RateMethods,
     AuditMethods,
     MonitorMethods,

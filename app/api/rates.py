@@ -4,11 +4,17 @@ from truerate import flows
 from truerate.app.api.base import ProjectBase, limits_of
 from truerate.app.api.data import Data
 from truerate.app.api.rate_results import EstimateResult
+from truerate.app.api.reports import JudgeState
 from truerate.arguments import within
 from truerate.estimates import Estimate
 from truerate.judges import Limits
+from truerate.reports import judge_status, summary
 from truerate.samples import DEFAULT_SAMPLE_SIZE
 from truerate.steps import indented
+
+
+class WholeRun(EstimateResult, JudgeState):
+    """The estimate, beside where the judge now stands."""
 
 
 class RateMethods(ProjectBase):
@@ -30,6 +36,32 @@ class RateMethods(ProjectBase):
         judge = self._open().judge_name(judge)
         result = EstimateResult.of(self._estimate(judge, traces, sample, limits))
         return result.described([f"Estimate for {judge}", *indented(result.lines)])
+
+    def run(
+        self,
+        judge: str | None = None,
+        *,
+        traces: Data | None = None,
+        sample: int = DEFAULT_SAMPLE_SIZE,
+        yes: bool = False,
+        below_minimum: bool = False,
+        max_cost: float | None = None,
+        max_calls: int | None = None,
+    ) -> WholeRun:
+        """Run the whole method on a Prefect server: split, tune, final test, estimate.
+
+        It stops wherever a person must decide, and running it again carries on.
+        """
+        within(1, sample=sample)
+        limits = limits_of(max_cost, max_calls)
+        project = self._open()
+        judge = project.judge_name(judge)
+        with self._source_if_given(traces) as source, self._on_server():
+            found = self._run(
+                flows.validate_and_estimate, judge, source, sample, yes, below_minimum, limits
+            )
+        status = judge_status(project, judge)
+        return WholeRun.of(found, **dict(JudgeState.from_status(status))).described(summary(status))
 
     def _estimate(
         self, judge: str, traces: Data | None, sample: int | None, limits: Limits

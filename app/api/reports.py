@@ -1,7 +1,156 @@
 """Where each judge stands."""
 
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, Self
+
+from truerate.app.api.agreement_results import FinalTestResult, RoundResult
 from truerate.app.api.base import ProjectBase
+from truerate.app.api.rate_results import AuditFindings, EstimateResult
+from truerate.app.api.result import Advised, Result
+from truerate.app.api.splits import LabelCounts
+from truerate.arguments import named_once, only_with
+from truerate.errors import BadInput
+from truerate.files import write_text
+from truerate.ignoring import keep_out_of_git
+from truerate.labels import few_labels_warning
+from truerate.project_folder import ProjectFolder
+from truerate.reports import (
+    JudgeStatus,
+    describe_labels,
+    describe_results,
+    judge_status,
+    summary,
+    text_report,
+)
+from truerate.steps import Line, advise, indented, prefixed, step
+from truerate.validation import State, describe_model, describe_outcome
+
+_PAGES = (".html", ".htm")
+
+
+class JudgeState(Advised):
+    judge: str
+    mode: str
+    model: str | None
+    fingerprint: str
+    state: State
+    # What has changed since a final test that is out of date.
+    changed: tuple[str, ...]
+    labels: LabelCounts
+    # The latest of each.
+    round: RoundResult | None
+    final_test: FinalTestResult | None
+    estimate: EstimateResult | None
+    audit: AuditFindings | None
+
+    @classmethod
+    def from_status(cls, status: JudgeStatus, /, **more: Any) -> Self:
+        test = status.validation.final_test
+        return cls.read_from(
+            status,
+            mode=status.members.mode,
+            model=status.version.model,
+            fingerprint=status.version.fingerprint,
+            state=status.validation.state,
+            changed=status.validation.changed,
+            labels=LabelCounts.of(status.members),
+            round=status.last_round and RoundResult.of(status.last_round),
+            final_test=test and FinalTestResult.of(test),
+            estimate=status.estimate and EstimateResult.of(status.estimate),
+            audit=status.audit and AuditFindings.of(status.audit, test),
+            **more,
+        ).described(_describe(status))
+
+
+class Status(Result):
+    judges: dict[str, JudgeState]
+
+
+class JudgeReport(JudgeState):
+    rounds: tuple[RoundResult, ...]
+    # Text to paste to a team.
+    summary: str
+
+
+class Report(Result):
+    judges: dict[str, JudgeReport]
+
+
+class ReportPage(Result):
+    path: Path
+    with_text: bool
 
 
 class ReportMethods(ProjectBase):
-    pass
+    def status(self, judge: str | None = None) -> Status:
+        """Where each judge stands, and its one next step."""
+        judges = {one.judge: JudgeState.from_status(one) for one in _statuses(self._open(), judge)}
+        no_judge = advise("The project has no judge.", step("init").to("add one"))
+        return Status(judges=judges).described(_in_turn(judges.values()) if judges else [no_judge])
+
+    def report(
+        self,
+        judge: str | None = None,
+        *,
+        html: bool = False,
+        out: str | Path | None = None,
+        with_text: bool = False,
+    ) -> Report | ReportPage:
+        """Each round, then a summary to paste to your team.
+
+        `html` writes one web page with plots, to report.html or to `out`. `with_text` puts
+        flagged traces and critiques in the page.
+        """
+        page = None if out is None else Path(out)
+        # `report --html page.html` reads naturally, and no judge is named like a page.
+        if html and judge and judge.endswith(_PAGES):
+            page, judge = named_once("page", Path(judge), page), None
+        only_with("--html", html or page, with_text=with_text)
+        if page and page.suffix not in _PAGES:
+            raise BadInput(f"--out names a web page, such as report.html, not {page}.")
+        project = self._open()
+        statuses = _statuses(project, judge)
+        if not (html or page):
+            judges = {one.judge: _report(one) for one in statuses}
+            return Report(judges=judges).described(_in_turn(judges.values()))
+        from truerate.reports import report_page
+
+        page = page or project.root / "report.html"
+        if with_text:
+            keep_out_of_git(page, project.root)
+        write_text(page, report_page(project, statuses, with_text=with_text))
+        return ReportPage(path=page, with_text=with_text).described([f"Wrote {page}"])
+
+
+def _statuses(project: ProjectFolder, judge: str | None) -> list[JudgeStatus]:
+    names = [project.judge_name(judge)] if judge else project.settings.judges
+    return [judge_status(project, name) for name in names]
+
+
+def _describe(status: JudgeStatus) -> Iterator[Line]:
+    model = describe_model(status.version.model, status.version.model_version)
+    state = describe_outcome(status.validation.state, status.validation.final_test)
+    yield f"{status.judge}: {state}"
+    yield f"  Model: {model}"
+    yield f"  Labels of {status.members.mode}"
+    yield from indented(indented(describe_labels(status.members)))
+    if status.members.all and (warning := few_labels_warning(status.members)):
+        yield f"    {warning}"
+    yield from indented(describe_results(status))
+    yield prefixed("  Next: ", status.next_step)
+
+
+def _report(status: JudgeStatus) -> JudgeReport:
+    return JudgeReport.from_status(
+        status,
+        rounds=[RoundResult.of(tuned) for tuned in status.rounds],
+        summary="\n".join(map(str, summary(status))),
+    ).described(text_report.report(status))
+
+
+def _in_turn(results: Iterable[Result]) -> Iterator[Line]:
+    for place, result in enumerate(results):
+        if place:
+            yield ""
+        yield from result.lines

@@ -4,13 +4,8 @@ from typing import Annotated
 
 import typer
 
-from truerate.app.cli.results import BelowMinimum, MaxCalls, MaxCost, Yes, estimate_json
-from truerate.app.cli.shell import JudgeArgument, answer, api_project, open_project, show
-from truerate.app.cli.status import status_json
-from truerate.flows import estimation
-from truerate.flows.dag import always_on_prefect
-from truerate.judges import Limits
-from truerate.reports import judge_status, summary
+from truerate.app.cli.results import BelowMinimum, MaxCalls, MaxCost, Yes
+from truerate.app.cli.shell import JudgeArgument, api_project, show
 from truerate.samples import DEFAULT_SAMPLE_SIZE
 
 Traces = Annotated[
@@ -20,7 +15,7 @@ Traces = Annotated[
     ),
 ]
 SampleSize = Annotated[
-    int, typer.Option("--sample", min=1, metavar="N", help="How many to judge, at most.")
+    int, typer.Option("--sample", metavar="N", help="How many to judge, at most.")
 ]
 
 
@@ -52,12 +47,14 @@ def run(
 
     It stops wherever a person must decide, and running it again carries on.
     """
-    project = open_project()
-    judge = project.judge_name(judge)
-    limits = Limits(max_cost=max_cost, max_calls=max_calls)
-    with always_on_prefect(project):
-        found = estimation.validate_and_estimate(
-            str(project.root), judge, traces, size, yes, below_minimum, limits
+    show(
+        api_project().run(
+            judge,
+            traces=traces,
+            sample=size,
+            yes=yes,
+            below_minimum=below_minimum,
+            max_cost=max_cost,
+            max_calls=max_calls,
         )
-    status = judge_status(project, judge)
-    answer(summary(status), status_json(status) | estimate_json(found))
+    )

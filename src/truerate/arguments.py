@@ -42,4 +42,5 @@ def _refuse(options: dict[str, object], when: str) -> None:
 
 
 def _is_given(value: object) -> bool:
-    return value is not None and value is not False and value not in ([], ())
+    empty = isinstance(value, list | tuple) and not value
+    return value is not None and value is not False and not empty

@@ -8,7 +8,6 @@ if TYPE_CHECKING:
     from truerate.estimates.correction import Flags
     from truerate.estimates.descriptions import (
         audit_step,
-        describe_audits,
         describe_estimate,
         describe_kind,
         describe_rate,
@@ -21,10 +20,11 @@ if TYPE_CHECKING:
     from truerate.estimates.difference import (
         ASSUMPTION,
         Direction,
-        RateDifference,
+        Side,
         compare_periods,
         compare_values,
     )
+    from truerate.estimates.difference_descriptions import describe_difference
     from truerate.estimates.error_rates import Traffic
     from truerate.estimates.file_check import CAVEAT, check_file, describe_check
     from truerate.estimates.flagged_traces import Flagged, show_flagged

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from truerate.project_folder import ProjectFolder
 from truerate.projects.format_1 import to_format_2
-from truerate.store import Schema, Table
+from truerate.settings import Settings
+from truerate.store import Schema, Table, store_exists
 
 _OWNERS = "traces labels judges samples audits validation validation.advice estimates monitors"
 
@@ -22,3 +23,9 @@ SCHEMA = Schema(
 
 def open_project(root: str | Path) -> ProjectFolder:
     return ProjectFolder(root, SCHEMA)
+
+
+def project_root(folder: str | Path) -> Path:
+    """Where there is a store, a mistake in the settings waits, so that a monitor can report it."""
+    unread = ProjectFolder(folder, SCHEMA, Settings())
+    return unread.root if store_exists(unread.data_dir) else open_project(folder).root

@@ -7,6 +7,7 @@ from truerate.lazy import exports_on_first_use
 if TYPE_CHECKING:
     from truerate.validation.advice.causes import CAUSE_MEANINGS, causes_of, record_cause, remedy
     from truerate.validation.advice.comparisons import (
+        Change,
         ComparedRun,
         Comparison,
         Entrant,
