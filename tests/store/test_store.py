@@ -16,7 +16,7 @@ from support.model_server import ModelServer
 from support.projects import Bench, cli, ids, record, truth, write_jsonl
 
 
-def sighting(number):
+def shown_verdict(number):
     return ShownVerdict(mode="m", content_hash=str(number), seen_at=now())
 
 
@@ -35,8 +35,8 @@ def count(store):
 )
 def test_a_folder_may_have_any_name(tmp_path, name, lookalike):
     """Read as a pattern, the name matches its neighbour. Read as a partition, it sets a column."""
-    Store(tmp_path / lookalike, SCHEMA).open().append(SHOWN_VERDICTS, [sighting(2)])
-    store, row = Store(tmp_path / name, SCHEMA).open(), sighting(1)
+    Store(tmp_path / lookalike, SCHEMA).open().append(SHOWN_VERDICTS, [shown_verdict(2)])
+    store, row = Store(tmp_path / name, SCHEMA).open(), shown_verdict(1)
     store.append(SHOWN_VERDICTS, [row])
     assert store.find(SHOWN_VERDICTS) == [row]
     files = parquet_files(store.files(SHOWN_VERDICTS))
@@ -45,7 +45,7 @@ def test_a_folder_may_have_any_name(tmp_path, name, lookalike):
 
 def test_a_write_that_fails_midway_stores_nothing(tmp_path):
     def rows():
-        yield from map(sighting, range(12_000))
+        yield from map(shown_verdict, range(12_000))
         raise BadInput("broken")
 
     store = Store(tmp_path, SCHEMA).open()
@@ -58,7 +58,7 @@ def test_a_write_that_fails_midway_stores_nothing(tmp_path):
 def test_compaction_keeps_files_few_and_every_count_right(tmp_path):
     store = Store(tmp_path, SCHEMA).open()
     for number in range(1, 101):
-        store.append(SHOWN_VERDICTS, [sighting(number)])
+        store.append(SHOWN_VERDICTS, [shown_verdict(number)])
         assert count(store) == number
     assert len(store.files(SHOWN_VERDICTS)) < 50
 
@@ -114,7 +114,7 @@ def test_data_from_a_newer_format_is_refused_untouched(bench):
 
 
 def test_a_migration_runs_once(tmp_path):
-    Store(tmp_path, SCHEMA).open().append(SHOWN_VERDICTS, [sighting(1)])
+    Store(tmp_path, SCHEMA).open().append(SHOWN_VERDICTS, [shown_verdict(1)])
 
     def rename_modes(store):
         store.rewrite(SHOWN_VERDICTS, "* REPLACE (mode || '2' AS mode)", "true")
@@ -148,7 +148,7 @@ def test_commands_work_in_a_folder_named_like_a_placeholder(tmp_path, name):
 
 def test_a_stream_that_a_merge_overtakes_is_read_again(tmp_path, monkeypatch):
     store = Store(tmp_path, SCHEMA).open()
-    store.append(SHOWN_VERDICTS, [sighting(1)])
+    store.append(SHOWN_VERDICTS, [shown_verdict(1)])
     (file,) = store.files(SHOWN_VERDICTS)
     expand = store_module.expand
 

@@ -65,13 +65,13 @@ def judge_status(project: ProjectFolder, judge: str) -> JudgeStatus:
     write_lock(project)
     version = current_version(project, judge)
     members = load_members(project, project.judge(judge).mode)
-    standing = state_of_test_set(project, members.mode, members.test_set)
+    test_state = state_of_test_set(project, members.mode, members.test_set)
     validation = validation_of(project, judge, version)
     estimate = _current_estimate(project, judge, validation)
     audit = latest_audit(project, judge)
     try:
-        advice = _finish_audit(project, audit, standing) or _next_step(
-            project, judge, version, members, standing, validation, estimate
+        advice = _finish_audit(project, audit, test_state) or _next_step(
+            project, judge, version, members, test_state, validation, estimate
         )
     except Refused as obstacle:
         # A refusal already says what is in the way and what to do.
@@ -80,7 +80,7 @@ def judge_status(project: ProjectFolder, judge: str) -> JudgeStatus:
             advice = _when_failures_are_rare(judge, members) or advice
     rounds = rounds_of(project, judge)
     return JudgeStatus(
-        judge, version, members, standing, rounds, validation, estimate, audit, advice
+        judge, version, members, test_state, rounds, validation, estimate, audit, advice
     )
 
 
@@ -99,11 +99,11 @@ def _next_step(
     judge: str,
     version: JudgeVersion,
     members: Members,
-    standing: TestSetState,
+    test_state: TestSetState,
     validation: Validation,
     estimate: Estimate | None,
 ) -> Advice:
-    claim = standing.open_claim
+    claim = test_state.open_claim
     if claim is not None and claim.fingerprint == version.fingerprint:
         return advise("The final test is unfinished.", step("final", judge=judge).to("carry on"))
     if rechecks := sum(member.recheck and not member.forgotten for member in members.all):
@@ -111,7 +111,7 @@ def _next_step(
             f"The definition changed, so re-check {counted(rechecks, 'implied pass label')}.",
             step("label", mode=members.mode, queue=Queue.RECHECK),
         )
-    if validation.state == State.DRIFTED and standing.spent:
+    if validation.state == State.DRIFTED and test_state.spent:
         return prefixed(
             "An audit shows that the judge no longer errs as it did in its final test, so "
             "estimates use the audit's numbers. A fresh final test clears this. ",
@@ -130,10 +130,10 @@ def _next_step(
             step("tune", judge=judge),
             step("disagreements", judge=judge, test=True).to("see what it got wrong"),
         )
-    if validation.state == State.OUT_OF_DATE and standing.spent:
+    if validation.state == State.OUT_OF_DATE and test_state.spent:
         final_test_for_estimate(project, judge, version)
-    members = with_splits_assigned(project, members, standing)
-    refuse_unless_allowed(project, judge, version, members, standing)
+    members = with_splits_assigned(project, members, test_state)
+    refuse_unless_allowed(project, judge, version, members, test_state)
     return advise("The judge is ready for its final test.", step("final", judge=judge))
 
 
@@ -147,10 +147,10 @@ def _after_validation(judge: str, estimate: Estimate | None, monitored: bool) ->
 
 
 def _finish_audit(
-    project: ProjectFolder, result: AuditResult | None, standing: TestSetState
+    project: ProjectFolder, result: AuditResult | None, test_state: TestSetState
 ) -> Advice | None:
     """Traces skipped on purpose, or an audit that was given up, must not hold up later steps."""
-    if result is None or standing.open_claim or now() - result.audit.drawn_at > AUDIT_GIVEN_UP:
+    if result is None or test_state.open_claim or now() - result.audit.drawn_at > AUDIT_GIVEN_UP:
         return None
     audit = result.audit
     left = audit.drawn - result.labelled - result.skipped

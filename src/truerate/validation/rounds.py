@@ -129,8 +129,8 @@ def first_request(project: ProjectFolder, judge: str) -> str:
     mode = project.judge(judge).mode
     current_version(project, judge)
     members = load_members(project, mode)
-    standing = state_of_test_set(project, mode, members.test_set)
-    members = with_splits_assigned(project, members, standing)
+    test_state = state_of_test_set(project, mode, members.test_set)
+    members = with_splits_assigned(project, members, test_state)
     tuning = [member.trace_id for member in members.dealt_to(Split.TUNING)]
     if not tuning:
         refuse_unless_ready(members)
@@ -146,7 +146,7 @@ def _score(
     verdicts = run_verdicts(project, run_id)
     tuning = [member for member in members.dealt_to(Split.TUNING) if member.trace_id in verdicts]
     blind = [as_judged(members, m, verdicts[m.trace_id].verdict) for m in tuning if not m.apart]
-    apart = [
+    not_blind = [
         Judged(m.label, verdicts[m.trace_id].verdict, members.group_of[m.trace_id])
         for m in tuning
         if m.apart or m.relabelled
@@ -164,10 +164,10 @@ def _score(
         mode=members.mode,
         fingerprint=fingerprint,
         run_id=run_id,
-        apart_failures=sum(trace.label == PassFail.FAIL for trace in apart),
-        apart_caught=sum(trace.label == PassFail.FAIL == trace.verdict for trace in apart),
-        apart_good=sum(trace.label == PassFail.PASS for trace in apart),
-        apart_agreed=sum(trace.label == PassFail.PASS == trace.verdict for trace in apart),
+        apart_failures=sum(trace.label == PassFail.FAIL for trace in not_blind),
+        apart_caught=sum(trace.label == PassFail.FAIL == trace.verdict for trace in not_blind),
+        apart_good=sum(trace.label == PassFail.PASS for trace in not_blind),
+        apart_agreed=sum(trace.label == PassFail.PASS == trace.verdict for trace in not_blind),
         changed=(),
         finished_at=now(),
     )
