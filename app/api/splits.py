@@ -6,7 +6,9 @@ from pydantic import Field
 
 from truerate.app.api.base import ProjectBase
 from truerate.app.api.result import Result
-from truerate.labels import ClassCounts, Members, Split
+from truerate.labels import ClassCounts, Members, Split, assign_splits, start_fresh_test
+from truerate.reports import describe_labels
+from truerate.steps import advise, indented, step
 
 if TYPE_CHECKING:
     from truerate.project_folder import ProjectFolder
@@ -44,6 +46,15 @@ class LabelCounts(Result):
         )
 
 
+class Splits(Result):
+    modes: dict[str, LabelCounts]
+
+
+class FreshTest(LabelCounts):
+    mode: str
+    test_set: int
+
+
 def named_mode(project: "ProjectFolder", name: str | None) -> str:
     """A judge's name will do for its mode's."""
     if name is not None and name not in project.settings.modes and name in project.settings.judges:
@@ -52,4 +63,23 @@ def named_mode(project: "ProjectFolder", name: str | None) -> str:
 
 
 class SplitMethods(ProjectBase):
-    pass
+    def split(self, mode: str | None = None) -> Splits:
+        """Deal waiting labels into examples, tuning and test. Nothing already dealt moves."""
+        project = self._open()
+        modes = [named_mode(project, mode)] if mode else list(project.settings.modes)
+        dealt = [assign_splits(project, name) for name in modes]
+        return Splits(modes={one.mode: LabelCounts.of(one) for one in dealt}).described(
+            line for one in dealt for line in (one.mode, *indented(describe_labels(one)))
+        )
+
+    def fresh(self, mode: str | None = None) -> FreshTest:
+        """Make the reserve the next test set. The spent test joins tuning."""
+        project = self._open()
+        members = start_fresh_test(project, named_mode(project, mode))
+        return FreshTest.of(members, mode=members.mode, test_set=members.test_set).described(
+            [
+                f"{members.mode} has a fresh, sealed test set.",
+                *indented(describe_labels(members)),
+                advise("Next: tune the judge, then run its final test.", step("status")),
+            ]
+        )

@@ -4,11 +4,8 @@ from typing import Annotated, Any
 
 import typer
 
-from truerate.app.cli.results import agreement_json
-from truerate.app.cli.shell import answer, invocation, open_project
-from truerate.estimates import CAVEAT, check_file, describe_check
-from truerate.settings import FieldMapping
-from truerate.traces import LabelOptions, ReadOptions
+from truerate.app import api
+from truerate.app.cli.shell import invocation, show
 
 
 def _field(flag: str, text: str) -> Any:
@@ -40,22 +37,5 @@ def check(
     ] = False,
 ) -> None:
     """Measure a judge from a file of labels and its recorded verdicts. Needs no project."""
-    labels = LabelOptions(
-        field=label, fail_values=tuple(fails or ()), pass_values=tuple(passes or ())
-    )
-    if verdict_fails or verdict_passes:
-        fails, passes = verdict_fails, verdict_passes
-    verdicts = LabelOptions(
-        field=verdict, fail_values=tuple(fails or ()), pass_values=tuple(passes or ())
-    )
-    fields = FieldMapping(id=id_field, group=group)
-    saved = open_project().settings.fields if invocation.get().named_dir else FieldMapping()
-    options = ReadOptions(fields=fields, saved=saved, labels=labels, skip_bad=skip_bad)
-    found = check_file(source, options, verdicts)
-    estimate = vars(found.corrected) | vars(found.flags) if found.corrected else None
-    answer(
-        describe_check(found),
-        agreement_json(found.agreement)
-        | {"estimate": estimate, "why_no_rate": found.why_no_rate, "skipped": found.skipped}
-        | {"notes": [*found.notes, CAVEAT]},
-    )
+    found = api.check(source, label=label, verdict=verdict, fail_value=fails, pass_value=passes, verdict_fail_value=verdict_fails, verdict_pass_value=verdict_passes, id=id_field, group=group, skip_bad=skip_bad, project=invocation.get().named_dir)
+    show(found)

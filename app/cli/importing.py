@@ -1,17 +1,11 @@
 """truerate import."""
 
-from collections.abc import Iterator
-from contextlib import nullcontext
 from typing import Annotated, Any
 
 import typer
 
-from truerate.app.cli.shell import answer, invocation, open_project
-from truerate.errors import BadInput
-from truerate.exchange import ImportOptions, ImportReport
-from truerate.settings import DateOrder, FieldMapping
-from truerate.traces import LabelOptions
-from truerate.wording import command, counted
+from truerate.app.api import DateOrder, project_to_import_into
+from truerate.app.cli.shell import invocation, show
 
 
 def _field(flag: str, text: str) -> Any:
@@ -67,67 +61,6 @@ def import_(
     ] = False,
 ) -> None:
     """Add traces and labels from a file, a tool's export, a filled sheet or a pmstack project."""
-    from truerate.exchange import find_pmstack, import_file, project_for
-
-    labels = None
-    if label is not None or fail_values or pass_values:
-        labels = LabelOptions(
-            field=label or "label",
-            why=why,
-            reviewer=reviewer_field,
-            fail_values=tuple(fail_values or ()),
-            pass_values=tuple(pass_values or ()),
-        )
-    elif why or reviewer_field:
-        raise BadInput("Name the field that holds the labels too: --label FIELD")
-    options = ImportOptions(
-        fields=FieldMapping(
-            id=id_field,
-            input=input_field,
-            output=output,
-            context=context,
-            group=group,
-            time=time,
-            dates=dates,
-        ),
-        mode=mode,
-        labels=labels,
-        reviewer=reviewer,
-        for_tuning=for_tuning,
-        picked_by_verdict=picked_by_verdict,
-        labels_only=labels_only,
-        sample=sample,
-        skip_bad=skip_bad,
-        dry_run=dry_run,
-    )
-    root = invocation.get().project_dir
-    with project_for(root) if find_pmstack(source) else nullcontext() as started:
-        report = import_file(started or open_project(), source, options)
-    answer(_described(report), report.model_dump())
-
-
-def _described(report: ImportReport) -> Iterator[str]:
-    added = f"{counted(report.traces, 'trace')} and {counted(report.labels, 'label')}"
-    if report.labels:
-        added += f" ({report.fail_labels:,} fail, {report.labels - report.fail_labels:,} pass)"
-        added += f" for {', '.join(report.modes)}"
-    yield f"Would import {added}. Nothing was stored." if report.dry_run else f"Imported {added}."
-    files = f", {report.files:,} files" if report.files > 1 else ""
-    yield f"  Format: {' and '.join(report.formats)}{files}"
-    if report.fields_used:
-        used = (f"{part} = {name}" for part, name in report.fields_used.items())
-        yield f"  Fields: {', '.join(used)}"
-    if report.known_traces or report.known_labels:
-        known = f"{counted(report.known_traces, 'trace')}, {counted(report.known_labels, 'label')}"
-        yield f"  Already in the project: {known}"
-    if report.updated_traces:
-        yield f"  With new fields, group or time: {counted(report.updated_traces, 'trace')}"
-    yield (
-        f"  Labels with no trace: {report.labels_with_no_trace:,}. "
-        f"Duplicates: {report.duplicates:,}. Traces with no content: {report.no_content:,}."
-    )
-    yield from (f"  {note}" for note in report.notes)
-    if report.preview is not None:
-        yield from ("", "One trace, as the judge would see it:", "", report.preview)
-    if not report.dry_run:
-        yield f"Next: {command('status')}"
+    with project_to_import_into(invocation.get().project_dir, source) as project:
+        imported = project.import_traces(source, mode=mode, label=label, fail_value=fail_values, pass_value=pass_values, why=why, reviewer=reviewer, reviewer_field=reviewer_field, for_tuning=for_tuning, picked_by_verdict=picked_by_verdict, labels_only=labels_only, id=id_field, input=input_field, output=output, context=context, group=group, time=time, dates=dates, sample=sample, skip_bad=skip_bad, dry_run=dry_run)
+    show(imported)

@@ -2,24 +2,16 @@
 
 import sys
 from contextlib import suppress
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from truerate.app.cli.shell import JudgeArgument, answer, invocation, open_project, say
+from truerate.app.api import Project
+from truerate.app.api.prompts import Pasting
+from truerate.app.cli.shell import JudgeArgument, answer, api_project, invocation, say, show
 from truerate.errors import BadInput
-from truerate.files import read_text
-from truerate.judges import (
-    JudgeVersion,
-    Pasted,
-    PastePrompt,
-    accept_answer,
-    current_version,
-    next_prompt,
-)
-from truerate.wording import command, counted
+from truerate.steps import as_command, step
 
 
 def paste(
@@ -30,43 +22,36 @@ def paste(
     ] = None,
 ) -> None:
     """Print the next traces as one prompt for a chat assistant, and read its answer back."""
-    project = open_project()
-    judge = project.judge_name(judge)
-    version = current_version(project, judge)
-    if not version.paste:
-        raise BadInput(
-            f"{judge} calls its model itself. To use a chat assistant instead, set "
-            f"paste = true under [judges.{judge}] in truerate.toml."
-        )
-    at_terminal = sys.stdin.isatty()
-    if at_terminal and sys.stdout.isatty() and not (answer_file or invocation.get().as_json):
-        _converse(project.cache_dir, version)
-    piped = "" if at_terminal or answer_file else _piped()
-    reply = read_text(answer_file) if answer_file else piped
-    pasted = _accept(project.cache_dir, version, reply) if answer_file or reply.strip() else None
-    prompt = next_prompt(project.cache_dir, version)
-    data = {"prompt": prompt and prompt.text, "waiting": prompt.waiting if prompt else 0}
-    answer([prompt.text] if prompt else [], (asdict(pasted) if pasted else {}) | data)
-    if prompt:
-        again = command("paste", judge, "--answer", "FILE")
-        say(f"{_instruction(prompt)} Save its whole reply, then run: {again}")
+    project = api_project()
+    # Asked first, so that a judge that is not pasted is refused before stdin is awaited.
+    pasting = project.paste(judge, answer=answer_file)
+    if answer_file is None and not sys.stdin.isatty():
+        if (reply := _piped()).strip():
+            pasting = project.paste(judge, reply=reply)
+    elif answer_file is None and sys.stdout.isatty() and not invocation.get().as_json:
+        pasting = _converse(project, pasting)
+    show(pasting)
+    if pasting.prompt:
+        again = as_command(step("paste", judge=pasting.judge, answer="FILE"))
+        say(f"{_instruction(pasting)} Save its whole reply, then run: {again}")
     else:
-        say(f"No trace is waiting. Run the command that asked for them, or: {command('status')}")
+        say("No trace is waiting. Run the command that asked for them, or: truerate status")
 
 
-def _converse(cache_dir: Path, version: JudgeVersion) -> None:
-    while prompt := next_prompt(cache_dir, version):
-        answer(["-" * 72, prompt.text, "-" * 72], {})
-        say(_instruction(prompt))
+def _converse(project: Project, pasting: Pasting) -> Pasting:
+    while pasting.prompt:
+        answer(["-" * 72, pasting.prompt, "-" * 72], {})
+        say(_instruction(pasting))
         while True:
             say("Paste its whole reply here, then press Enter and Ctrl-D. Ctrl-D alone stops.")
             if not (reply := _typed()).strip():
                 raise typer.Exit
             try:
-                _accept(cache_dir, version, reply)
+                pasting = project.paste(pasting.judge, reply=reply)
                 break
             except BadInput as error:
                 say(error.full_message)
+    return pasting
 
 
 def _piped() -> str:
@@ -89,15 +74,8 @@ def _typed() -> str:
     return "\n".join(lines)
 
 
-def _accept(cache_dir: Path, version: JudgeVersion, reply: str) -> Pasted:
-    pasted = accept_answer(cache_dir, version, reply)
-    left_out = f" It left out {pasted.missing}, which the next prompt holds." * bool(pasted.missing)
-    say(f"Kept the reply for {counted(pasted.answered, 'trace')}.{left_out}")
-    return pasted
-
-
-def _instruction(prompt: PastePrompt) -> str:
+def _instruction(pasting: Pasting) -> str:
     return (
-        f"That prompt holds {prompt.traces} of the {prompt.waiting:,} waiting. "
+        f"That prompt holds {pasting.traces} of the {pasting.waiting:,} waiting. "
         "Copy it into a new chat with the assistant."
     )

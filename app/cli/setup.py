@@ -5,12 +5,8 @@ from typing import Annotated
 
 import typer
 
-from truerate.app.cli.shell import answer, invocation
-from truerate.arguments import named_once
-from truerate.errors import BadInput
-from truerate.projects import add_judge
-from truerate.reports import judge_status
-from truerate.wording import command
+from truerate.app import api
+from truerate.app.cli.shell import invocation, show
 
 
 def init(
@@ -61,54 +57,5 @@ def init(
     ] = None,
 ) -> None:
     """Start a project, or add a failure mode or a judge to one."""
-    root, judge = named_once("folder", folder, invocation.get().named_dir) or Path(), judge or mode
-    options = {
-        "model": model,
-        "model_version": model_version,
-        "api_base": api_base,
-        "command": program,
-        "paste": paste or None,
-        "inputs": [name.strip() for given in inputs or () for name in given.split(",")] or None,
-        "slots": _slots(slot or []) or None,
-        "pass_words": pass_word,
-        "fail_words": fail_word,
-        "batch": batch,
-    }
-    project = add_judge(
-        root,
-        mode=mode,
-        definition=definition,
-        judge=judge,
-        options=options,
-        own_prompt=prompt,
-        user_word=user_word,
-    )
-    status = judge_status(project, judge)
-    lines = [
-        f"Added the judge {judge} to {root / project.settings_path.name}.",
-        f"Its prompt is {root / project.judge(judge).prompt}.",
-    ]
-    if not status.version.is_pinned:
-        lines.append(
-            f"{model} has no date in its name. Before `{command('final', judge)}`, name a dated "
-            "model in truerate.toml, or set model_version there to what pins it."
-        )
-    where = "" if project.root == Path.cwd() else f" (in {root})"
-    answer(
-        [*lines, f"Next{where}: {status.next_step}"],
-        {"project": project.root, "mode": mode, "judge": judge, "next_step": str(status.next_step)},
-    )
-
-
-def _slots(given: list[str]) -> dict[str, str | None]:
-    slots: dict[str, str | None] = {}
-    for name, source in map(_slot, given):
-        slots[name] = named_once(f"source of --slot {name}", slots.get(name), source)
-    return slots
-
-
-def _slot(given: str) -> tuple[str, str]:
-    name, _, source = given.partition("=")
-    if not (name.strip() and source.strip()):
-        raise BadInput(f"--slot {given}: write it as NAME=SOURCE, such as --slot question=input")
-    return name.strip(), source.strip()
+    project = api.init(api.named_once("folder", folder, invocation.get().named_dir) or Path(), mode=mode, model=model, definition=definition, judge=judge, model_version=model_version, api_base=api_base, command=program, paste=paste, prompt=prompt, slot=slot, pass_word=pass_word, fail_word=fail_word, inputs=inputs, batch=batch, user_word=user_word)
+    show(project.added)

@@ -5,10 +5,8 @@ from typing import Annotated
 
 import typer
 
-from truerate.app.cli.shell import answer, open_project
-from truerate.app.cli.splits import named_mode
-from truerate.labels import Queue
-from truerate.wording import command, counted
+from truerate.app.api import Queue
+from truerate.app.cli.shell import api_project, show
 
 
 def sheet(
@@ -27,24 +25,5 @@ def sheet(
     ] = False,
 ) -> None:
     """Write traces to a spreadsheet for a reviewer to label. `import` reads it back."""
-    from truerate.exchange import write_sheet
-
-    project = open_project()
-    written = write_sheet(
-        project,
-        path,
-        mode=named_mode(project, mode),
-        reviewer=reviewer,
-        queue=queue,
-        size=size,
-        for_tuning=for_tuning,
-        overlap=overlap,
-    )
-    answer(
-        [
-            f"Wrote {counted(written.traces, 'trace')} of {written.mode} to {path} for "
-            f"{written.reviewer}, who fills `label` with pass or fail and leaves `ref` alone.",
-            f"When it comes back, run: {command('import', str(path))}",
-        ],
-        vars(written),
-    )
+    written = api_project().sheet(path, reviewer=reviewer, mode=mode, queue=queue, size=size, for_tuning=for_tuning, overlap=overlap)
+    show(written)

@@ -1,18 +1,26 @@
 """Measure an LLM judge against human labels, then estimate the true failure rate."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from truerate.stats import audited_rate, corrected_rate, plan_audit
-
-__all__ = ["audited_rate", "corrected_rate", "plan_audit"]
+from truerate.lazy import exports_on_first_use
 
 # Every command imports this package first, so its names load on first use.
-_HOMES = {"audited_rate": "audited", "corrected_rate": "corrected", "plan_audit": "allocation"}
+if TYPE_CHECKING:
+    from truerate.app.api import Project as Project
+    from truerate.app.api import check as check
+    from truerate.app.api import init as init
+    from truerate.app.api import run_demo as run_demo
+    from truerate.errors import BadInput as BadInput
+    from truerate.errors import Incomplete as Incomplete
+    from truerate.errors import LimitReached as LimitReached
+    from truerate.errors import Refused as Refused
+    from truerate.errors import TruerateError as TruerateError
+    from truerate.stats import audited_rate as audited_rate
+    from truerate.stats import corrected_rate as corrected_rate
+    from truerate.stats import plan_audit as plan_audit
+else:
+    __getattr__, __all__ = exports_on_first_use(__name__)
 
-
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"truerate.stats.{_HOMES[name]}"), name)
+    def __dir__():
+        """So that a notebook completes the names before their first use."""
+        return sorted({*__all__, *globals()})

@@ -49,7 +49,7 @@ def sheets_in(source: str, options: ImportOptions, scratch: Path) -> list[RowFil
 
 
 def _is_sheet(file: RowFile) -> bool:
-    return file.kind in ("CSV", "xlsx") and any(
+    return file.kind in ("CSV", "xlsx", "table") and any(
         _ref(row).startswith(REF_PREFIX) for _, row in islice(_named_rows(file), 10)
     )
 

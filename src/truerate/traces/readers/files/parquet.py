@@ -22,7 +22,7 @@ class Parquet(RowFile):
     def rows(self) -> Iterator[tuple[int, Record]]:
         with self._opened() as file:
             for first, batch in _batches(file):
-                yield from enumerate(_records(batch), first)
+                yield from enumerate(records_of(batch), first)
 
     def rows_at(self, places: Collection[int]) -> Iterator[tuple[int, Record]]:
         wanted = sorted(places)
@@ -31,7 +31,7 @@ class Parquet(RowFile):
                 here = wanted[bisect_left(wanted, first) : bisect_left(wanted, first + len(batch))]
                 if here:
                     taken = batch.take([place - first for place in here])
-                    yield from zip(here, _records(taken), strict=True)
+                    yield from zip(here, records_of(taken), strict=True)
 
     def skim(self, keys: Sequence[str]) -> Iterator[Skimmed]:
         with self._opened() as file:
@@ -70,7 +70,7 @@ def _batches(
         first += len(batch)
 
 
-def _records(batch: pa.RecordBatch) -> list[Record]:
+def records_of(batch: pa.RecordBatch) -> list[Record]:
     names = batch.schema.names
     columns = [_values(column) for column in batch.columns]
     return [dict(zip(names, cells, strict=True)) for cells in zip(*columns, strict=True)]

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from truerate.errors import BadInput, Incomplete
 from truerate.traces.faults import BadRow, Faults
 from truerate.traces.readers.files.base import FENCE, RowFile, opened
+from truerate.traces.readers.files.given_tables import GivenTable, copy_of_table
 from truerate.traces.readers.files.json_files import JsonDocument, JsonLines, wrapped_rows
 from truerate.traces.readers.files.json_values import parse_json
 from truerate.traces.readers.files.parquet import Parquet
@@ -24,6 +25,8 @@ def open_source(
     source: str, scratch: Path, faults: Faults, expected: frozenset[str] = frozenset()
 ) -> list[RowFile]:
     """The source's files in name order. A folder or a glob may have none."""
+    if copy := copy_of_table(source):
+        return [GivenTable(copy, source, faults)]
     found = _from_s3(source, scratch) if source.startswith("s3://") else _local(source, scratch)
     return [_row_file(path, name, faults, expected) for name, path in sorted(found.items())]
 

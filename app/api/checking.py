@@ -1,0 +1,73 @@
+"""Measuring a judge from labels and its recorded verdicts, with no project."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from truerate.app.api.agreement_results import TwoNumbers
+from truerate.app.api.calls import api_call
+from truerate.app.api.data import Data, as_source
+from truerate.app.api.options import FieldName, Values, field_names, label_options, texts
+from truerate.app.api.result import Result
+from truerate.estimates import CAVEAT, Contradiction, check_file, describe_check
+from truerate.projects import open_project
+from truerate.settings import FieldMapping
+from truerate.traces import ReadOptions
+
+
+class CheckedRate(Result):
+    """The failure rate of the rows with no label."""
+
+    rate: float
+    low: float
+    high: float
+    contradiction: Contradiction | None
+    flagged: float
+    no_verdict: float
+    sampled: float
+    design_effect: float
+
+
+class Checked(TwoNumbers):
+    estimate: CheckedRate | None
+    why_no_rate: str | None
+    skipped: int
+    notes: tuple[str, ...]
+
+
+def check(
+    source: Data,
+    *,
+    label: FieldName,
+    verdict: FieldName,
+    fail_value: Values = None,
+    pass_value: Values = None,
+    verdict_fail_value: Values = None,
+    verdict_pass_value: Values = None,
+    id: FieldName | None = None,
+    group: FieldName | None = None,
+    skip_bad: bool = False,
+    project: str | Path | None = None,
+    progress: bool = True,
+) -> Checked:
+    """Measure a judge from labels and its recorded verdicts. It needs no project.
+
+    With a `project` folder, fields are read as that project reads them.
+    """
+    words = texts(fail_value), texts(pass_value)
+    verdict_words = texts(verdict_fail_value), texts(verdict_pass_value)
+    verdicts = label_options(*(verdict_words if any(verdict_words) else words), field=verdict)
+    with api_call(progress), as_source(source, TemporaryDirectory) as readable:
+        options = ReadOptions(
+            fields=FieldMapping.model_validate(field_names(id=id, group=group)),
+            saved=open_project(project).settings.fields if project else FieldMapping(),
+            labels=label_options(*words, field=label),
+            skip_bad=skip_bad,
+        )
+        found = check_file(readable, options, verdicts)
+    return Checked.of(
+        found.agreement,
+        estimate=found.corrected and CheckedRate(**vars(found.corrected), **vars(found.flags)),
+        why_no_rate=found.why_no_rate,
+        skipped=found.skipped,
+        notes=(*found.notes, CAVEAT),
+    ).described(describe_check(found))

@@ -1,0 +1,100 @@
+"""Bringing traces and labels in."""
+
+from collections.abc import Iterator
+
+from truerate.app.api.base import ProjectBase
+from truerate.app.api.data import Data
+from truerate.app.api.options import FieldName, Values, chosen, field_names, label_options, texts
+from truerate.app.api.result import Result
+from truerate.errors import BadInput
+from truerate.exchange import ImportOptions, ImportReport
+from truerate.settings import DateOrder, FieldMapping
+from truerate.steps import Line, advise, indented, step
+from truerate.wording import counted
+
+
+class Imported(Result, ImportReport):
+    """What an import added. After a dry run, what it would have."""
+
+
+class ImportMethods(ProjectBase):
+    def import_traces(
+        self,
+        source: Data,
+        *,
+        mode: str | None = None,
+        label: FieldName | None = None,
+        fail_value: Values = None,
+        pass_value: Values = None,
+        why: FieldName | None = None,
+        reviewer: str | None = None,
+        reviewer_field: FieldName | None = None,
+        for_tuning: bool = False,
+        picked_by_verdict: bool = False,
+        labels_only: bool = False,
+        id: FieldName | None = None,
+        input: FieldName | None = None,
+        output: FieldName | None = None,
+        context: FieldName | None = None,
+        group: FieldName | None = None,
+        time: FieldName | None = None,
+        dates: str | None = None,
+        sample: int | None = None,
+        skip_bad: bool = False,
+        dry_run: bool = False,
+    ) -> Imported:
+        """Add traces and labels from a file, a table, a tool's export or a filled sheet."""
+        from truerate.exchange import import_file
+
+        fails, passes, labels = texts(fail_value), texts(pass_value), None
+        if label is not None or fails or passes:
+            field = "label" if label in (None, "") else label
+            labels = label_options(fails, passes, field=field, why=why, reviewer=reviewer_field)
+        elif why is not None or reviewer_field is not None:
+            raise BadInput("Name the field that holds the labels too: --label FIELD")
+        fields = field_names(
+            id=id, input=input, output=output, context=context, group=group, time=time
+        )
+        order = None if dates is None else chosen("dates", DateOrder, dates)
+        options = ImportOptions(
+            fields=FieldMapping.model_validate(fields | {"dates": order}),
+            mode=mode,
+            labels=labels,
+            reviewer=reviewer,
+            for_tuning=for_tuning,
+            picked_by_verdict=picked_by_verdict,
+            labels_only=labels_only,
+            sample=sample,
+            skip_bad=skip_bad,
+            dry_run=dry_run,
+        )
+        with self._source(source) as readable:
+            report = import_file(self._open(), readable, options)
+        return Imported.read_from(report).described(_describe(report))
+
+
+def _describe(report: ImportReport) -> Iterator[Line]:
+    added = f"{counted(report.traces, 'trace')} and {counted(report.labels, 'label')}"
+    if report.labels:
+        added += f" ({report.fail_labels:,} fail, {report.labels - report.fail_labels:,} pass)"
+        added += f" for {', '.join(report.modes)}"
+    yield f"Would import {added}. Nothing was stored." if report.dry_run else f"Imported {added}."
+    files = f", {report.files:,} files" if report.files > 1 else ""
+    yield f"  Format: {' and '.join(report.formats)}{files}"
+    if report.fields_used:
+        used = (f"{part} = {name}" for part, name in report.fields_used.items())
+        yield f"  Fields: {', '.join(used)}"
+    if report.known_traces or report.known_labels:
+        known = f"{counted(report.known_traces, 'trace')}, {counted(report.known_labels, 'label')}"
+        yield f"  Already in the project: {known}"
+    if report.updated_traces:
+        yield f"  With new fields, group or time: {counted(report.updated_traces, 'trace')}"
+    yield (
+        f"  Labels with no trace: {report.labels_with_no_trace:,}. "
+        f"Duplicates: {report.duplicates:,}. Traces with no content: {report.no_content:,}."
+    )
+    yield from indented(report.notes)
+    if report.preview is not None:
+        yield from ("", "One trace, as the judge would see it:", "", report.preview)
+    if not report.dry_run:
+        yield advise("", step("status").to("see what is next"))

@@ -1,0 +1,112 @@
+"""Starting a project, or adding a failure mode or a judge to one."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+
+from truerate.app.api.calls import api_call
+from truerate.app.api.options import Values, texts
+from truerate.app.api.project import Project
+from truerate.app.api.result import Advised
+from truerate.arguments import named_once
+from truerate.errors import BadInput
+from truerate.projects import add_judge
+from truerate.reports import judge_status
+from truerate.steps import Line, prefixed
+
+
+class JudgeAdded(Advised):
+    project: Path
+    mode: str
+    judge: str
+
+
+class StartedProject(Project):
+    """A project, with what `init` has just added to it."""
+
+    added: JudgeAdded
+
+
+def init(
+    folder: str | Path = ".",
+    *,
+    mode: str,
+    model: str,
+    definition: str | None = None,
+    judge: str | None = None,
+    model_version: str | None = None,
+    api_base: str | None = None,
+    command: str | None = None,
+    paste: bool = False,
+    prompt: str | Path | None = None,
+    slot: Mapping[str, str] | Iterable[str] | None = None,
+    pass_word: Values = None,
+    fail_word: Values = None,
+    inputs: Values = None,
+    batch: int | None = None,
+    user_word: str | None = None,
+    progress: bool = True,
+) -> StartedProject:
+    """Start a project, or add a failure mode or a judge to one, and return the project."""
+    root, judge = Path(folder), judge or mode
+    options = {
+        "model": model,
+        "model_version": model_version,
+        "api_base": api_base,
+        "command": command,
+        "paste": paste or None,
+        "inputs": [name.strip() for given in texts(inputs) for name in given.split(",")] or None,
+        "slots": (dict(slot) if isinstance(slot, Mapping) else _slots(texts(slot))) or None,
+        "pass_words": list(texts(pass_word)) or None,
+        "fail_words": list(texts(fail_word)) or None,
+        "batch": batch,
+    }
+    with api_call(progress):
+        opened = add_judge(
+            root,
+            mode=mode,
+            definition=definition,
+            judge=judge,
+            options=options,
+            own_prompt=None if prompt is None else Path(prompt),
+            user_word=user_word,
+        )
+        status = judge_status(opened, judge)
+    lines: list[Line] = [
+        f"Added the judge {judge} to {root / opened.settings_path.name}.",
+        f"Its prompt is {root / opened.judge(judge).prompt}.",
+    ]
+    if not status.version.is_pinned:
+        lines.append(
+            f"{model} has no date in its name. Before the final test, name a dated model in "
+            "truerate.toml, or set model_version there to what pins it."
+        )
+    where = "" if opened.root == Path.cwd() else f" (in {root})"
+    project = StartedProject(root, progress=progress)
+    project.added = JudgeAdded(
+        project=opened.root, mode=mode, judge=judge, next_step=status.next_step
+    ).described([*lines, prefixed(f"Next{where}: ", status.next_step)])
+    return project
+
+
+@contextmanager
+def project_to_import_into(folder: str | Path, source: str) -> Iterator[Project]:
+    """A pmstack project brings its own failure modes and judges, so it needs no `init`."""
+    from truerate.exchange import find_pmstack, project_for
+
+    with project_for(Path(folder)) if find_pmstack(source) else nullcontext():
+        yield Project(folder)
+
+
+def _slots(given: Iterable[str]) -> dict[str, str | None]:
+    slots: dict[str, str | None] = {}
+    for name, source in map(_slot, given):
+        slots[name] = named_once(f"source of --slot {name}", slots.get(name), source)
+    return slots
+
+
+def _slot(given: str) -> tuple[str, str]:
+    name, _, source = given.partition("=")
+    if not (name.strip() and source.strip()):
+        raise BadInput(f"--slot {given}: write it as NAME=SOURCE, such as --slot question=input")
+    return name.strip(), source.strip()
