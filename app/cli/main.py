@@ -31,7 +31,7 @@ COMMANDS = {
     "Labels": {
         "import": "importing:import_",
         "label": "labelling:label",
-        "suspects": "auditing:suspects",
+        "suspects": "suspects:suspects",
         "sheet": "sheets:sheet",
         "split": "splits:split",
         "fresh": "splits:fresh",
@@ -60,7 +60,7 @@ COMMANDS = {
     },
     "Results": {
         "report": "reporting:report",
-        "sql": "reporting:sql",
+        "sql": "sql:sql",
         "forget": "forgetting:forget",
         "export": "exporting:export",
     },
