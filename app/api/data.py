@@ -21,8 +21,7 @@ def as_source(
     if isinstance(data, str | os.PathLike):
         yield os.fspath(data)
         return
-    from truerate.traces.readers.files.frames import rows_of
-    from truerate.traces.readers.files.given_tables import given_table
+    from truerate.traces import given_table, rows_of
 
     with scratch() as folder, given_table(rows_of(data), Path(folder)) as source:
         yield source

@@ -4,19 +4,26 @@ from truerate.app.api.audits import AuditMethods
 from truerate.app.api.comparisons import ComparisonMethods
 from truerate.app.api.differences import DifferenceMethods
 from truerate.app.api.gating import GateMethods
+from truerate.app.api.importing import ImportMethods
 from truerate.app.api.labels import LabelMethods
 from truerate.app.api.monitors import MonitorMethods
+from truerate.app.api.prompts import PromptMethods
+from truerate.app.api.queries import QueryMethods
 from truerate.app.api.rates import RateMethods
 from truerate.app.api.reports import ReportMethods
 from truerate.app.api.splits import SplitMethods
+from truerate.app.api.suspects import SuspectMethods
 from truerate.app.api.traces import TraceMethods
 from truerate.app.api.validation import ValidationMethods
 
 
 class Project(
+    ImportMethods,
     TraceMethods,
     LabelMethods,
+    SuspectMethods,
     SplitMethods,
+    PromptMethods,
     ValidationMethods,
     ComparisonMethods,
     DifferenceMethods,
@@ -25,5 +32,6 @@ class Project(
     AuditMethods,
     MonitorMethods,
     ReportMethods,
+    QueryMethods,
 ):
     """A project's folder. Each command of the command line is a method, with the same options."""

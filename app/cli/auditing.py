@@ -1,17 +1,11 @@
-"""truerate audit, plan and suspects."""
+"""truerate audit and truerate plan."""
 
 from typing import Annotated
 
 import typer
 
 from truerate.app.cli.results import MaxCalls, MaxCost
-from truerate.app.cli.shell import JudgeArgument, answer, api_project, open_project, show
-from truerate.flows import auditing
-from truerate.flows.dag import on_prefect_if_configured
-from truerate.judges import Limits
-from truerate.labels import Queue, queued_traces
-from truerate.samples import DEFAULT_SAMPLE_SIZE
-from truerate.wording import command, counted
+from truerate.app.cli.shell import JudgeArgument, api_project, show
 
 
 def audit(
@@ -51,27 +45,3 @@ def plan(
 ) -> None:
     """Say how many labels of which kind, and how many sampled traces, a margin takes."""
     show(api_project().plan(judge, margin=points, rate=rate))
-
-
-def suspects(
-    judge: JudgeArgument = None,
-    size: Annotated[
-        int, typer.Option("--sample", min=1, metavar="N", help="How many to judge, at most.")
-    ] = DEFAULT_SAMPLE_SIZE,
-    max_cost: MaxCost = None,
-    max_calls: MaxCalls = None,
-) -> None:
-    """Judge the project's unlabelled traces, to find rare failures to label."""
-    project = open_project()
-    judge = project.judge_name(judge)
-    limits = Limits(max_cost=max_cost, max_calls=max_calls)
-    with on_prefect_if_configured(project):
-        run = auditing.find_suspects(str(project.root), judge, size, limits)
-    waiting = len(queued_traces(project, run.mode, Queue.SUSPECTS, 10**9))
-    lines = [f"{judge} flagged {run.flagged:,} of {counted(run.traces, 'unlabelled trace')}."]
-    if waiting:
-        lines += [
-            "Their labels go to tuning, where they are scored separately, and never to a test.",
-            f"Next: {command('label', run.mode, '--queue', Queue.SUSPECTS)}",
-        ]
-    answer(lines, {"judge": judge, "judged": run.traces, "flagged": run.flagged, "queue": waiting})

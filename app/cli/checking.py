@@ -37,5 +37,17 @@ def check(
     ] = False,
 ) -> None:
     """Measure a judge from a file of labels and its recorded verdicts. Needs no project."""
-    found = api.check(source, label=label, verdict=verdict, fail_value=fails, pass_value=passes, verdict_fail_value=verdict_fails, verdict_pass_value=verdict_passes, id=id_field, group=group, skip_bad=skip_bad, project=invocation.get().named_dir)
+    found = api.check(
+        source,
+        label=label,
+        verdict=verdict,
+        fail_value=fails,
+        pass_value=passes,
+        verdict_fail_value=verdict_fails,
+        verdict_pass_value=verdict_passes,
+        id=id_field,
+        group=group,
+        skip_bad=skip_bad,
+        project=invocation.get().named_dir,
+    )
     show(found)

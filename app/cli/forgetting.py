@@ -24,5 +24,7 @@ def forget(
     ] = False,
 ) -> None:
     """Erase traces' text, and all that was said of them. Labels, verdicts and counts stay."""
-    forgotten = api_project().forget(trace_ids, older_than=older_than, yes=yes, lose_validation=lose_validation)
+    forgotten = api_project().forget(
+        trace_ids, older_than=older_than, yes=yes, lose_validation=lose_validation
+    )
     show(forgotten)

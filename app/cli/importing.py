@@ -62,5 +62,27 @@ def import_(
 ) -> None:
     """Add traces and labels from a file, a tool's export, a filled sheet or a pmstack project."""
     with project_to_import_into(invocation.get().project_dir, source) as project:
-        imported = project.import_traces(source, mode=mode, label=label, fail_value=fail_values, pass_value=pass_values, why=why, reviewer=reviewer, reviewer_field=reviewer_field, for_tuning=for_tuning, picked_by_verdict=picked_by_verdict, labels_only=labels_only, id=id_field, input=input_field, output=output, context=context, group=group, time=time, dates=dates, sample=sample, skip_bad=skip_bad, dry_run=dry_run)
+        imported = project.import_traces(
+            source,
+            mode=mode,
+            label=label,
+            fail_value=fail_values,
+            pass_value=pass_values,
+            why=why,
+            reviewer=reviewer,
+            reviewer_field=reviewer_field,
+            for_tuning=for_tuning,
+            picked_by_verdict=picked_by_verdict,
+            labels_only=labels_only,
+            id=id_field,
+            input=input_field,
+            output=output,
+            context=context,
+            group=group,
+            time=time,
+            dates=dates,
+            sample=sample,
+            skip_bad=skip_bad,
+            dry_run=dry_run,
+        )
     show(imported)

@@ -57,5 +57,22 @@ def init(
     ] = None,
 ) -> None:
     """Start a project, or add a failure mode or a judge to one."""
-    project = api.init(api.named_once("folder", folder, invocation.get().named_dir) or Path(), mode=mode, model=model, definition=definition, judge=judge, model_version=model_version, api_base=api_base, command=program, paste=paste, prompt=prompt, slot=slot, pass_word=pass_word, fail_word=fail_word, inputs=inputs, batch=batch, user_word=user_word)
+    project = api.init(
+        api.named_once("folder", folder, invocation.get().named_dir) or Path(),
+        mode=mode,
+        model=model,
+        definition=definition,
+        judge=judge,
+        model_version=model_version,
+        api_base=api_base,
+        command=program,
+        paste=paste,
+        prompt=prompt,
+        slot=slot,
+        pass_word=pass_word,
+        fail_word=fail_word,
+        inputs=inputs,
+        batch=batch,
+        user_word=user_word,
+    )
     show(project.added)

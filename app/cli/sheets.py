@@ -25,5 +25,13 @@ def sheet(
     ] = False,
 ) -> None:
     """Write traces to a spreadsheet for a reviewer to label. `import` reads it back."""
-    written = api_project().sheet(path, reviewer=reviewer, mode=mode, queue=queue, size=size, for_tuning=for_tuning, overlap=overlap)
+    written = api_project().sheet(
+        path,
+        reviewer=reviewer,
+        mode=mode,
+        queue=queue,
+        size=size,
+        for_tuning=for_tuning,
+        overlap=overlap,
+    )
     show(written)

@@ -54,7 +54,14 @@ def test_every_form_gives_the_files_traces_and_labels(form, stored, tmp_path):
     rows = [
         {"id": 7, "input": "2 + 2?", "output": 4, "human": 1, "stars": 5, "score": 0.5},
         {"id": 8, "input": "2 + 3?", "output": 6, "human": 0, "stars": None, "score": None},
-        {"id": None, "input": "Är det 🙂?", "output": None, "human": None, "stars": 2, "score": 1.5},
+        {
+            "id": None,
+            "input": "Är det 🙂?",
+            "output": None,
+            "human": None,
+            "stars": 2,
+            "score": 1.5,
+        },
     ]
     options = {"label": "human", "fail_value": 0}
     from_file = stored(write_jsonl(tmp_path / "rows.jsonl", rows), **options)

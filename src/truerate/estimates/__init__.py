@@ -38,6 +38,6 @@ if TYPE_CHECKING:
         no_verdict_advice,
         record_estimate,
     )
-    from truerate.estimates.tables import ESTIMATES, Basis, Estimate
+    from truerate.estimates.tables import ESTIMATES, Basis, Contradiction, Estimate
 else:
     __getattr__, __all__ = exports_on_first_use(__name__)

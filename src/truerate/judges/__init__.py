@@ -14,23 +14,10 @@ if TYPE_CHECKING:
         saved_set,
         write_example_file,
     )
-    from truerate.judges.examples import (
-        ensure_examples,
-        examples_for,
-        repick_examples,
-        rewrite_examples,
-        shown_examples,
-    )
+    from truerate.judges.examples import ensure_examples, examples_for
     from truerate.judges.judging import ask
     from truerate.judges.leaks import refuse_leaks
-    from truerate.judges.paste import (
-        Pasted,
-        PastePrompt,
-        accept_answer,
-        drop_waiting,
-        has_pasted_answers,
-        next_prompt,
-    )
+    from truerate.judges.paste import accept_answer, drop_waiting, has_pasted_answers, next_prompt
     from truerate.judges.prompt import request_text, starter_prompt
     from truerate.judges.runs import (
         Limits,
