@@ -2,7 +2,6 @@
 
 import asyncio
 import sys
-from pathlib import Path
 from types import ModuleType
 
 import pandas as pd
@@ -73,8 +72,10 @@ def test_a_result_prints_a_traces_text_as_text(bench):
 def test_a_file_that_cannot_be_written_is_incomplete(bench):
     project = truerate.Project(bench.root)
     project.import_traces(LIVE)
+    (bench.root / "data" / "scratch").rmdir()
+    (bench.root / "data" / "scratch").write_text("A file, where a folder is needed.")
     with pytest.raises(truerate.Incomplete, match="could not be read or written"):
-        project.sheet(Path(bench.root, "truerate.toml", "sheet.csv"), reviewer="first")
+        project.import_traces(LIVE)
 
 
 @pytest.mark.parametrize(
