@@ -1,12 +1,12 @@
 """The stages that help with tuning: repeats, other models and drafted rewordings."""
 
-from truerate.judges import JudgeVersion, Limits, Run, call_options, stored_version
+from truerate.judges import JudgeVersion, Limits, Run, call_options, on_model, stored_version
 from truerate.labels import load_members
 from truerate.models import CallOptions
 from truerate.project_folder import ProjectFolder
 from truerate.tasks.cluster import calling
 from truerate.tasks.stage import stage
-from truerate.validation import Draft, Round, judge_tuning, on_model, options_for_model
+from truerate.validation import Draft, Round, judge_tuning, options_for_model
 from truerate.validation.advice import comparisons as comparing
 from truerate.validation.advice import drafts as suggesting
 from truerate.validation.advice import repeats

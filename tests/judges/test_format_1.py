@@ -8,8 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from truerate.judges import Example, request_text, run_id_for
-from truerate.judges.judging import judge_traces
+from truerate.judges import Example, parse_version, request_text, run_id_for
 from truerate.models import Answer, Cache, CallOptions, Question, Reply
 
 from support.judging import make_trace, make_version
@@ -40,6 +39,7 @@ def test_a_version_keeps_its_names_and_its_text(case):
     version, options, pinned = case
     assert version.fingerprint == pinned["fingerprint"]
     assert list(version.parts.items()) == list(pinned["parts"].items())
+    assert parse_version(pinned["body"]) == version
     assert run_id_for(version, options, "tuning", ["a", "b"]) == pinned["run_id"]
     assert request_text(version, TRACES) == pinned["request"]
 
@@ -49,5 +49,5 @@ def test_no_reply_is_paid_for_again(case):
     with Cache(options.cache_dir) as cache:
         for key in pinned["keys"]:
             cache.keep(Answer(Reply(key)), [Question(key, "", "")])
-    verdicts = judge_traces(version, lambda: TRACES, options, title="Judging")
+    verdicts = version.verdicts(lambda: TRACES, options, "Judging")
     assert [verdict.raw for verdict in verdicts] == pinned["keys"]

@@ -81,11 +81,13 @@ def test_the_unchanging_part_is_marked_for_claudes_prompt_cache(tmp_path, server
     assert got.cost == pytest.approx(10e-6 + 1000e-7 + 25e-6)
 
 
-def test_a_repeated_run_makes_no_call_and_never_imports_litellm(tmp_path, server):
+def test_a_repeated_run_makes_no_call_and_starts_no_process(tmp_path, server):
     first = judge_all(VERSION, TRACES, tmp_path, server)
     again = judge_all(VERSION, TRACES, tmp_path, server)
     assert again == {id: replace(verdict, cached=True) for id, verdict in first.items()}
-    process = in_a_process(tmp_path, server, 20, "assert 'litellm' not in sys.modules")
+    process = in_a_process(
+        tmp_path, server, 20, "import psutil; assert not psutil.Process().children()"
+    )
     assert (process.communicate()[1], process.returncode, len(server.requests)) == (b"", 0, 20)
 
 
@@ -149,7 +151,7 @@ def test_tokens_and_cost_are_kept_and_unknown_is_not_zero(tmp_path, server):
 
 def test_a_limit_on_calls_stops_a_run_that_then_carries_on(tmp_path, server):
     got = {}
-    with pytest.raises(Incomplete, match="--max-calls"):
+    with pytest.raises(Incomplete, match="limit of 7 calls"):
         judge_all(VERSION, TRACES, tmp_path, server, got, max_calls=7)
     assert len(got) == len(server.requests) == 7
     assert outcomes(judge_all(VERSION, TRACES, tmp_path, server, max_calls=13)) == truth(TRACES)
@@ -159,13 +161,13 @@ def test_a_limit_on_calls_stops_a_run_that_then_carries_on(tmp_path, server):
 def test_a_limit_on_cost_holds_at_any_concurrency(tmp_path, server, critique):
     server.reply = lambda _: verdict_reply("Pass", critique)
     limit = 0.002 if len(critique) < 100 else 0.02
-    with pytest.raises(Incomplete, match="--max-cost"):
+    with pytest.raises(Incomplete, match="cost limit"):
         judge_all(VERSION, make_traces(200), tmp_path, server, max_cost=limit, concurrency=64)
     assert 0.85 * limit < spent_from(tmp_path, BUDGET)[1] <= limit
 
 
 def test_a_limit_on_cost_needs_a_price(tmp_path, server):
-    with pytest.raises(BadInput, match="--max-calls"):
+    with pytest.raises(BadInput, match="number of calls"):
         judge_all(make_version(model="openai/ours"), TRACES, tmp_path, server, max_cost=1)
     assert not server.requests
     prices = {"input_cost_per_token": 0.001, "output_cost_per_token": 0.002}

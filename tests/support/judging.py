@@ -4,7 +4,6 @@ import json
 import re
 
 from truerate.judges import build_version, starter_prompt
-from truerate.judges.judging import judge_traces
 from truerate.models import CallOptions
 from truerate.settings import JudgeSettings
 from truerate.traces import Trace
@@ -60,7 +59,7 @@ def judge_all(version, traces, folder, server=None, into=None, **options):
     """The verdicts by trace id. `into` keeps those that came before an error."""
     verdicts = {} if into is None else into
     options = CallOptions(folder, api_base=server and server.url, budget_id=BUDGET, **options)
-    for verdict in judge_traces(version, lambda: traces, options, title="Judging"):
+    for verdict in version.verdicts(lambda: traces, options, "Judging"):
         assert verdict.trace_id not in verdicts
         verdicts[verdict.trace_id] = verdict
     return verdicts

@@ -12,7 +12,7 @@ from truerate.demo.conversations import Conversation, generate_conversations
 from truerate.errors import BadInput
 from truerate.exchange import ImportOptions, import_file
 from truerate.files import read_text, write_text
-from truerate.judges import current_version
+from truerate.judges import current_version, prompt_path
 from truerate.project_folder import ProjectFolder
 from truerate.projects import add_judge, open_project
 from truerate.settings import edit_settings
@@ -82,7 +82,7 @@ def import_generated(project: ProjectFolder) -> float:
 
 
 def improve_prompt(project: ProjectFolder) -> None:
-    path = project.root / project.judge(MODE).prompt
+    path = prompt_path(project, MODE)
     write_text(path, read_text(path).replace("{{examples}}", SECOND_ROUND_RULES + "\n{{examples}}"))
 
 

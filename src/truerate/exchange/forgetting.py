@@ -7,7 +7,7 @@ from pathlib import Path
 
 from truerate.errors import BadInput, Refused
 from truerate.exchange.quoted_text import Scrub, plan_scrub
-from truerate.judges import VERDICTS, VERSIONS, JudgeVersion
+from truerate.judges import VERDICTS, VERSIONS, parse_version
 from truerate.models import forget_replies
 from truerate.project_folder import ProjectFolder
 from truerate.store import parquet_files, sweep
@@ -138,9 +138,7 @@ def _erase_shared_replies(project: ProjectFolder, chosen: str, to: Path) -> None
     """A batch's raw reply speaks of all its traces, and each of their verdicts holds it."""
     store = project.store
     batched = [
-        row.fingerprint
-        for row in store.find(VERSIONS)
-        if JudgeVersion.model_validate_json(row.body).is_batched
+        row.fingerprint for row in store.find(VERSIONS) if parse_version(row.body).is_batched
     ]
     if batched and store.copy_to(
         to,

@@ -8,7 +8,7 @@ from pathlib import Path
 import orjson
 
 from truerate.errors import BadInput
-from truerate.judges import JudgeVersion
+from truerate.judges import parse_version
 from truerate.project_folder import ProjectFolder
 from truerate.settings import BUILT_IN_INPUTS
 from truerate.store import parquet_files
@@ -21,7 +21,7 @@ _PARTS = ("trace", "input", "output", *BUILT_IN_INPUTS)
 def judged_fields(project: ProjectFolder) -> tuple[str, ...]:
     """The fields that any judge sees, as set up now or in a version on record."""
     bodies = project.store.tuples("SELECT body FROM {stored.versions}")
-    versions = [JudgeVersion.model_validate_json(body) for (body,) in bodies]
+    versions = [parse_version(body) for (body,) in bodies]
     names = [name for version in versions for name in version.seen_fields]
     for judge in project.settings.judges.values():
         names += [name for name in (*judge.inputs, *judge.slots.values()) if name not in _PARTS]

@@ -15,6 +15,8 @@ from truerate.judges import (
     JudgeVersion,
     examples_in,
     examples_path,
+    parse_version,
+    prompt_paths,
     read_example_file,
     record_version,
     saved_set,
@@ -66,11 +68,14 @@ def plan_scrub(project: ProjectFolder, chosen: str) -> Scrub:
     # One that was validated in another data folder goes on record, so that its loss does too.
     for one in relied_on:
         record_version(project, one.version)
-    stored = {r.fingerprint: JudgeVersion.model_validate_json(r.body) for r in store.find(VERSIONS)}
-    paths = {project.root / judge.prompt for judge in project.settings.judges.values()}
+    stored = {r.fingerprint: parse_version(r.body) for r in store.find(VERSIONS)}
+    own_prompts = prompt_paths(project)
+    paths = set(own_prompts.values())
     paths.update((project.root / "prompts").rglob("*.md"))  # Drafts, and former judges' prompts.
     prompts = {path: read_text(path) for path in paths if path.is_file()}
-    quotes = _quotes(project, chosen, [*prompts.values(), *(one.prompt for one in stored.values())])
+    quotes = _quotes(
+        project, chosen, [*prompts.values(), *(one.wording for one in stored.values())]
+    )
 
     def cleaned(prompt: str) -> str:
         for quote in sorted(quotes, key=len, reverse=True):
@@ -81,8 +86,8 @@ def plan_scrub(project: ProjectFolder, chosen: str) -> Scrub:
         return tuple(example for example in examples if example.trace_id not in gone)
 
     def scrubbed(old: JudgeVersion) -> JudgeVersion:
-        left = {"prompt": cleaned(old.prompt), "examples": kept(old.examples)}
-        return old.model_copy(update=left)
+        reworded = old.reworded(cleaned(old.wording))
+        return reworded.model_copy(update={"examples": kept(old.examples)})
 
     def without_gone(saved: ExampleSet) -> ExampleSet:
         examples = examples_in(project, saved) or ()
@@ -91,17 +96,17 @@ def plan_scrub(project: ProjectFolder, chosen: str) -> Scrub:
         return saved.holding(kept(examples), with_text=saved.digest is None)
 
     def is_changed(judge: str) -> bool:
-        saved, path = saved_set(project, judge), project.root / project.judge(judge).prompt
+        saved, path = saved_set(project, judge), own_prompts[judge]
         return path in new_prompts or (saved is not None and without_gone(saved) != saved)
 
     needed: dict[str, set[str]] = defaultdict(set)
     for one in relied_on:
         shown = {example.trace_id for example in one.version.examples}
-        shown.update(*(ids for quote, ids in quotes.items() if quote in one.version.prompt))
+        shown.update(*(ids for quote, ids in quotes.items() if quote in one.version.wording))
         needed[one.judge] |= gone & load_traces(project, {*shown, *one.unfinished_test}).keys()
 
     # A judge that was removed or renamed leaves its examples behind.
-    files = {examples_path(project, judge) for judge in project.settings.judges}
+    files = {examples_path(project, judge) for judge in own_prompts}
     files.update((project.root / "prompts").rglob("*.examples.json"))
     sets = {path: list(read_example_file(path).sets) for path in files}
     new_prompts = {path: cleaned(old) for path, old in prompts.items() if cleaned(old) != old}
@@ -112,7 +117,7 @@ def plan_scrub(project: ProjectFolder, chosen: str) -> Scrub:
         new_prompts,
         {path: new for path, old in sets.items() if (new := list(map(without_gone, old))) != old},
         versions,
-        tuple(name for name in project.settings.judges if name in losers or is_changed(name)),
+        tuple(name for name in own_prompts if name in losers or is_changed(name)),
         {judge: ids for judge, ids in needed.items() if ids},
     )
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from truerate import sql
 from truerate.exchange.import_report import ImportOptions, ImportReport
 from truerate.exchange.merging import Merge
-from truerate.judges import current_version, request_text
+from truerate.judges import current_version, preview_text
 from truerate.labels import UNNAMED_REVIEWER, NewLabel, Picked, not_yet_imported, record_labels
 from truerate.project_folder import ProjectFolder
 from truerate.projects import record_and_settle
@@ -136,7 +136,4 @@ def _preview(project: ProjectFolder, merge: Merge, mode: str | None) -> str | No
     judges = [name for name, one in project.settings.judges.items() if mode in (None, one.mode)]
     if not judges:
         return render_trace(trace, DEFAULT_INPUTS, project.settings.project.user_word)
-    version = current_version(project, judges[0], examples=())
-    if set(version.slots.values()) == {"trace"}:
-        return render_trace(trace, version.inputs, version.user_word)
-    return request_text(version, [trace])  # Its parts are spread through the user's own prompt.
+    return preview_text(current_version(project, judges[0], examples=()), trace)

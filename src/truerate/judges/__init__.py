@@ -5,20 +5,30 @@ from typing import TYPE_CHECKING
 from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
-    from truerate.judges.call_plan import price_for
+    from truerate.judges.changes import changed_parts, describe_changes
     from truerate.judges.example_files import (
         ExampleSet,
         examples_in,
         examples_path,
+        prompt_path,
+        prompt_paths,
         read_example_file,
         saved_set,
         write_example_file,
     )
     from truerate.judges.examples import ensure_examples, examples_for
-    from truerate.judges.judging import ask
+    from truerate.judges.kinds.api import on_model
+    from truerate.judges.kinds.called import ask
+    from truerate.judges.kinds.choice import build_version, parse_version
+    from truerate.judges.kinds.paste import (
+        accept_answer,
+        drop_waiting,
+        has_pasted_answers,
+        next_prompt,
+    )
+    from truerate.judges.kinds.prompted import prompted
     from truerate.judges.leaks import refuse_leaks
-    from truerate.judges.paste import accept_answer, drop_waiting, has_pasted_answers, next_prompt
-    from truerate.judges.prompt import request_text, starter_prompt
+    from truerate.judges.prompt import preview_text, request_text, starter_prompt
     from truerate.judges.runs import (
         Limits,
         call_options,
@@ -29,7 +39,6 @@ if TYPE_CHECKING:
         run_verdicts,
     )
     from truerate.judges.stored_versions import (
-        changed_parts,
         current_version,
         fields_to_show,
         forgotten_versions,
@@ -39,6 +48,6 @@ if TYPE_CHECKING:
     )
     from truerate.judges.tables import RUNS, VERDICTS, VERSIONS, Purpose, Run, StoredVerdict
     from truerate.judges.template import Placeholder, placeholders, split_prompt
-    from truerate.judges.version import Example, JudgeVersion, build_version
+    from truerate.judges.version import Example, JudgeVersion
 else:
     __getattr__, __all__ = exports_on_first_use(__name__)

@@ -16,7 +16,6 @@ from truerate.models import (
     CallOptions,
     Price,
     Question,
-    price_of,
 )
 from truerate.traces import Trace
 from truerate.wording import counted
@@ -70,22 +69,14 @@ def make_plan(
             "in truerate.toml, and that the traces' file holds it."
         )
     calls = math.ceil(len(to_ask) / version.batch)
-    return Plan(
-        total, len(to_ask), calls, characters + calls * len(questioner.prompt.prefix), known
-    )
+    return Plan(total, len(to_ask), calls, characters + calls * len(questioner.prefix), known)
 
 
 def price_for(version: JudgeVersion, options: CallOptions) -> Price | None:
-    match version.params:
-        case {
-            "input_cost_per_token": int() | float() as sent,
-            "output_cost_per_token": int() | float() as received,
-        }:
-            return Price(sent, received)
-    price = None if version.command else price_of(version.model)
+    price = version.price
     if price is None and options.max_cost is not None:
         raise BadInput(
-            f"A cost limit cannot be kept, because the price of {version.model} is not known. "
-            "Limit the number of calls instead (--max-calls)."
+            f"A cost limit cannot be kept, because the price of {version.name} is not known. "
+            "Limit the number of calls instead."
         )
     return price

@@ -21,7 +21,7 @@ from truerate.models import (
     Reply,
     Request,
 )
-from truerate.wording import command
+from truerate.steps import step
 
 FAILED_RUNS = 3
 # This many calls in a row that use up their retries mean that the endpoint is down.
@@ -72,7 +72,7 @@ class Dispatcher:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
-        await self.caller.sender.close()
+        await self.caller.sender.aclose()
         self._cache.close()
 
     @property
@@ -133,7 +133,7 @@ class Dispatcher:
         elif self.last_fault and self.last_fault.kind is FaultKind.REJECTED:
             return False
         else:
-            request = Request(self._questioner.prompt.prefix, "(no trace)")
+            request = Request(self._questioner.prefix, "(no trace)")
         outcome = await self.caller.call(request)
         if isinstance(outcome, Reply):
             self._cache.keep(Answer(outcome), [])
@@ -151,6 +151,6 @@ def _model_changed(reply: Reply, options: CallOptions) -> Refused:
         "model_changed",
         f"The provider now answers as {reply.model}, but the judge was measured on "
         f"{', '.join(sorted(options.expect_models))}, so its numbers do not carry over. Name that "
-        "snapshot as the judge's model in truerate.toml, or set model_version to the new one "
-        f"and run: {command('tune', options.judge)}",
+        "snapshot as the judge's model in truerate.toml, or set model_version to the new one.",
+        step("tune", judge=options.judge),
     )

@@ -1,4 +1,4 @@
-"""The file beside a prompt that says which examples it shows.
+"""A prompt's file, and the one beside it that says which examples it shows.
 
 With it, the settings and prompts folder alone define a judge version, so a fresh checkout can
 recognise it and `git checkout` undoes a re-pick. Git tracks the file, so by default it holds only
@@ -13,8 +13,9 @@ from pydantic import ValidationError, model_validator
 
 from truerate.errors import BadInput
 from truerate.files import read_text, write_text
+from truerate.judges.kinds.choice import parse_version
 from truerate.judges.tables import VERSIONS
-from truerate.judges.version import Example, JudgeVersion, examples_digest
+from truerate.judges.version import Example, examples_digest
 from truerate.project_folder import ProjectFolder
 from truerate.store import store_exists
 from truerate.traces import load_traces, render_trace
@@ -52,8 +53,20 @@ class ExampleFile(Frozen):
     sets: tuple[ExampleSet, ...] = ()
 
 
+def prompt_paths(project: ProjectFolder) -> dict[str, Path]:
+    """For each judge that has a prompt."""
+    judges = project.settings.judges.items()
+    return {name: project.root / judge.prompt for name, judge in judges if judge.prompt}
+
+
+def prompt_path(project: ProjectFolder, judge: str) -> Path:
+    if (name := project.judge(judge).prompt) is None:
+        raise BadInput(f"This needs a judge with a prompt, and {judge} has none.")
+    return project.root / name
+
+
 def examples_path(project: ProjectFolder, judge: str) -> Path:
-    return (project.root / project.judge(judge).prompt).with_suffix(".examples.json")
+    return prompt_path(project, judge).with_suffix(".examples.json")
 
 
 def read_example_file(path: Path) -> ExampleFile:
@@ -101,7 +114,7 @@ def examples_in(project: ProjectFolder, saved: ExampleSet) -> tuple[Example, ...
 def _known_examples(project: ProjectFolder, saved: ExampleSet) -> Iterator[Sequence[Example]]:
     """Those of each version on record, and then the set's traces as they are labelled today."""
     for row in project.store.find(VERSIONS):
-        yield JudgeVersion.model_validate_json(row.body).examples
+        yield parse_version(row.body).examples
     ids = [one.trace_id for one in saved.examples]
     traces = load_traces(project, ids)
     labels = project.store.stream(

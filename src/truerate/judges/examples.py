@@ -6,6 +6,7 @@ from truerate.errors import BadInput, Refused
 from truerate.judges.example_files import (
     examples_in,
     examples_path,
+    prompt_paths,
     read_example_file,
     save_examples,
     saved_set,
@@ -16,10 +17,11 @@ from truerate.judges.stored_versions import current_version, read_prompt, record
 from truerate.judges.version import Example
 from truerate.labels import Member, Members, Split, assign_splits
 from truerate.project_folder import ProjectFolder
+from truerate.steps import advise, step
 from truerate.traces import load_traces, render_trace
 from truerate.values import PassFail, digest
 from truerate.watching import watcher
-from truerate.wording import command, counted
+from truerate.wording import counted
 
 # Every call pays for the examples, so a long one is picked only when there is no other.
 LONG_EXAMPLE = 4000
@@ -55,16 +57,22 @@ def ensure_examples(project: ProjectFolder, judge: str, members: Members) -> Non
             return
     if saved.examples and not (saved.digest or project.settings.project.examples_in_git):
         watcher().note(
-            f"{examples_path(project, judge).name} holds traces' text, and git tracks it. To keep "
-            "it there, set examples_in_git = true under [project]. To take it out and keep the "
-            f"same version, run: {command('examples', judge, '--rewrite')}"
+            advise(
+                f"{examples_path(project, judge).name} holds traces' text, and git tracks it. To "
+                "keep it there, set examples_in_git = true under [project].",
+                step("examples", judge=judge, rewrite=True).to(
+                    "take it out and keep the same version"
+                ),
+            )
         )
     for example in shown_examples(project, judge):
         member = members.by_id.get(example.trace_id)
         if member is not None and member.label != example.label:
             watcher().note(
-                f"The label of the example {example.trace_id} has changed since it was picked. "
-                f"To pick again, run: {command('examples', judge, '--repick')}"
+                advise(
+                    f"The label of the example {example.trace_id} has changed since it was picked.",
+                    step("examples", judge=judge, repick=True).to("pick again"),
+                )
             )
 
 
@@ -80,9 +88,10 @@ def repick_examples(
     if outside := [trace_id for trace_id in trace_ids if trace_id not in by_id]:
         raise Refused(
             "leak",
-            f"The trace {outside[0]} is not in the examples split, and a prompt may show no "
-            "other. To see those that are, run: "
-            + command("sql", "SELECT * FROM splits WHERE split = $$examples$$"),
+            f"The trace {outside[0]} is not in the examples split, and a prompt may show no other.",
+            step("sql", query="SELECT * FROM splits WHERE split = $$examples$$").to(
+                "see those that are"
+            ),
         )
     examples = tuple(by_id[trace_id] for trace_id in trace_ids) or _pick(pool)
     with project.store.lock():
@@ -95,7 +104,7 @@ def rewrite_examples(project: ProjectFolder, judge: str) -> None:
     path, with_text = examples_path(project, judge), project.settings.project.examples_in_git
     with project.store.lock():
         shown_examples(project, judge)
-        for name in project.settings.judges:
+        for name in prompt_paths(project):
             if examples_path(project, name) == path:
                 _keep_text(project, name, current_version(project, name).examples)
         sets = []

@@ -9,8 +9,8 @@ from truerate.errors import Refused
 from truerate.judges.version import JudgeVersion
 from truerate.labels import Member, Members, Split
 from truerate.project_folder import ProjectFolder
+from truerate.steps import step
 from truerate.traces import Trace, load_traces
-from truerate.wording import command
 
 Words = tuple[str, ...]
 
@@ -29,16 +29,17 @@ _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 def refuse_leaks(
     project: ProjectFolder, judge: str, version: JudgeVersion, members: Members
 ) -> None:
-    repick = command("examples", judge, "--repick")
+    repick = step("examples", judge=judge, repick=True)
     for example in version.examples:
         member = members.by_id.get(example.trace_id)
         if member is not None and member.split != Split.EXAMPLES:
             raise Refused(
                 "leak",
                 f"The prompt's example {member.trace_id} is not in the examples split, so the "
-                f"judge would be shown an answer that it is measured on. Run: {repick}",
+                "judge would be shown an answer that it is measured on.",
+                repick,
             )
-    shown = [version.prompt, version.definition]
+    shown = [version.wording, version.definition]
     shown += [text for one in version.examples for text in (one.text, one.reason or "")]
     if found := _find_quote(project, shown, version.seen_fields, members):
         member, words = found
@@ -46,7 +47,8 @@ def refuse_leaks(
             "leak",
             f"The prompt quotes the trace {member.trace_id}, which the judge is measured on, so "
             f"its numbers would flatter it. State the rule in general words in "
-            f"{project.judge(judge).prompt} or the definition, then run: {command('tune', judge)}",
+            f"{project.judge(judge).prompt} or the definition.",
+            step("tune", judge=judge),
             excerpt=f'The quote: "{" ".join(words)}"',
         )
 

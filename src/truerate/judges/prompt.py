@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from importlib.resources import files
 from typing import Any
 
+from truerate.judges.kinds.prompted import PromptedVersion, prompted
 from truerate.judges.template import Placeholder, placeholders, split_prompt
 from truerate.judges.version import Example, JudgeVersion
 from truerate.traces import OWN_TAGS, Trace, defuse, plain_text, render_source, render_trace
@@ -34,9 +35,16 @@ def wants_examples(prompt: str) -> bool:
 
 def request_text(version: JudgeVersion, traces: Sequence[Trace]) -> str:
     """The first request that judging these traces would send."""
-    prompt = Prompt(version)
+    prompt = Prompt(prompted(version))
     bodies = dict.fromkeys(prompt.body(trace) for trace in traces[: version.batch])
     return prompt.prefix + "".join(bodies)
+
+
+def preview_text(version: JudgeVersion, trace: Trace) -> str:
+    """The trace as the judge sees it, with the prompt if its parts are spread through that."""
+    if isinstance(version, PromptedVersion) and set(version.slots.values()) != {"trace"}:
+        return request_text(version, [trace])
+    return render_trace(trace, version.inputs, version.user_word)
 
 
 def batch_id(body: str) -> str:
@@ -47,7 +55,7 @@ def batch_id(body: str) -> str:
 class Prompt:
     """A request is `prefix`, which never changes, and then the `body` of each of its traces."""
 
-    def __init__(self, version: JudgeVersion) -> None:
+    def __init__(self, version: PromptedVersion) -> None:
         version.refuse_absent_examples()
         self._version = version
         # A trace must not close a tag of the user's own prompt either.

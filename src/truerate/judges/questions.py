@@ -1,37 +1,52 @@
 """From a trace to the question that is asked, and from its answer to a verdict."""
 
 from collections.abc import Sequence
+from typing import Protocol
 
+from truerate.judges.kinds.prompted import PromptedVersion
 from truerate.judges.logprobs import chance_of_fail
 from truerate.judges.prompt import Prompt, batch_id
 from truerate.judges.replies import Reading, ReplyParser
 from truerate.judges.verdict import Verdict
 from truerate.judges.version import JudgeVersion
-from truerate.models import Answer, CallOptions, Endpoint, NoVerdict, Question, Reply, Request
+from truerate.models import Answer, CallOptions, NoVerdict, Question, Reply, Request
 from truerate.traces import Trace
 from truerate.values import digest
 
 
-class Questioner:
-    def __init__(self, version: JudgeVersion, options: CallOptions) -> None:
+class Questioner(Protocol):
+    """All that a kind of judge supplies to get the cache, retries and limits of calling.py."""
+
+    @property
+    def version(self) -> JudgeVersion: ...
+
+    @property
+    def prefix(self) -> str:
+        """The start of every request."""
+
+    def question(self, trace: Trace) -> Question: ...
+
+    def request(self, questions: Sequence[Question]) -> Request: ...
+
+    def answer(self, reply: Reply, questions: Sequence[Question]) -> Answer: ...
+
+    def verdict(
+        self, trace_id: str, question: Question, answer: Answer, cached: bool
+    ) -> Verdict: ...
+
+
+class PromptQuestioner:
+    def __init__(self, version: PromptedVersion, options: CallOptions) -> None:
         self.version = version
         self.prompt = Prompt(version)
+        self.prefix = self.prompt.prefix
         self.parser = ReplyParser(version.pass_words, version.fail_words)
-        self.endpoint = Endpoint(
-            version.model,
-            options.api_base,
-            version.command,
-            version.params,
-            self.prompt.schema,
-            options.timeout,
-            options.cwd,
-        )
         # All of a request but its traces. A trace's key leaves out its neighbours in a batch:
         # otherwise one new trace would shift every batch, and all would be paid for again.
         self._stem = digest(
-            [version.model, version.model_version, options.address(version), version.command],
+            [version.model, version.model_version, version.address(options), version.command],
             [version.params, self.prompt.schema, version.batch, version.paste],
-            [self.prompt.prefix, options.cache_salt],
+            [self.prefix, options.cache_salt],
         )
 
     def question(self, trace: Trace) -> Question:
@@ -40,7 +55,7 @@ class Questioner:
 
     def request(self, questions: Sequence[Question]) -> Request:
         # Traces that differ only in what the judge cannot see share an id, so they go once.
-        return Request(self.prompt.prefix, "".join(dict.fromkeys(q.body for q in questions)))
+        return Request(self.prefix, "".join(dict.fromkeys(q.body for q in questions)))
 
     def answer(self, reply: Reply, questions: Sequence[Question]) -> Answer:
         if reply.tokens and not self.version.is_batched:

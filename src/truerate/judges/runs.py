@@ -1,17 +1,16 @@
 """Having one judge version judge a set of traces, and storing what it said."""
 
 import uuid
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 
 from pydantic import Field
 
 from truerate import sql
-from truerate.judges.judging import judge_traces
 from truerate.judges.stored_versions import record_version
 from truerate.judges.tables import RUNS, VERDICTS, Purpose, Run, StoredVerdict
-from truerate.judges.version import JudgeVersion
+from truerate.judges.version import JudgeVersion, Traces
 from truerate.models import CallOptions, spent_from
 from truerate.project_folder import ProjectFolder
 from truerate.store import parquet_files
@@ -50,7 +49,7 @@ def call_options(project: ProjectFolder, judge: str, limits: Limits | None = Non
 
 def run_id_for(version: JudgeVersion, options: CallOptions, *what: object) -> str:
     """The same work has the same id, so that doing it again stores nothing twice."""
-    return digest(version.fingerprint, options.address(version), options.cache_salt, *what)
+    return digest(version.fingerprint, version.address(options), options.cache_salt, *what)
 
 
 def in_blind_order(project: ProjectFolder, trace_ids: Sequence[str]) -> list[Trace]:
@@ -63,7 +62,7 @@ def run_judge(
     project: ProjectFolder,
     judge: str,
     version: JudgeVersion,
-    traces: Callable[[], Iterable[Trace]],
+    traces: Traces,
     options: CallOptions,
     *,
     run_id: str,
@@ -75,7 +74,7 @@ def run_judge(
         return finished
     store = project.store
     fingerprint = version.fingerprint
-    verdicts = judge_traces(version, traces, options, title=title)
+    verdicts = version.verdicts(traces, options, title)
     rows = (
         StoredVerdict(
             run_id=run_id,

@@ -1,13 +1,14 @@
 """A judge's version as the project's files define it now, and the versions on record."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from truerate.errors import BadInput
 from truerate.files import read_text
-from truerate.judges.example_files import examples_in, saved_set
+from truerate.judges.example_files import examples_in, prompt_paths, saved_set
+from truerate.judges.kinds.choice import build_version, parse_version
 from truerate.judges.prompt import wants_examples
 from truerate.judges.tables import VERSIONS, StoredVersion
-from truerate.judges.version import AbsentExamples, Example, JudgeVersion, build_version
+from truerate.judges.version import AbsentExamples, Example, JudgeVersion
 from truerate.lock_file import LockEntry, LockFile, read_lock
 from truerate.project_folder import ProjectFolder
 from truerate.store import store_exists
@@ -15,7 +16,9 @@ from truerate.values import now
 
 
 def read_prompt(project: ProjectFolder, judge: str) -> str:
-    path = project.root / project.judge(judge).prompt
+    """Empty for a judge that has none."""
+    if (path := prompt_paths(project).get(judge)) is None:
+        return ""
     if not path.exists():
         raise BadInput(f"{project.settings_path}: judges.{judge}.prompt: there is no file {path}.")
     return read_text(path)
@@ -36,7 +39,8 @@ def current_version(
         prompt=prompt,
         examples=examples or (),
     )
-    if saved and saved.digest and examples is None and "examples" not in version.slots:
+    is_a_field = "examples" in (*settings.slots, *settings.inputs)
+    if saved and saved.digest and examples is None and not is_a_field:
         return _without_text(project, version, AbsentExamples(digest=saved.digest, judge=judge))
     return version
 
@@ -56,9 +60,7 @@ def forgotten_versions(project: ProjectFolder) -> set[str]:
     """The fingerprints of versions that lost text to `forget`, which nothing brings back."""
     stored = project.store.find(VERSIONS) if store_exists(project.data_dir) else ()
     return {
-        row.fingerprint
-        for row in stored
-        if JudgeVersion.model_validate_json(row.body).fingerprint != row.fingerprint
+        row.fingerprint for row in stored if parse_version(row.body).fingerprint != row.fingerprint
     }
 
 
@@ -66,7 +68,7 @@ def record_version(project: ProjectFolder, version: JudgeVersion) -> None:
     if not project.store.find(VERSIONS, fingerprint=version.fingerprint):
         row = StoredVersion(
             fingerprint=version.fingerprint,
-            model=version.model,
+            model=version.name,
             model_version=version.model_version,
             body=version.model_dump_json(),
             created_at=now(),
@@ -76,12 +78,7 @@ def record_version(project: ProjectFolder, version: JudgeVersion) -> None:
 
 def stored_version(project: ProjectFolder, fingerprint: str) -> JudgeVersion:
     (row,) = project.store.find(VERSIONS, fingerprint=fingerprint)
-    return JudgeVersion.model_validate_json(row.body)
-
-
-def changed_parts(before: Mapping[str, str], after: Mapping[str, str]) -> tuple[str, ...]:
-    """The names of what differs between two versions' `parts`."""
-    return tuple(name for name in {**before, **after} if before.get(name) != after.get(name))
+    return parse_version(row.body)
 
 
 def fields_to_show(project: ProjectFolder, mode: str) -> list[str]:

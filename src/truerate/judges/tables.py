@@ -9,6 +9,7 @@ from truerate.values import Frozen, PassFail
 
 class StoredVersion(Frozen):
     fingerprint: str
+    # The version's name.
     model: str
     model_version: str | None
     # The JudgeVersion, as JSON.
@@ -60,6 +61,7 @@ class StoredVerdict(Frozen):
     output_tokens: int | None
     cost: float | None
     cached: bool
+    score: float | None = None
 
 
 VERSIONS = Table("versions", StoredVersion, key=("fingerprint",))

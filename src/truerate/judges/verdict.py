@@ -25,3 +25,5 @@ class Verdict:
     output_tokens: int | None = None
     cost: float | None = None
     cached: bool = False
+    # The judge's own number for the trace, on its own scale, if it gives one.
+    score: float | None = None

@@ -1,25 +1,21 @@
-"""A judge version: all that can change a verdict, and its fingerprint."""
+"""The one interface to a judge: a version holds all that can change a verdict, and gives them."""
 
-import re
-from collections.abc import Mapping, Sequence
-from typing import Literal
+from abc import abstractmethod
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence, Sized
+from typing import Any, ClassVar, Self
 
-from pydantic import Field, JsonValue
+from pydantic import Field
 
-from truerate.errors import BadInput, Refused
-from truerate.judges.template import FIXED_SLOTS, TRACE_SLOTS, placeholders
+from truerate.errors import Refused
+from truerate.judges.verdict import Verdict
+from truerate.models import CallOptions, Price
 from truerate.settings import BUILT_IN_INPUTS, DEFAULT_INPUTS, JudgeSettings
+from truerate.steps import step
+from truerate.traces import Trace
 from truerate.values import Frozen, PassFail, digest
-from truerate.wording import command
 
-PASTE_BATCH = 10
-
-_MONTH, _DAY = "(?:0[1-9]|1[0-2])", r"(?:0[1-9]|[12]\d|3[01])"
-# 2024-08-06, 20251001, 0613 (OpenAI), 2411 (Mistral), 08-2024 (Cohere), or a digest.
-_SNAPSHOT = re.compile(
-    rf"(?<![a-z\d])(?:20\d\d-?{_MONTH}-?{_DAY}|(?!1024){_MONTH}{_DAY}|[23]\d{_MONTH}|{_MONTH}-20\d\d"
-    r"|sha256[:-][a-f\d]{12,})(?![a-z\d])"
-)
+# A kind may read them more than once: to plan, then to run.
+Traces = Callable[[], Iterable[Trace]]
 
 
 class Example(Frozen):
@@ -40,51 +36,124 @@ class AbsentExamples(Frozen):
 
 
 def examples_digest(examples: Sequence[Example]) -> str:
-    return digest(_as_shown(examples))
+    return digest(as_shown(examples))
 
 
-def _as_shown(examples: Sequence[Example]) -> list[tuple[object, ...]]:
+def as_shown(examples: Sequence[Example]) -> list[tuple[object, ...]]:
     return [(one.label, one.reason, one.close_call, one.text) for one in examples]
 
 
 class JudgeVersion(Frozen):
-    model: str
-    prompt: str
+    """Each kind of judge is a subclass, in kinds/. Code outside this package knows only this."""
+
+    # The key that, when set in a judge's settings or a stored version, chooses this kind.
+    chosen_by: ClassVar[str]
+    # Verdicts come only when somebody pastes them, so it cannot run unattended.
+    needs_a_person: ClassVar[bool] = False
+
     definition: str
     user_word: str
     model_version: str | None = None
-    examples: tuple[Example, ...] = ()
-    params: dict[str, JsonValue] = Field(default_factory=dict)
     inputs: tuple[str, ...] = DEFAULT_INPUTS
-    # Each placeholder that a trace fills -> its source.
-    slots: dict[str, str] = Field(default_factory=dict)
-    pass_words: tuple[str, ...] = ()
-    fail_words: tuple[str, ...] = ()
-    reply_format: Literal["text", "json_schema"] = "text"
+    # The labelled traces that it is shown.
+    examples: tuple[Example, ...] = ()
+    # How many traces it reads at once.
     batch: int = 1
-    command: str | None = None
-    paste: bool = False
     # Such a version can be recognised, and never run.
     absent: AbsentExamples | None = Field(default=None, exclude=True)
+
+    @abstractmethod
+    def verdicts(
+        self, traces: Traces, options: CallOptions, title: str
+    ) -> Generator[Verdict, None, None]:
+        """One for each trace, in any order. If any is missing, this raises after the rest."""
+
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """What gives the verdicts, such as a model."""
+
+    @classmethod
+    @abstractmethod
+    def _own_fields(
+        cls, judge: JudgeSettings, prompt: str, examples: Sequence[Example]
+    ) -> dict[str, Any]:
+        """The values of this kind's fields. `prompt` is empty if the settings name none."""
+
+    @abstractmethod
+    def _parts(self) -> dict[str, object]:
+        """All that can change a verdict.
+
+        The keys are in fingerprints, locks and rounds, so they never change. To word one
+        differently in messages, see changes.py.
+        """
+
+    @classmethod
+    def from_settings(
+        cls,
+        judge: JudgeSettings,
+        definition: str,
+        user_word: str,
+        prompt: str,
+        examples: Sequence[Example],
+    ) -> Self:
+        return cls(
+            definition=as_typed(definition),
+            user_word=user_word,
+            model_version=judge.model_version,
+            inputs=judge.inputs,
+            **cls._own_fields(judge, prompt, examples),
+        )
 
     @property
     def fingerprint(self) -> str:
         if self.absent:
             return self.absent.fingerprint or digest(self.parts)
-        # Parts that are empty stay out, so a setting added later moves no stored fingerprint
-        # as long as its default is empty here.
-        return digest({name: value for name, value in self._parts().items() if value})
+        # Parts that are not set stay out, so a setting added later moves no stored fingerprint.
+        return digest({key: value for key, value in self._parts().items() if _is_set(value)})
 
     @property
     def parts(self) -> dict[str, str]:
-        """A digest for each thing that can change a verdict, by its name in a message."""
-        parts = {name: digest(value) for name, value in self._parts().items()}
+        """A digest for each thing that can change a verdict."""
+        parts = {key: digest(value) for key, value in self._parts().items()}
         return parts | {"the examples": self.absent.digest} if self.absent else parts
 
     def has_parts(self, recorded: Mapping[str, str]) -> bool:
-        """As in the fingerprint, a part that a later release adds does not count while empty."""
-        empty = {name: digest(value) for name, value in self._parts().items() if not value}
-        return empty | dict(recorded) == self.parts
+        """As in the fingerprint, a part that a later release adds counts only once it is set."""
+        unset = {key: digest(value) for key, value in self._parts().items() if not _is_set(value)}
+        return unset | dict(recorded) == self.parts
+
+    @property
+    def wording(self) -> str:
+        """What a person wrote to instruct it. Such text can quote a trace."""
+        return ""
+
+    def reworded(self, wording: str) -> Self:
+        return self
+
+    @property
+    def is_batched(self) -> bool:
+        """Whether one raw reply can speak of several traces."""
+        return self.batch > 1
+
+    @property
+    def seen_fields(self) -> tuple[str, ...]:
+        """The named fields that reach the judge."""
+        return tuple(dict.fromkeys(name for name in self.inputs if name not in BUILT_IN_INPUTS))
+
+    @property
+    def is_pinned(self) -> bool:
+        """Whether it is known which snapshot answers."""
+        pin = (self.model_version or "").strip().lower()
+        return bool(pin) and "latest" not in pin
+
+    @property
+    def price(self) -> Price | None:
+        return None
+
+    def address(self, options: CallOptions) -> str | None:
+        """Where calls go, if not to the usual place. Verdicts from two addresses are kept apart."""
+        return None
 
     def refuse_absent_examples(self) -> None:
         if self.absent:
@@ -93,118 +162,18 @@ class JudgeVersion(Frozen):
                 "examples_absent",
                 f"The text of the examples of {judge} is not here, and without it the prompt "
                 "would be another. Point TRUERATE_DATA_DIR at the project's data folder, or "
-                "import the same traces and labels again. To keep that text in git for CI, set "
-                "examples_in_git = true under [project] and, where the data is, run "
-                f"`{command('examples', judge, '--rewrite')}`. To pick others, which makes a new "
-                f"version, run: {command('examples', judge, '--repick')}",
+                "import the same traces and labels again. CI can read that text from git, if "
+                "examples_in_git = true is set under [project].",
+                step("examples", judge=judge, rewrite=True).to("put it there, where the data is"),
+                step("examples", judge=judge, repick=True).to("pick others, as a new version"),
             )
 
-    def _parts(self) -> dict[str, object]:
-        return {
-            "the prompt": self.prompt,
-            "the examples": _as_shown(self.examples),
-            "the definition": self.definition,
-            "the word for the user": self.user_word,
-            "the model": self.model,
-            "the model version": self.model_version,
-            "the parameters": self.params,
-            "the inputs": self.inputs,
-            "the slots": self.slots,
-            "the batch size": self.batch,
-            "the reply format": self.reply_format,
-            "the verdict words": self.pass_words and (self.pass_words, self.fail_words),
-            "the command": self.command,
-            "copy and paste": self.paste,
-        }
 
-    @property
-    def is_batched(self) -> bool:
-        return self.batch > 1 or self.paste
-
-    @property
-    def seen_fields(self) -> tuple[str, ...]:
-        """The named fields that reach the judge, by `inputs` or by a slot."""
-        named = [name for name in self.inputs if name not in BUILT_IN_INPUTS]
-        named += [source for source in self.slots.values() if source not in TRACE_SLOTS]
-        return tuple(dict.fromkeys(named))
-
-    @property
-    def is_pinned(self) -> bool:
-        """Whether the name, or `model_version`, says which snapshot of the model answers."""
-        pin = (self.model_version or "").strip().lower()
-        if pin and "latest" not in pin:
-            return True
-        name = self.model.lower()
-        return "latest" not in name and _SNAPSHOT.search(name) is not None
-
-
-def build_version(
-    judge: JudgeSettings,
-    *,
-    definition: str,
-    user_word: str,
-    prompt: str,
-    examples: Sequence[Example],
-) -> JudgeVersion:
-    prompt = _as_typed(prompt)
-    slots = _slots(judge, prompt)
-    shown = {placeholder.name for placeholder in placeholders(prompt)} - slots.keys()
-    sized = "batch" in judge.model_fields_set
-    return JudgeVersion(
-        model=judge.model,
-        model_version=judge.model_version,
-        prompt=prompt,
-        definition=_as_typed(definition),
-        user_word=user_word,
-        examples=tuple(examples) if "examples" in shown else (),
-        params=judge.params,
-        inputs=judge.inputs,
-        slots=slots,
-        pass_words=judge.pass_words,
-        fail_words=judge.fail_words,
-        # Only an API takes a schema.
-        reply_format="text" if judge.command or judge.paste else judge.reply_format,
-        batch=PASTE_BATCH if judge.paste and not sized else judge.batch,
-        command=judge.command,
-        paste=judge.paste,
-    )
-
-
-def _as_typed(text: str) -> str:
+def as_typed(text: str) -> str:
     """Without what an editor or a git checkout adds."""
     return text.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
-def _slots(judge: JudgeSettings, prompt: str) -> dict[str, str]:
-    slots: dict[str, str] = {}
-    for found in placeholders(prompt):
-        if found.name in judge.slots:
-            slots[found.name] = judge.slots[found.name]
-        elif found.name in TRACE_SLOTS or found.name in judge.inputs:
-            slots[found.name] = found.name
-        elif found.name not in FIXED_SLOTS:
-            raise BadInput(
-                f"{judge.prompt}, line {found.line}: nothing fills the placeholder {found.typed}. "
-                f'Give the judge a slot in truerate.toml, such as slots = {{ "{found.name}" = '
-                f'"output" }} (input, output, context or a field), or pass --slot '
-                f"{found.name}=output to init. To send it as text, write \\{found.typed}."
-            )
-    if not slots:
-        raise BadInput(
-            f"{judge.prompt} has no place for the trace, so the judge would never see one. "
-            "Add {{trace}} where it belongs, or {{input}} and {{output}}."
-        )
-    sources = {*judge.inputs, *slots.values()} - {"trace"}
-    if "trace" in slots.values() and sources.isdisjoint(TRACE_SLOTS):
-        raise BadInput(
-            f"The inputs of the judge that uses {judge.prompt} name only fields, so it would not "
-            f"see the conversation. Make them: conversation, {', '.join(judge.inputs)}"
-        )
-    if "trace" not in slots.values():
-        for name in judge.inputs:
-            if name not in DEFAULT_INPUTS and name not in slots.values():
-                raise BadInput(
-                    f"{judge.prompt} has no place for {name}, which the judge's inputs name. "
-                    f"Add {{{{{name}}}}} or {{{{trace}}}} to it, or take {name} out of inputs."
-                )
-    return slots
+def _is_set(value: object) -> bool:
+    """A number always is, even 0."""
+    return len(value) > 0 if isinstance(value, Sized) else value is not None and value is not False

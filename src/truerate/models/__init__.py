@@ -6,7 +6,8 @@ from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
     from truerate.models.by_cluster import Chunks, send_chunk
-    from truerate.models.by_workers import Spread
+    from truerate.models.by_command import ByCommand
+    from truerate.models.by_litellm import ByLiteLLM
     from truerate.models.cache import Answer, Cache, Question, forget_replies, spent_from
     from truerate.models.calls import (
         CallOptions,
@@ -18,13 +19,12 @@ if TYPE_CHECKING:
         Outcome,
         Reply,
         Request,
-        Sender,
         Token,
         storable,
     )
     from truerate.models.catalogue import Price, price_of, supports_json_schema
-    from truerate.models.event_loop import Local, in_background, soon
-    from truerate.models.pacing import CHARACTERS_PER_TOKEN, FIRST_CALLS, REPLY_TOKENS
+    from truerate.models.event_loop import in_background, soon
+    from truerate.models.limits import CHARACTERS_PER_TOKEN, FIRST_CALLS, REPLY_TOKENS
     from truerate.models.retries import CARRY_ON, Caller
 else:
     __getattr__, __all__ = exports_on_first_use(__name__)

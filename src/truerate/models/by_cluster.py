@@ -1,6 +1,7 @@
 """Attempts made on a cluster, in chunks. Retries, limits and the cache stay on this machine."""
 
 import asyncio
+from contextlib import aclosing
 
 from truerate.models.calls import (
     Cluster,
@@ -11,7 +12,7 @@ from truerate.models.calls import (
     Request,
     without_secrets,
 )
-from truerate.models.event_loop import Local, in_background
+from truerate.models.event_loop import in_background
 
 # A chunk comes back whole, so a large one would wait on its slowest call and lose more in a crash.
 CHUNK = 16
@@ -22,10 +23,11 @@ QUEUEING_SECONDS = 60
 
 def send_chunk(endpoint: Endpoint, requests: list[Request]) -> list[Outcome]:
     """One attempt at each request, all at once. This is what a cluster's worker runs."""
-    local = Local(endpoint)
+    sender = endpoint.connect(len(requests))
 
     async def send_all() -> list[Outcome]:
-        return await asyncio.gather(*map(local.send, requests))
+        async with aclosing(sender):
+            return await asyncio.gather(*map(sender.send, requests))
 
     return in_background(send_all()).result()
 
@@ -48,7 +50,7 @@ class Chunks:
         self._chunks.discard(chunk)
         return outcomes[place]
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         await asyncio.gather(*self._chunks, return_exceptions=True)
 
     async def _run(self, requests: list[Request]) -> list[Outcome]:
@@ -60,4 +62,4 @@ class Chunks:
                 return await asyncio.wrap_future(self._cluster(self._endpoint, requests))
         except Exception as error:  # Whatever befell the cluster, these traces are not at fault.
             cause = f"the cluster lost a chunk of calls ({type(error).__name__})"
-            return [Fault(FaultKind.PASSING, cause, without_secrets(str(error)))] * len(requests)
+            return [Fault(FaultKind.TEMPORARY, cause, without_secrets(str(error)))] * len(requests)

@@ -1,4 +1,4 @@
-"""One attempt through a program that reads the prompt on stdin and prints the reply."""
+"""Attempts through a program that reads the prompt on stdin and prints the reply."""
 
 import asyncio
 import os
@@ -11,7 +11,18 @@ from truerate.models.calls import Endpoint, Fault, FaultKind, Outcome, Reply, Re
 from truerate.models.faults import from_command, timed_out
 
 
-async def send(endpoint: Endpoint, request: Request) -> Outcome:
+class ByCommand:
+    def __init__(self, endpoint: Endpoint, _calls: int) -> None:
+        self._endpoint = endpoint
+
+    async def send(self, request: Request) -> Outcome:
+        return await _run(self._endpoint, request)
+
+    async def aclose(self) -> None:
+        pass
+
+
+async def _run(endpoint: Endpoint, request: Request) -> Outcome:
     # Split first, so that a model's name can never add an argument.
     words = [
         word.replace("{model}", endpoint.model) for word in shlex.split(endpoint.command or "")

@@ -1,142 +1,156 @@
-"""One attempt through LiteLLM. Importing this takes seconds, so only a live call does."""
+"""Attempts through LiteLLM, which runs only in worker processes of truerate's own.
+
+Its settings are global. In the caller's process, ours would change the caller's use of it, and the
+caller's callbacks, cache and debug log would be handed trace text. Retries, limits and the reply
+cache stay in the calling process.
+"""
 
 import asyncio
-import gc
-import logging
+import itertools
 import os
 import sys
-import warnings
-from dataclasses import replace
-from typing import Any
+import time
+from asyncio.subprocess import DEVNULL, PIPE
+from contextlib import suppress
+from functools import cache
+from pickle import loads
 
-from truerate.models.calls import (
-    Endpoint,
-    Fault,
-    FaultKind,
-    NoVerdict,
-    Outcome,
-    Reply,
-    Request,
-    Token,
-    storable,
+from truerate.models.calls import Endpoint, Fault, FaultKind, Outcome, Request
+from truerate.models.litellm_worker import SIZE_BYTES, packed
+
+# A worker takes seconds to start and 250 MB to hold, so it needs this much work to be worth it.
+CALLS_PER_WORKER = 3000
+IN_FLIGHT_PER_WORKER = 64
+BUSY_SHARE = 0.6
+WINDOW = 0.5
+
+
+class ByLiteLLM:
+    """Adds workers to a large run while the first one's core is busy."""
+
+    def __init__(self, endpoint: Endpoint, calls: int) -> None:
+        self.endpoint, self._calls_left = endpoint, calls
+        # Keys may have been set since the first worker started.
+        self._environment = dict(os.environ)
+        self._added: list[Worker] = []
+        self._window = (0.0, 0.0)
+
+    async def send(self, request: Request) -> Outcome:
+        self._calls_left -= 1
+        first = _first_worker(asyncio.get_running_loop())
+        self._grow_if_busy(first)
+        ready = [first, *(worker for worker in self._added if worker.is_ready)]
+        worker = min(ready, key=lambda worker: len(worker.in_flight))
+        return await worker.send(self.endpoint, request, self._environment)
+
+    async def aclose(self) -> None:
+        for worker in self._added:
+            worker.life.cancel()
+        await asyncio.gather(*(worker.life for worker in self._added), return_exceptions=True)
+
+    def _grow_if_busy(self, first: "Worker") -> None:
+        since, cpu_then = self._window
+        if (now := time.monotonic()) - since < WINDOW:
+            return
+        self._window, workers = (now, first.cpu_seconds), [first, *self._added]
+        if (
+            (first.cpu_seconds - cpu_then) / (now - since) > BUSY_SHARE
+            and len(workers) < _cores()
+            and self._calls_left > CALLS_PER_WORKER * len(workers)
+            and sum(len(one.in_flight) for one in workers) > IN_FLIGHT_PER_WORKER * len(workers)
+            and all(worker.is_ready for worker in workers)
+        ):
+            self._added.append(Worker())
+
+
+class Worker:
+    """One process. If it has ended, the next attempt starts another."""
+
+    def __init__(self) -> None:
+        self.in_flight: dict[int, asyncio.Future[Outcome]] = {}
+        self._numbers = itertools.count()
+        self._start()
+
+    def _start(self) -> None:
+        self.cpu_seconds = 0.0
+        self._pipe: asyncio.StreamWriter | None = None
+        self._environment: dict[str, str] | None = None
+        self._started = asyncio.Event()
+        self.life = asyncio.create_task(self._live())
+
+    @property
+    def is_ready(self) -> bool:
+        return self._pipe is not None
+
+    async def send(
+        self, endpoint: Endpoint, request: Request, environment: dict[str, str]
+    ) -> Outcome:
+        if self._started.is_set() and not self.is_ready:
+            self._start()
+        await self._started.wait()
+        if not (pipe := self._pipe):
+            return _NOT_STARTED
+        if environment is not self._environment:
+            self._environment = environment
+            pipe.write(packed(environment))
+        number = next(self._numbers)
+        self.in_flight[number] = asyncio.get_running_loop().create_future()
+        pipe.write(packed((number, endpoint, request)))
+        try:
+            return await self.in_flight[number]
+        except asyncio.CancelledError:
+            pipe.write(packed(number))
+            raise
+        finally:
+            del self.in_flight[number]
+
+    async def _live(self) -> None:
+        process = None
+        try:
+            # It imports from where this process does. In its own session it misses Ctrl-C, and
+            # it ends when its pipe closes, however this process ends.
+            process = await asyncio.create_subprocess_exec(
+                *(sys.executable, "-P", "-m", "truerate.models.litellm_worker"),
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, map(str, sys.path)))},
+                stdin=PIPE,
+                stdout=PIPE,
+                stderr=DEVNULL,
+                start_new_session=True,
+            )
+            assert process.stdout
+            await process.stdout.readexactly(1)
+            self._pipe = process.stdin
+            self._started.set()
+            while True:
+                size = int.from_bytes(await process.stdout.readexactly(SIZE_BYTES))
+                number, outcome, self.cpu_seconds = loads(await process.stdout.readexactly(size))
+                if (waiting := self.in_flight.get(number)) and not waiting.done():
+                    waiting.set_result(outcome)
+        except (OSError, EOFError):
+            pass
+        finally:
+            self._pipe = None
+            self._started.set()
+            for waiting in self.in_flight.values():
+                if not waiting.done():
+                    waiting.set_result(Fault(FaultKind.TEMPORARY, "a worker process ended"))
+            if process:
+                with suppress(ProcessLookupError):
+                    process.kill()
+                await process.wait()
+
+
+_NOT_STARTED = Fault(
+    FaultKind.FATAL,
+    "the process that runs LiteLLM did not start. Check that `import litellm` works in this Python",
 )
-from truerate.models.faults import from_error, timed_out
-
-# Left alone, LiteLLM downloads tables from GitHub and loads any .env file above it.
-os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
-os.environ.setdefault("LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS", "True")
-os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
-
-# The import makes many lasting objects, which the collector would sweep over and over.
-gc.disable()
-try:
-    import litellm
-finally:
-    gc.freeze()
-    gc.enable()
-
-litellm.suppress_debug_info = True
-litellm.disable_hf_tokenizer_download = True
-# Its log lines can quote a request.
-logging.getLogger("LiteLLM").disabled = True
-# It prepares a call in a thread, and a stopped run leaves that call unsent, as it should.
-warnings.filterwarnings("ignore", r"coroutine '[\w.]*completion\w*' was never awaited")
-
-# Building a log record that nothing reads is a tenth of a call's CPU. The switch is private,
-# so a release without it is only slower.
-_unlogged = getattr(sys.modules.get("litellm._internal_context"), "is_internal_call", None)
-
-_STOPS = {"length": NoVerdict.CUT_OFF, "content_filter": NoVerdict.REFUSED}
-_OLLAMA = ("ollama", "ollama_chat")
-# For these, LiteLLM hands back the name that we asked for, which confirms nothing.
-_UNCONFIRMED = (*_OLLAMA, "bedrock")
-# No server's context is smaller, so a lower count is no sign of a cut.
-_SMALLEST_CONTEXT = 2000
 
 
-async def send(endpoint: Endpoint, request: Request) -> Outcome:
-    if _unlogged:
-        _unlogged.set(True)
-    try:
-        # LiteLLM's own timeout is for each read, so a trickle would never end.
-        async with asyncio.timeout(endpoint.timeout):
-            response = await litellm.acompletion(**_arguments(endpoint, request))
-    except TimeoutError:
-        return timed_out(endpoint.timeout)
-    except Exception as error:  # LiteLLM's errors share no narrower base.
-        headers = getattr(error, "litellm_response_headers", None) or {}
-        # The provider's code tells spent quota from a rate limit, and the message lacks it.
-        body = getattr(error, "body", None)
-        code = f" ({body['code']})" if isinstance(body, dict) and body.get("code") else ""
-        return from_error(getattr(error, "status_code", None), f"{error}{code}", headers)
-    outcome = _outcome(response)
-    if isinstance(outcome, Reply) and _was_cut(request, outcome.input_tokens or 0):
-        return replace(outcome, stop=NoVerdict.TOO_LONG)
-    return outcome
+@cache
+def _first_worker(_: asyncio.AbstractEventLoop) -> Worker:
+    """All runs share it, so that a program waits for LiteLLM's import once."""
+    return Worker()
 
 
-def _was_cut(request: Request, tokens_read: int) -> bool:
-    """Some servers drop the overflow and say nothing. A word takes at least one token."""
-    return tokens_read >= _SMALLEST_CONTEXT and len(request.text.split()) > tokens_read
-
-
-def _arguments(endpoint: Endpoint, request: Request) -> dict[str, Any]:
-    provider = endpoint.model.partition("/")[0]
-    content: str | list[dict[str, Any]] = request.text
-    # Other providers cache a repeated start unasked. Claude refuses a block that is blank.
-    marked = "claude" in endpoint.model and provider != "openai"
-    if marked and request.prefix.strip() and request.rest.strip():
-        content = [
-            {"type": "text", "text": request.prefix, "cache_control": {"type": "ephemeral"}},
-            {"type": "text", "text": request.rest},
-        ]
-    arguments = endpoint.params | {
-        "model": endpoint.model,
-        "messages": [{"role": "user", "content": content}],
-        "api_base": endpoint.api_base,
-        "timeout": endpoint.timeout,
-        "max_retries": 0,
-        "num_retries": 0,
-    }
-    if endpoint.schema:
-        schema = {"name": "verdict", "strict": True, "schema": endpoint.schema}
-        arguments["response_format"] = {"type": "json_schema", "json_schema": schema}
-    if provider in _OLLAMA:
-        # By default it cuts a long prompt, and answers as if it had read it all.
-        whole = {"truncate": False, "shift": False}
-        arguments["extra_body"] = endpoint.params.get("extra_body", {}) | whole
-    if endpoint.api_base and provider == "openai" and not os.environ.get("OPENAI_API_KEY"):
-        # A local server needs no key, but the client will not start without one.
-        arguments["api_key"] = "none"
-    return arguments
-
-
-def _outcome(response: Any) -> Outcome:
-    if not response.choices:
-        return Fault(FaultKind.PASSING, "the provider's answer held no reply")
-    choice = response.choices[0]
-    native = getattr(choice, "provider_specific_fields", None) or {}
-    if str(native.get("native_finish_reason")).lower() in ("error", "network_error"):
-        return Fault(FaultKind.PASSING, "the provider failed part of the way through its reply")
-    refusal = getattr(choice.message, "refusal", None)
-    usage = getattr(response, "usage", None)
-    # LiteLLM writes zeros where the provider sent no counts.
-    counted = usage if usage and usage.prompt_tokens else None
-    hidden = response._hidden_params
-    logprobs = getattr(getattr(choice, "logprobs", None), "content", None) or ()
-    text = refusal or choice.message.content or ""
-    # LiteLLM takes the thinking out of a reply. It is part of the raw reply, so it goes back.
-    if thinking := getattr(choice.message, "reasoning_content", None):
-        text = f"<think>{thinking}</think>{text}"
-    return Reply(
-        text=storable(text),
-        stop=NoVerdict.REFUSED if refusal else _STOPS.get(choice.finish_reason),
-        model=None if hidden.get("custom_llm_provider") in _UNCONFIRMED else response.model or None,
-        input_tokens=counted and counted.prompt_tokens,
-        output_tokens=counted and counted.completion_tokens,
-        cost=counted and hidden.get("response_cost"),
-        tokens=tuple(
-            Token(t.token, t.logprob, {top.token: top.logprob for top in t.top_logprobs or ()})
-            for t in logprobs
-        ),
-    )
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

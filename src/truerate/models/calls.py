@@ -9,8 +9,6 @@ from enum import Enum, StrEnum, auto
 from pathlib import Path
 from typing import Any, Protocol
 
-from truerate.judges import JudgeVersion
-
 
 class NoVerdict(StrEnum):
     UNREADABLE = "unreadable"
@@ -24,6 +22,8 @@ class NoVerdict(StrEnum):
 class Endpoint:
     """Who is asked, and how: all of a request but its text."""
 
+    # Makes a sender for about this many calls. It is pickled, so it must be importable.
+    transport: Callable[["Endpoint", int], "Sender"]
     model: str
     api_base: str | None = None
     command: str | None = None
@@ -31,6 +31,9 @@ class Endpoint:
     schema: dict[str, Any] | None = None
     timeout: float = 120.0
     cwd: Path | None = None
+
+    def connect(self, calls: int) -> "Sender":
+        return self.transport(self, calls)
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +69,7 @@ class Reply:
 
 class FaultKind(Enum):
     # A timeout, a 5xx, a dropped connection: worth another try.
-    PASSING = auto()
+    TEMPORARY = auto()
     RATE_LIMIT = auto()
     # A 400, which may be about this one trace or about every request.
     REJECTED = auto()
@@ -91,7 +94,7 @@ class Sender(Protocol):
     async def send(self, request: Request) -> Outcome:
         """One attempt, with no retry."""
 
-    async def close(self) -> None: ...
+    async def aclose(self) -> None: ...
 
 
 # Has a cluster run `by_cluster.send_chunk`.
@@ -117,20 +120,8 @@ class CallOptions:
     cwd: Path | None = None
     # Connects to a cluster, the first time that a call must be made.
     cluster: Callable[[], Cluster] | None = None
-    # The judge's id, for the commands that messages name.
-    judge: str = "JUDGE"
-
-    def address(self, version: JudgeVersion) -> str | None:
-        """Where calls go, if not to the provider. LiteLLM also takes this from the environment."""
-        if version.command or version.paste:
-            return None
-        model = version.model
-        provider, prefixed, _ = model.partition("/")
-        if not prefixed:
-            provider = "anthropic" if "claude" in model else "openai"
-        stem = provider.removesuffix("_chat").upper()
-        from_environment = os.environ.get(f"{stem}_BASE_URL") or os.environ.get(f"{stem}_API_BASE")
-        return self.api_base or from_environment or None
+    # The judge's id, for the steps that errors name.
+    judge: str | None = None
 
 
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL", re.IGNORECASE)

@@ -63,18 +63,18 @@ def from_error(status: int | None, message: str, headers: Mapping[str, str]) -> 
         cause = "the connection failed"
     else:
         cause = f"the provider failed with HTTP {status}"
-    return Fault(FaultKind.PASSING, cause, detail, _wait(headers))
+    return Fault(FaultKind.TEMPORARY, cause, detail, _wait(headers))
 
 
 def from_command(status: int, message: str) -> Outcome:
     detail = without_secrets(message)
     if _TOO_LONG.search(message):
         return Reply(detail, NoVerdict.TOO_LONG)
-    return Fault(FaultKind.PASSING, f"the command exited with status {status}", detail)
+    return Fault(FaultKind.TEMPORARY, f"the command exited with status {status}", detail)
 
 
 def timed_out(seconds: float) -> Fault:
-    return Fault(FaultKind.PASSING, f"the call timed out after {seconds:g} s")
+    return Fault(FaultKind.TEMPORARY, f"the call timed out after {seconds:g} s")
 
 
 def _wait(headers: Mapping[str, str]) -> float | None:

@@ -7,12 +7,12 @@ from contextlib import suppress
 from truerate.errors import BadInput, Incomplete, LimitReached, TruerateError
 from truerate.models.calls import CallOptions, Fault, FaultKind, Outcome, Reply, Request, Sender
 from truerate.models.catalogue import Price
-from truerate.models.pacing import Budget, Gate, backoff
+from truerate.models.limits import Budget, Gate, backoff
 
 ATTEMPTS = 4
 SLOWDOWNS = 8
 LONGEST_WAIT = 300
-CARRY_ON = "Replies so far are kept: run the same command again to carry on."
+CARRY_ON = "Replies so far are kept: run it again to carry on."
 
 
 class Caller:
@@ -56,7 +56,7 @@ class Caller:
     def error_for(self, fault: Fault) -> TruerateError:
         excerpt = " ".join(fault.detail.split())[:500] or None
         if fault.kind in (FaultKind.FATAL, FaultKind.REJECTED):
-            message = f"Cannot use {self._model}: {fault.cause}, then run the same command again."
+            message = f"Cannot use {self._model}: {fault.cause}, then run it again."
             return BadInput(message, excerpt=excerpt)
         message = f"{self._model} is not answering: {fault.cause}. {CARRY_ON}"
         return Incomplete(message, excerpt=excerpt)

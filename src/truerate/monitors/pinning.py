@@ -34,7 +34,7 @@ def watched_version(project: ProjectFolder, judge: str) -> Watched:
     pinned = current is None or version.fingerprint != current.fingerprint
     if pinned:
         _refuse_other_question_or_model(project, judge, version)
-    if version.paste:
+    if version.needs_a_person:
         raise Refused(
             "needs_a_person",
             f"{judge} works by copy and paste, so it cannot run on a schedule.",
@@ -75,9 +75,12 @@ def _refuse_other_question_or_model(
             validate,
         )
     # The judge's address now belongs to the new model, and must not be sent the old one's key.
-    if (version.model, version.model_version) != (settings.model, settings.model_version):
+    if (version.name, version.model_version) != (
+        settings.model or version.name,
+        settings.model_version,
+    ):
         raise Refused(
             "model_changed",
-            f"The model of {judge} changed since it was validated on {version.model}. {way_on}",
+            f"The model of {judge} changed since it was validated on {version.name}. {way_on}",
             validate,
         )

@@ -6,7 +6,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from truerate.errors import BadInput, LimitReached, Refused
-from truerate.judges import Limits, call_options, current_version, price_for
+from truerate.judges import Limits, current_version, prompt_paths
 from truerate.models import spent_from
 from truerate.monitors.tables import TRIGGERED_ROUNDS, TriggeredRound
 from truerate.project_folder import ProjectFolder
@@ -55,7 +55,7 @@ class Saves:
         return [judge for judge in changed if needs_round(self.project, judge)]
 
     def _stamps(self) -> dict[Path, tuple[int, int, int]]:
-        prompts = (self.project.root / one.prompt for one in self.project.settings.judges.values())
+        prompts = prompt_paths(self.project).values()
         stamps = {}
         for path in (self.project.settings_path, *prompts):
             with suppress(OSError):
@@ -78,7 +78,7 @@ def within_daily_cap(project: ProjectFolder, judge: str) -> Iterator[Limits]:
     cap, began = project.settings.on_save, now()
     calls, cost = _spent_on_saves(project)
     version = current_version(project, judge)
-    is_priced = price_for(version, call_options(project, judge)) is not None
+    is_priced = version.price is not None
     limits = Limits(
         max_calls=max(cap.daily_calls - calls, 0),
         max_cost=max(cap.daily_cost - cost, 0) if is_priced else None,

@@ -67,7 +67,7 @@ def summary(status: JudgeStatus) -> Iterator[Line]:
     version = status.version
     yield f"Judge: {status.judge} (version {version.fingerprint[:8]})"
     yield f"Failure mode: {status.members.mode}. {version.definition}"
-    yield f"Model: {describe_model(version.model, version.model_version)}"
+    yield f"Model: {describe_model(version.name, version.model_version)}"
     yield from describe_results(status)
     if status.rounds:
         yield "What changed in each round"

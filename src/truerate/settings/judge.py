@@ -25,8 +25,8 @@ Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 class JudgeSettings(Frozen):
     mode: str
-    model: str = Field(min_length=1)
-    prompt: str
+    model: str | None = Field(default=None, min_length=1)
+    prompt: str | None = None
     model_version: str | None = None
     api_base: str | None = None
     command: str | None = None
@@ -72,6 +72,8 @@ class JudgeSettings(Frozen):
 
     @model_validator(mode="after")
     def _settings_agree(self) -> Self:
+        if missing := [name for name in ("model", "prompt") if not getattr(self, name)]:
+            raise ValueError(f"{missing[0]} is required")
         ways = [name for name in ("api_base", "command", "paste") if getattr(self, name)]
         if len(ways) > 1:
             raise ValueError(f"{' and '.join(ways)} are different ways to reach a model: keep one")

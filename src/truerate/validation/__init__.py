@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from truerate.validation.advice.disagreements import Disagreement, find_disagreements
     from truerate.validation.advice.drafts import Suggestion, accept_draft
     from truerate.validation.advice.next_move import NextMove, next_move
-    from truerate.validation.advice.other_models import on_model, options_for_model
+    from truerate.validation.advice.other_models import options_for_model
     from truerate.validation.advice.repeats import Flips, describe_flips
     from truerate.validation.advice.reviewers import (
         ReviewerPair,

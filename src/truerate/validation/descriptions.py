@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Protocol
 
+from truerate.judges import describe_changes
 from truerate.validation.agreement import MINIMUM, TARGET, above_but_for_doubt, both_above
 from truerate.validation.lock_format import Drift
 from truerate.validation.outcomes import MEANINGS
@@ -12,7 +13,6 @@ from truerate.wording import (
     CATCHES,
     counted,
     describe_share,
-    listed,
     percent,
     rate_with_range,
 )
@@ -86,7 +86,7 @@ def describe_round(tuned: Round) -> Iterator[str]:
 
 
 def describe_change(tuned: Round) -> str:
-    return f"changed {listed(tuned.changed)}" if tuned.changed else "the first round"
+    return f"changed {describe_changes(tuned.changed)}" if tuned.changed else "the first round"
 
 
 def describe_final_test(test: FinalTest) -> Iterator[str]:

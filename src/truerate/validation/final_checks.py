@@ -44,7 +44,7 @@ def refuse_unless_allowed(
     if not version.is_pinned:
         raise Refused(
             "model_not_pinned",
-            f"The model {version.model} is a floating alias: its provider can change it after "
+            f"The model {version.name} is a floating alias: its provider can change it after "
             f"the test. Under [judges.{judge}] in truerate.toml, name a dated model, or set "
             f"model_version to what pins it (a digest or a snapshot id). Then tune again.",
             step("tune", judge=judge),
@@ -66,7 +66,9 @@ def refuse_forgotten_test(
     """`forget` can thin out a claimed test. One that a person has pasted cannot be released."""
     frozen = zip(claim.trace_ids, claim.labels, strict=True)
     left = Counter(label for trace_id, label in frozen if not members.by_id[trace_id].forgotten)
-    if min(left[label] for label in PassFail) < (1 if version.paste else TEST_LABELS_A_CLASS):
+    if min(left[label] for label in PassFail) < (
+        1 if version.needs_a_person else TEST_LABELS_A_CLASS
+    ):
         raise Refused(
             "test_too_small",
             "Too many traces of this unfinished test have been forgotten to finish it. It is not "

@@ -160,7 +160,7 @@ def record_final_test(
             test_set=claim.test_set,
             test_hash=hash_of_test(members, claim.trace_ids),
             fingerprint=version.fingerprint,
-            model=version.model,
+            model=version.name,
             model_version=version.model_version,
             reported_models=run.reported_models,
             outcome=outcome_of(agreement, tuning),
@@ -191,10 +191,7 @@ def abandon_final_test(project: ProjectFolder, judge: str) -> Claim:
             raise Refused("no_claim", f"{mode} has no unfinished final test.", step("status"))
         version = stored_version(project, claim.fingerprint)
         if find_run(project, claim.claim_id) or (
-            version.paste
-            and has_pasted_answers(
-                project.cache_dir, version, in_blind_order(project, claim.trace_ids)
-            )
+            has_pasted_answers(project.cache_dir, version, in_blind_order(project, claim.trace_ids))
         ):
             raise Refused(
                 "test_seen",

@@ -4,7 +4,13 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from truerate.errors import Refused
-from truerate.judges import JudgeVersion, changed_parts, current_version, forgotten_versions
+from truerate.judges import (
+    JudgeVersion,
+    changed_parts,
+    current_version,
+    describe_changes,
+    forgotten_versions,
+)
 from truerate.labels import CLAIMS, Members, load_members, state_of_test_set, way_to_fresh_test
 from truerate.project_folder import ProjectFolder
 from truerate.steps import Advice, advise, step
@@ -15,7 +21,7 @@ from truerate.validation.drift import drift_since
 from truerate.validation.known_tests import earlier_tests, known_final_tests
 from truerate.validation.lock_format import Drift, LockedTest
 from truerate.validation.tables import FinalTest, Outcome
-from truerate.wording import counted, listed
+from truerate.wording import counted
 
 
 class State(StrEnum):
@@ -41,7 +47,7 @@ class Validation:
 
     @property
     def why_out_of_date(self) -> str:
-        what = f": {listed(self.changed)} changed" if self.changed else ""
+        what = f": {describe_changes(self.changed)} changed" if self.changed else ""
         way_back = (
             "Undoing the change restores it."
             if self.can_undo

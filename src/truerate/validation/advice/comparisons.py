@@ -10,6 +10,7 @@ from truerate.judges import (
     Run,
     StoredVerdict,
     changed_parts,
+    describe_changes,
     find_run,
     run_verdicts,
     stored_version,
@@ -23,7 +24,7 @@ from truerate.validation.descriptions import describe_model, two_numbers
 from truerate.validation.rounds import chosen_round, rounds_of
 from truerate.validation.tables import Agreement, Round
 from truerate.values import PassFail
-from truerate.wording import AGREES, CATCHES, counted, listed
+from truerate.wording import AGREES, CATCHES, counted
 
 CHANCE = 0.05
 _IDS_SHOWN = 8
@@ -131,11 +132,11 @@ def compare(project: ProjectFolder, first: Entrant, second: Entrant) -> Comparis
     )
     old, new = (stored_version(project, one.run.fingerprint) for one in (first, second))
     diff = difflib.unified_diff(
-        old.prompt.splitlines(), new.prompt.splitlines(), first.name, second.name, lineterm=""
+        old.wording.splitlines(), new.wording.splitlines(), first.name, second.name, lineterm=""
     )
     return Comparison(
-        _side(first, describe_model(old.model, old.model_version), shared, members, before),
-        _side(second, describe_model(new.model, new.model_version), shared, members, after),
+        _side(first, describe_model(old.name, old.model_version), shared, members, before),
+        _side(second, describe_model(new.name, new.model_version), shared, members, after),
         len(shared),
         catches,
         agrees,
@@ -151,7 +152,7 @@ def describe_comparison(found: Comparison) -> Iterator[str]:
         yield from (f"  {line}" for line in two_numbers(side.agreement))
         yield f"  Cost: {'not known' if cost is None else f'${cost:,.3f} for 1,000 traces'}"
     yield f"From the first to the second, on the same {counted(found.traces, 'tuning trace')}"
-    yield f"  Changed: {listed(found.changed) if found.changed else 'nothing'}"
+    yield f"  Changed: {describe_changes(found.changed) if found.changed else 'nothing'}"
     for name, change in ((CATCHES, found.catches), (AGREES, found.agrees)):
         p = "p < 0.001" if change.p < 0.001 else f"p = {change.p:.3f}"
         counts = f"{len(change.fixed):,} fixed, {len(change.broken):,} broken"

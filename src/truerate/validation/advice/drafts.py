@@ -19,6 +19,8 @@ from truerate.judges import (
     current_version,
     in_blind_order,
     placeholders,
+    prompt_path,
+    prompted,
     record_version,
     refuse_leaks,
     run_id_for,
@@ -60,10 +62,10 @@ def draft_rewording(
     if waiting and not project.store.find(RUNS, fingerprint=waiting.fingerprint):
         return waiting
     shown, unseen = _halves(project, tuned, members)
-    version = stored_version(project, tuned.fingerprint)
-    watcher().note(f"1 call to {writer.model}, with {counted(len(shown), 'disagreement')}.")
+    version = prompted(stored_version(project, tuned.fingerprint))
+    watcher().note(f"1 call to {writer.name}, with {counted(len(shown), 'disagreement')}.")
     prompt = _prompt_in(ask(writer, _request(version, shown), options), version, judge)
-    reworded = version.model_copy(update={"prompt": prompt})
+    reworded = version.reworded(prompt)
     try:
         refuse_leaks(project, judge, reworded, members)
     except Refused as leak:
@@ -114,9 +116,8 @@ def accept_draft(project: ProjectFolder, judge: str) -> str:
             "changes.",
             step("suggest", judge=judge),
         )
-    name = project.judge(judge).prompt
-    write_text(project.root / name, stored_version(project, draft.fingerprint).prompt)
-    return name
+    write_text(prompt_path(project, judge), stored_version(project, draft.fingerprint).wording)
+    return str(project.judge(judge).prompt)
 
 
 def _latest_draft(project: ProjectFolder, judge: str, base_fingerprint: str) -> Draft | None:
@@ -173,16 +174,16 @@ def _request(version: JudgeVersion, shown: Sequence[Disagreement]) -> str:
     template = (files(__package__) / "drafting_prompt.md").read_text(encoding="utf-8")
     return template.format(
         definition=version.definition,
-        prompt=version.prompt,
+        prompt=version.wording,
         disagreements="\n\n".join(cases),
-        placeholders=", ".join(dict.fromkeys(one.typed for one in placeholders(version.prompt))),
+        placeholders=", ".join(dict.fromkeys(one.typed for one in placeholders(version.wording))),
     )
 
 
 def _prompt_in(reply: str, version: JudgeVersion, judge: str) -> str:
     found = re.search(r".*<prompt>(.*)</prompt>", reply, re.DOTALL)
     prompt = (found[1] if found else reply).replace("\r\n", "\n").strip() + "\n"
-    wanted, given = ({one.name for one in placeholders(text)} for text in (version.prompt, prompt))
+    wanted, given = ({one.name for one in placeholders(text)} for text in (version.wording, prompt))
     again = (
         step("suggest", judge=judge).to("try again"),
         step("suggest", judge=judge, model="MODEL").to("ask a stronger model"),
@@ -192,6 +193,6 @@ def _prompt_in(reply: str, version: JudgeVersion, judge: str) -> str:
     if given != wanted:
         changed = ", ".join(sorted(given ^ wanted))[:200]
         raise Incomplete("The draft adds or drops placeholders.", *again, excerpt=changed)
-    if prompt.split() == version.prompt.split():
+    if prompt.split() == version.wording.split():
         raise Incomplete("The draft is the same as the prompt.", *again)
     return prompt

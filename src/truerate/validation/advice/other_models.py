@@ -1,16 +1,8 @@
-"""A judge's prompt on another model, without changing the project's settings."""
+"""Where the calls go when a judge's prompt is tried on another model."""
 
 from dataclasses import replace
 
-from truerate.judges import JudgeVersion
 from truerate.models import CallOptions
-
-
-def on_model(version: JudgeVersion, model: str) -> JudgeVersion:
-    # A price in the parameters is the old model's.
-    params = {name: value for name, value in version.params.items() if "cost_per" not in name}
-    other = {"model": model, "model_version": None, "command": None, "paste": False}
-    return version.model_copy(update=other | {"params": params})
 
 
 def options_for_model(

@@ -1,119 +1,46 @@
-"""Judging traces: from the cache where it can, and from the model where it must."""
+"""Judging by calls: from the cache where it can, and from the endpoint where it must."""
 
 import sys
-from collections.abc import Callable, Generator, Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
 
-from truerate.errors import BadInput, Incomplete
+from truerate.errors import Incomplete
 from truerate.judges.call_plan import Plan, make_plan, price_for, usable_answer
 from truerate.judges.dispatch import FAILED_RUNS, Dispatcher, Settled
-from truerate.judges.paste import has_pasted_answers
 from truerate.judges.questions import Questioner
 from truerate.judges.verdict import Verdict
-from truerate.judges.version import JudgeVersion
+from truerate.judges.version import Traces
 from truerate.models import (
     CARRY_ON,
-    Answer,
     Cache,
     Caller,
     CallOptions,
     Chunks,
     Endpoint,
-    Fault,
-    Local,
     Question,
-    Request,
-    Sender,
-    Spread,
-    forget_replies,
     in_background,
     soon,
-    spent_from,
 )
 from truerate.traces import Trace
 from truerate.watching import watcher
-from truerate.wording import command, counted
-
-__all__ = [
-    "CallOptions",
-    "ask",
-    "forget_replies",
-    "has_pasted_answers",
-    "judge_traces",
-    "spent_from",
-]
+from truerate.wording import counted
 
 
-def judge_traces(
-    version: JudgeVersion,
-    traces: Callable[[], Iterable[Trace]],
-    options: CallOptions,
-    *,
-    title: str,
+def judge_by_calls(
+    questioner: Questioner, endpoint: Endpoint, traces: Traces, options: CallOptions, title: str
 ) -> Generator[Verdict, None, None]:
-    """One verdict for each trace, in any order. `traces` is called twice: to plan, then to run.
-
-    If any trace is left without one, this raises after yielding the rest.
-    """
-    questioner = Questioner(version, options)
-    with Cache(options.cache_dir) as cache:
+    with Cache(options.cache_dir) as cache, closing(_Run(questioner, cache, options)) as run:
         plan = make_plan(questioner, traces(), cache, options)
-        run = _Run(questioner, cache, options)
-        if version.paste:
-            yield from run.pasted(traces())
-            return
+        if plan.calls:
+            run.connect(endpoint, plan)
         progress = watcher()
+        progress.begin(title, plan.traces)
         try:
-            if plan.calls:
-                run.connect(plan)
-            progress.begin(title, plan.traces)
-            try:
-                for verdict in run.verdicts(traces()):
-                    progress.advance(1)
-                    yield verdict
-            finally:
-                progress.end()
+            for verdict in run.verdicts(traces()):
+                progress.advance(1)
+                yield verdict
         finally:
-            run.close()
-
-
-def ask(version: JudgeVersion, text: str, options: CallOptions) -> str:
-    """One free-form call to a judge's model. Its cost is recorded, and its reply is not kept."""
-    if version.paste:
-        raise BadInput(
-            "This needs a model that truerate can call, and the judge works by copy and paste."
-        )
-    params = {name: value for name, value in version.params.items() if name not in _FOR_VERDICTS}
-    endpoint = replace(Questioner(version, options).endpoint, schema=None, params=params)
-    caller = Caller(Local(endpoint), version.model, options, price_for(version, options))
-    call = in_background(caller.call(Request("", text)))
-    try:
-        outcome = call.result()
-    finally:
-        call.cancel()
-    if isinstance(outcome, Fault):
-        raise caller.error_for(outcome)
-    if outcome is None:
-        assert caller.stopped
-        raise caller.stopped
-    with Cache(options.cache_dir, options.budget_id) as cache:
-        cache.keep(Answer(outcome), [])
-    if outcome.stop:
-        reason = outcome.stop.replace("_", " ")
-        raise Incomplete(f"{version.model} gave no whole reply: {reason}.", excerpt=outcome.text)
-    return outcome.text
-
-
-# Parameters that fit a short verdict and would spoil any other reply.
-_FOR_VERDICTS = ("max_tokens", "max_completion_tokens", "response_format", "stop", "logit_bias")
-
-
-def _sender(endpoint: Endpoint, plan: Plan, options: CallOptions) -> Sender:
-    if options.cluster:
-        return Chunks(endpoint, options.cluster())
-    if endpoint.command:
-        return Local(endpoint)
-    return Spread(endpoint, plan.calls, options.concurrency)
+            progress.end()
 
 
 class _Run:
@@ -127,36 +54,19 @@ class _Run:
         self._unanswered: dict[str, list[str]] = {}
         self._in_flight = 0
 
-    def connect(self, plan: Plan) -> Dispatcher:
+    def connect(self, endpoint: Endpoint, plan: Plan) -> None:
         version, options = self._questioner.version, self._options
         price = price_for(version, options)
-        watcher().note(plan.describe(version.model, price))
-        caller = Caller(
-            _sender(self._questioner.endpoint, plan, options), version.model, options, price
-        )
+        watcher().note(plan.describe(version.name, price))
+        cluster = options.cluster
+        sender = Chunks(endpoint, cluster()) if cluster else endpoint.connect(plan.calls)
+        caller = Caller(sender, version.name, options, price)
         self._dispatcher = Dispatcher(self._questioner, caller, options, plan.known)
-        return self._dispatcher
 
     def close(self) -> None:
         # At exit the loop's thread has already stopped, and would never answer.
         if self._dispatcher and not sys.is_finalizing():
             in_background(self._dispatcher.close()).result()
-
-    def pasted(self, traces: Iterable[Trace]) -> Iterator[Verdict]:
-        missing: dict[str, Question] = {}
-        for trace in traces:
-            question = self._questioner.question(trace)
-            if answer := self._cache.answer(question.key):
-                yield self._questioner.verdict(trace.id, question, answer, cached=True)
-            else:
-                missing[question.key] = question
-        self._cache.set_waiting(self._questioner.version.fingerprint, missing.values())
-        if missing:
-            raise Incomplete(
-                f"This judge works by copy and paste, and needs answers for "
-                f"{counted(len(missing), 'trace')}. Give them, then run this command "
-                f"again. Run: {command('paste', self._options.judge)}"
-            )
 
     def verdicts(self, traces: Iterable[Trace]) -> Iterator[Verdict]:
         size = self._questioner.version.batch

@@ -95,11 +95,11 @@ class Budget:
         """Makes room for one call, or names the limit that forbids it."""
         while self._max_cost is not None and self._with_one_more(cost) > self._max_cost:
             if not self._in_flight:
-                return f"the cost limit of ${self._max_cost:g} (--max-cost)"
+                return f"the cost limit of ${self._max_cost:g}"
             self._settled.clear()
             await self._settled.wait()
         if self._max_calls is not None and self._calls >= self._max_calls:
-            return f"the limit of {self._max_calls:,} calls (--max-calls)"
+            return f"the limit of {self._max_calls:,} calls"
         self._calls += 1
         self._in_flight += 1
         self._held += cost

@@ -1,0 +1,33 @@
+"""Which kind of judge some settings, or a stored version, describe."""
+
+from collections.abc import Mapping, Sequence
+
+import orjson
+
+from truerate.judges.kinds.api import ApiVersion
+from truerate.judges.kinds.command import CommandVersion
+from truerate.judges.kinds.paste import PasteVersion
+from truerate.judges.version import Example, JudgeVersion
+from truerate.settings import JudgeSettings
+
+# The first that fits is chosen. All three name a model, so the API comes last.
+KINDS: list[type[JudgeVersion]] = [PasteVersion, CommandVersion, ApiVersion]
+
+
+def build_version(
+    judge: JudgeSettings,
+    *,
+    definition: str,
+    user_word: str,
+    prompt: str,
+    examples: Sequence[Example],
+) -> JudgeVersion:
+    return _kind(dict(judge)).from_settings(judge, definition, user_word, prompt, examples)
+
+
+def parse_version(body: str) -> JudgeVersion:
+    return _kind(orjson.loads(body)).model_validate_json(body)
+
+
+def _kind(values: Mapping[str, object]) -> type[JudgeVersion]:
+    return next(kind for kind in KINDS if values.get(kind.chosen_by))
