@@ -5,14 +5,21 @@ from pathlib import Path
 
 from pydantic import Field
 
-from truerate import judges
 from truerate.app.api.base import ProjectBase
 from truerate.app.api.options import Values, texts
 from truerate.app.api.result import Result
 from truerate.arguments import not_with
 from truerate.errors import BadInput
 from truerate.files import read_text
-from truerate.judges import Example
+from truerate.judges import (
+    Example,
+    accept_answer,
+    current_version,
+    next_prompt,
+    repick_examples,
+    rewrite_examples,
+    shown_examples,
+)
 from truerate.watching import watcher
 from truerate.wording import counted
 
@@ -49,10 +56,10 @@ class PromptMethods(ProjectBase):
         project = self._open()
         judge = project.judge_name(judge)
         if repick or wanted:
-            judges.repick_examples(project, judge, wanted)
+            repick_examples(project, judge, wanted)
         if rewrite:
-            judges.rewrite_examples(project, judge)
-        shown = tuple(judges.shown_examples(project, judge))
+            rewrite_examples(project, judge)
+        shown = tuple(shown_examples(project, judge))
         return Examples(judge=judge, examples=shown).described(_describe(shown))
 
     def paste(
@@ -69,7 +76,7 @@ class PromptMethods(ProjectBase):
         not_with("--answer", answer, reply=reply)
         project = self._open()
         judge = project.judge_name(judge)
-        version = judges.current_version(project, judge)
+        version = current_version(project, judge)
         if not project.judge(judge).paste:
             raise BadInput(
                 f"{judge} calls its model itself. To use a chat assistant instead, set "
@@ -77,11 +84,11 @@ class PromptMethods(ProjectBase):
             )
         reply, kept = reply if answer is None else read_text(Path(answer)), None
         if reply is not None:
-            kept = judges.accept_answer(project.cache_dir, version, reply)
+            kept = accept_answer(project.cache_dir, version, reply)
             left_out = f" It left out {kept.missing}, which the next prompt holds."
             answered = counted(kept.answered, "trace")
             watcher().note(f"Kept the reply for {answered}.{left_out if kept.missing else ''}")
-        prompt = judges.next_prompt(project.cache_dir, version)
+        prompt = next_prompt(project.cache_dir, version)
         return Pasting(
             answered=kept.answered if kept else None,
             missing=kept.missing if kept else None,

@@ -16,7 +16,13 @@ if TYPE_CHECKING:
         saved_set,
         write_example_file,
     )
-    from truerate.judges.examples import ensure_examples, examples_for
+    from truerate.judges.examples import (
+        ensure_examples,
+        examples_for,
+        repick_examples,
+        rewrite_examples,
+        shown_examples,
+    )
     from truerate.judges.kinds.api import on_model
     from truerate.judges.kinds.called import ask
     from truerate.judges.kinds.choice import build_version, parse_version

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, cast
 
 import pyarrow as pa
 
@@ -21,7 +21,7 @@ def rows_of(data: Any) -> Iterable[Any]:
     if ("polars", "LazyFrame") in kinds:
         return rows_of(data.collect())
     if ("polars", "DataFrame") in kinds:
-        return iter(data.iter_rows(named=True))
+        return cast(Iterable[Record], data.iter_rows(named=True))
     if hasattr(data, "__arrow_c_stream__") and not any(name == "Series" for _, name in kinds):
         return _arrow_rows(data)
     if isinstance(data, Iterable) and not isinstance(data, Mapping | bytes):
