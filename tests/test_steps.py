@@ -106,3 +106,5 @@ def test_a_step_with_a_purpose_is_a_sentence_of_its_own():
 def test_a_command_is_safe_to_paste_whatever_a_name_holds():
     typed = as_command(step("import_traces", source="it's; $(new).csv", labels_only=True))
     assert shlex.split(typed) == ["truerate", "import", "it's; $(new).csv", "--labels-only"]
+    typed = as_command(step("forget", trace_ids=("a b", "-7"), yes=True))
+    assert shlex.split(typed) == ["truerate", "forget", "--yes", "--", "a b", "-7"]

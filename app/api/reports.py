@@ -12,7 +12,7 @@ from truerate.app.api.splits import LabelCounts
 from truerate.arguments import named_once, only_with
 from truerate.errors import BadInput
 from truerate.files import write_text
-from truerate.ignoring import keep_out_of_git
+from truerate.gitignore import keep_out_of_git
 from truerate.labels import few_labels_warning
 from truerate.project_folder import ProjectFolder
 from truerate.reports import (
@@ -86,7 +86,10 @@ class ReportMethods(ProjectBase):
     def status(self, judge: str | None = None) -> Status:
         """Where each judge stands, and its one next step."""
         judges = {one.judge: JudgeState.from_status(one) for one in _statuses(self._open(), judge)}
-        no_judge = advise("The project has no judge.", step("init").to("add one"))
+        no_judge = advise(
+            "The project has no judge.",
+            step("init", mode="ID", definition="TEXT", model="MODEL").to("add one"),
+        )
         return Status(judges=judges).described(_in_turn(judges.values()) if judges else [no_judge])
 
     def report(

@@ -38,7 +38,7 @@ class LabelCounts(Result):
         dealt = {one or "waiting": ClassCounts.of(members.dealt_to(one)) for one in (*Split, None)}
         return cls(
             **{str(name): SplitCounts(fail=n.failures, pass_=n.good) for name, n in dealt.items()},
-            apart=sum(member.usable and member.apart for member in members.all),
+            apart=sum(member.usable and not member.blind for member in members.all),
             conflicts=sum(member.tied for member in members.all),
             contested=sum(member.contested for member in members.all),
             recheck=sum(member.recheck for member in members.all),

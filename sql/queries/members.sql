@@ -18,7 +18,7 @@ SELECT
     stale AS recheck,
     reason,
     coalesce(close_call, false) AS close_call,
-    coalesce(apart, false) AS apart,
+    NOT coalesce(apart, false) AS blind,
     coalesce(for_tuning, false) AS for_tuning,
     forgotten,
     split,

@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, TypeVar
 
+Argument = str | int | bool | tuple[str, ...]
+
 
 @dataclass(frozen=True)
 class Step:
     """A method of `truerate.Project`, with arguments under that method's own names."""
 
     action: str
-    arguments: Mapping[str, str | int | bool] = field(default_factory=dict)
+    arguments: Mapping[str, Argument] = field(default_factory=dict)
     # What it is for, where the sentence before it does not say: "see what it got wrong".
     purpose: str | None = None
 
@@ -26,7 +28,7 @@ class Step:
         return _dumped_by(cls.to_dict, handler(source))
 
 
-def step(action: str, /, **arguments: str | int | bool | None) -> Step:
+def step(action: str, /, **arguments: Argument | None) -> Step:
     given = {name: one for name, one in arguments.items() if one is not None and one is not False}
     return Step(action, given)
 
@@ -37,13 +39,16 @@ def as_command(one: Step) -> str:
     >>> as_command(step("label", mode="tone", queue="audit"))
     'truerate label tone --queue audit'
     """
-    words = ["truerate", one.action.removesuffix("_traces")]
-    for name, value in one.arguments.items():
-        if name != _POSITIONAL.get(one.action, "judge"):
-            words.append(f"--{name.replace('_', '-')}")
-        if value is not True:
-            words.append(str(value))
-    return shlex.join(words)
+    options = dict(one.arguments)
+    first = options.pop(_POSITIONAL.get(one.action, "judge"), ())
+    values = list(first) if isinstance(first, tuple) else [str(first)]
+    flags = []
+    for name, value in options.items():
+        flags += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
+    # Before `--`, an id that starts with a dash would be read as an option.
+    dashed = any(value.startswith("-") for value in values)
+    words = [*flags, "--", *values] if dashed else [*values, *flags]
+    return shlex.join(["truerate", one.action.removesuffix("_traces"), *words])
 
 
 def as_call(one: Step) -> str:
@@ -61,6 +66,7 @@ def as_call(one: Step) -> str:
 _POSITIONAL = {
     **dict.fromkeys(("label", "split", "fresh"), "mode"),
     **dict.fromkeys(("monitor", "backfill"), "monitor"),
+    "forget": "trace_ids",
     "import_traces": "source",
     "init": "folder",
     "sql": "query",

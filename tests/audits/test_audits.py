@@ -183,7 +183,7 @@ def test_suspects_come_from_the_far_end_of_the_random_queue_and_stay_out_of_test
     suspects = queue(bench, Queue.SUSPECTS)
     assert suspects == [one for one in reversed(at_random) if truth(one) == "fail"]
     bench.cli("label", "--queue", "suspects", stdin="f\n" * 6)
-    assert all(bench.members.by_id[one].apart for one in suspects)
+    assert not any(bench.members.by_id[one].blind for one in suspects)
 
 
 def test_a_plan_uses_the_projects_numbers_and_asks_more_for_a_tighter_margin(bench):

@@ -135,7 +135,7 @@ def test_labels_after_a_final_test_wait_in_the_reserve_unless_given_for_tuning(b
     run(bench, labelled(["c-fail-0"]), "--label", "label", "--for-tuning")
     run(bench, labelled(["d-fail-0"]), "--label", "label", "--picked-by-verdict")
     found = [bench.members.by_id[f"{prefix}-fail-0"] for prefix in "bcd"]
-    assert [(m.split, m.apart) for m in found] == [
+    assert [(m.split, not m.blind) for m in found] == [
         ("reserve", False),
         ("tuning", False),
         ("tuning", True),

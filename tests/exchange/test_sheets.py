@@ -185,4 +185,4 @@ def test_suspects_stay_out_of_the_test_even_if_their_sheet_loses_its_references(
     rows = read_csv(sheet(bench, "out.csv", "--queue", "suspects"))
     (bench.root / "out.csv").write_text(as_csv([{"id": r["id"], "label": "fail"} for r in rows]))
     assert bench.ok("import", bench.root / "out.csv", "--label", "label")["labels"] == len(rows)
-    assert all(bench.members.by_id[row["id"]].apart for row in rows)
+    assert not any(bench.members.by_id[row["id"]].blind for row in rows)

@@ -102,7 +102,7 @@ def test_a_disagreement_takes_a_cause_and_a_label_that_is_scored_apart(bench, vi
         "No disagreements" in visitor.submit(page, f"{DISAGREEMENTS}/relabel", overrule="on").text
     )
     member = bench.members.by_id[missed]
-    assert (member.label, member.apart) == ("pass", True)
+    assert (member.label, member.blind) == ("pass", False)
 
 
 def test_two_rounds_run_at_the_command_line_are_compared(bench, visitor):

@@ -15,7 +15,7 @@ from truerate.audits import record_readings
 from truerate.errors import BadInput
 from truerate.exchange.text_columns import TEXT_FREE
 from truerate.files import move_into_place
-from truerate.ignoring import keep_out_of_git
+from truerate.gitignore import keep_out_of_git
 from truerate.project_folder import ProjectFolder
 from truerate.store import OFFLINE, expand, literal
 from truerate.values import now

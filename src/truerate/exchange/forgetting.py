@@ -10,9 +10,11 @@ from truerate.exchange.quoted_text import Scrub, plan_scrub
 from truerate.judges import VERDICTS, VERSIONS, parse_version
 from truerate.models import forget_replies
 from truerate.project_folder import ProjectFolder
+from truerate.steps import Step, step
 from truerate.store import parquet_files, sweep
 from truerate.traces import TRACES
 from truerate.validation import write_lock
+from truerate.values import now
 from truerate.watching import watcher
 from truerate.wording import counted, listed
 
@@ -69,7 +71,14 @@ def forget(
         if not confirmed:
             count, scrub, _ = plan()
             if scrub.judges or (count and before):
-                _confirm(count, scrub.judges)
+                again = step(
+                    "forget",
+                    trace_ids=tuple(trace_ids) or None,
+                    older_than=(now() - before).days if before else None,
+                    lose_validation=lose_validation,
+                    yes=True,
+                )
+                _confirm(count, scrub.judges, again)
         with store.lock():
             # Planned under the lock: a judge may have been validated while a person read.
             count, scrub, kept = plan()
@@ -119,7 +128,7 @@ def _choose(
     return int(store.value(f"SELECT count(*) FROM {parquet_files([to])} WHERE held"))
 
 
-def _confirm(count: int, judges: Sequence[str]) -> None:
+def _confirm(count: int, judges: Sequence[str], again: Step) -> None:
     notice = f"This erases the text of {counted(count, 'trace')} for good."
     if judges:
         notice += (
@@ -127,7 +136,7 @@ def _confirm(count: int, judges: Sequence[str]) -> None:
             "which makes a new version. A final test of the old one never counts again."
         )
     if not watcher().confirm(f"{notice} Go on?"):
-        raise Refused("not_confirmed", f"{notice} To go on, add --yes.")
+        raise Refused("not_confirmed", notice, again.to("go on"))
 
 
 def _is_chosen(chosen: str) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from truerate.errors import BadInput
 from truerate.exchange.sheet_files import CELL_CHARACTERS, write_csv, write_xlsx
 from truerate.files import move_into_place
-from truerate.ignoring import keep_out_of_git
+from truerate.gitignore import keep_out_of_git
 from truerate.judges import fields_to_show
 from truerate.labels import SHEET_ROWS, Queue, SheetRow, definition_hash, queued_traces
 from truerate.project_folder import ProjectFolder

@@ -29,8 +29,8 @@ class Member(Frozen):
     recheck: bool
     reason: str | None
     close_call: bool
-    # Picked because of a verdict, or only ever labelled with one in sight.
-    apart: bool
+    # False if a verdict chose it for labelling, or was known for all its labels.
+    blind: bool
     for_tuning: bool
     forgotten: bool
     split: Split | None
@@ -48,7 +48,7 @@ class Member(Frozen):
     @property
     def counts(self) -> bool:
         """Whether it has a label that may count towards the two numbers."""
-        return self.usable and not self.apart
+        return self.usable and self.blind
 
     @property
     def tied(self) -> bool:
@@ -63,7 +63,7 @@ class ClassCounts:
 
     @classmethod
     def of(cls, members: Iterable[Member]) -> Self:
-        labels = Counter(one.blind_label for one in members if one.labelled and not one.apart)
+        labels = Counter(one.blind_label for one in members if one.labelled and one.blind)
         return cls(labels[PassFail.FAIL], labels[PassFail.PASS])
 
     @property
@@ -128,7 +128,7 @@ class Members:
         return [
             member
             for member in self.dealt_to(split)
-            if not member.apart and self.group_of[member.trace_id] not in seen
+            if member.blind and self.group_of[member.trace_id] not in seen
         ]
 
 

@@ -102,7 +102,7 @@ def _plan(members: Members, test_state: TestSetState, seed: int, *, deal: bool) 
             split = placed.pop()
         elif name in members.used_elsewhere:
             split = members.used_elsewhere[name]
-        elif all(m.apart for m in waiting) or any(m.for_tuning for m in waiting):
+        elif not any(m.blind for m in waiting) or any(m.for_tuning for m in waiting):
             split = Split.TUNING
         elif test_state.spent:
             split = Split.RESERVE
@@ -112,14 +112,14 @@ def _plan(members: Members, test_state: TestSetState, seed: int, *, deal: bool) 
             continue
         sealed = split in (Split.TEST, Split.RESERVE)
         for member in waiting:
-            if not (member.apart and sealed):
+            if member.blind or not sealed:
                 moves[member.trace_id] = split
                 held[split, member.label] += _weighs(member)
     return moves
 
 
 def _weighs(member: Member) -> bool:
-    return member.labelled and not member.apart
+    return member.labelled and member.blind
 
 
 def _furthest_below(held: Counter[tuple[Split, PassFail | None]], group: Sequence[Member]) -> Split:

@@ -25,7 +25,7 @@ def describe_labels(members: Members) -> Iterator[str]:
             yield f"{split or 'waiting':<9}{counts}"
     held_out = {
         "picked or labelled with a verdict known, scored separately": sum(
-            member.usable and member.apart for member in members.all
+            member.usable and not member.blind for member in members.all
         ),
         "on which reviewers are tied, covered both ways": sum(one.tied for one in members.all),
         "to re-check, held out": sum(member.recheck for member in members.all),

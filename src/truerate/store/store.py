@@ -17,7 +17,7 @@ from filelock import BaseFileLock, FileLock
 
 from truerate import sql
 from truerate.files import move_into_place, read_text, write_text
-from truerate.ignoring import ignore_in
+from truerate.gitignore import ignore_in
 from truerate.store.answers import Answers
 from truerate.store.compaction import files_to_merge, replacing
 from truerate.store.data_format import record_format, stored_format

@@ -145,11 +145,11 @@ def _score(
 ) -> Round:
     verdicts = run_verdicts(project, run_id)
     tuning = [member for member in members.dealt_to(Split.TUNING) if member.trace_id in verdicts]
-    blind = [as_judged(members, m, verdicts[m.trace_id].verdict) for m in tuning if not m.apart]
+    blind = [as_judged(members, m, verdicts[m.trace_id].verdict) for m in tuning if m.blind]
     not_blind = [
         Judged(m.label, verdicts[m.trace_id].verdict, members.group_of[m.trace_id])
         for m in tuning
-        if m.apart or m.relabelled
+        if not m.blind or m.relabelled
     ]
     if not {trace.label for trace in blind} >= set(PassFail):
         raise Refused(

@@ -117,9 +117,7 @@ def compare(project: ProjectFolder, first: Entrant, second: Entrant) -> Comparis
     members = load_members(project, first.run.mode)
     before, after = (run_verdicts(project, one.run.run_id) for one in (first, second))
     both = before.keys() & after.keys()
-    shared = [
-        one for one in members.dealt_to(Split.TUNING) if not one.apart and one.trace_id in both
-    ]
+    shared = [one for one in members.dealt_to(Split.TUNING) if one.blind and one.trace_id in both]
     if not {one.blind_label for one in shared} >= set(PassFail):
         raise Refused(
             "not_ready",
