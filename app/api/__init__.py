@@ -15,5 +15,6 @@ if TYPE_CHECKING:
     from truerate.labels import Queue as Queue
     from truerate.samples import DEFAULT_SAMPLE_SIZE as DEFAULT_SAMPLE_SIZE
     from truerate.settings import DateOrder as DateOrder
+    from truerate.validation import Cause as Cause
 else:
     __getattr__, __all__ = exports_on_first_use(__name__)

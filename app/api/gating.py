@@ -30,7 +30,7 @@ class GateResult(Result):
         return self.passed
 
 
-class RateGateResult(GateResult, EstimateResult):  # type: ignore[misc]
+class RateGateResult(GateResult, EstimateResult):
     """The judge passed, so the rate was estimated too."""
 
 

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
+from truerate.app.api import DEFAULT_SAMPLE_SIZE
 from truerate.app.cli.results import BelowMinimum, MaxCalls, MaxCost, Yes
 from truerate.app.cli.shell import JudgeArgument, api_project, show
-from truerate.samples import DEFAULT_SAMPLE_SIZE
 
 Traces = Annotated[
     str | None,

@@ -5,12 +5,7 @@ from typing import TYPE_CHECKING
 from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
-    from truerate.samples.drawing import (
-        DEFAULT_SAMPLE_SIZE,
-        check_source,
-        judge_sample,
-        sample_source,
-    )
+    from truerate.samples.drawing import check_source, judge_sample, sample_source
     from truerate.samples.groups import (
         sample_design_effect,
         sample_group_names,
@@ -18,6 +13,12 @@ if TYPE_CHECKING:
         typical_group_size,
     )
     from truerate.samples.sealed_traces import audited_in_full, likely_failures, sealed_part
-    from truerate.samples.tables import SAMPLED_TRACES, SAMPLES, Population, Sample
+    from truerate.samples.tables import (
+        DEFAULT_SAMPLE_SIZE,
+        SAMPLED_TRACES,
+        SAMPLES,
+        Population,
+        Sample,
+    )
 else:
     __getattr__, __all__ = exports_on_first_use(__name__)

@@ -12,14 +12,12 @@ from truerate.judges import JudgeVersion, Purpose, Run, run_id_for, run_judge
 from truerate.labels import sealed_content
 from truerate.models import CallOptions
 from truerate.project_folder import ProjectFolder
-from truerate.samples.tables import SAMPLED_TRACES, SAMPLES, Population, Sample
+from truerate.samples.tables import DEFAULT_SAMPLE_SIZE, SAMPLED_TRACES, SAMPLES, Population, Sample
 from truerate.store import parquet_files
 from truerate.traces import DrawnSample, NoTimes, ReadOptions, Trace, draw_sample, is_read_once
 from truerate.values import digest, now
 from truerate.watching import watcher
 
-# Past this, the final test's error rules the range, and more calls buy almost nothing.
-DEFAULT_SAMPLE_SIZE = 2000
 TRACES_A_PART = 10_000
 
 

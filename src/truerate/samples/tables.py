@@ -7,6 +7,9 @@ from truerate.store import Table
 from truerate.traces import TraceColumns
 from truerate.values import Frozen
 
+# Past this, the final test's error rules the range, and more calls buy almost nothing.
+DEFAULT_SAMPLE_SIZE = 2000
+
 
 class SampledTrace(TraceColumns):
     sample_id: str
