@@ -91,7 +91,7 @@ def time_commands(root: Path, lines: list[str], found: dict[str, str]) -> None:
 
 def time_views(root: Path, found: dict[str, str]) -> None:
     with duckdb.connect(root / "data" / "truerate.duckdb", read_only=True) as views:
-        for (name,) in views.sql("SHOW SCHEMA.tables").fetchall():
+        for (name,) in views.sql("SHOW TABLES").fetchall():
             taken = []
             for query in (f"SELECT count(*) FROM {name}", f"SELECT * FROM {name} LIMIT 100"):
                 began = time.perf_counter()

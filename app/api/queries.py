@@ -54,7 +54,7 @@ class Rows(Result):
 
 
 class QueryMethods(ProjectBase):
-    def sql(self, query: str = "SHOW SCHEMA.tables") -> Rows:
+    def sql(self, query: str = "SHOW TABLES") -> Rows:
         """Query the project's views, in DuckDB's SQL. With no query, list them."""
         columns, cells = run_user_query(self._open().store, query)
         records = tuple(dict(zip(columns, row, strict=True)) for row in cells)

@@ -98,7 +98,7 @@ def test_an_untidy_frame_gives_the_tidy_files_traces(stored, tmp_path):
             "time": pd.to_datetime(["2026-03-01 10:00:00.000000001", None]).tz_localize("CET"),
             "plan": pd.array([pd.NA, "pro"], dtype="string"),
             "extra": [{1: np.int64(2), "big": 10**30, "gone": pd.NA}, {"seen": np.bool_(True)}],
-            2026: [np.float64("nan"), 3.0],
+            2026: pd.Categorical([np.nan, 3.0]),
         },
         index=pd.Index(["a", "b"], name="id"),
     )
@@ -190,3 +190,7 @@ def test_a_querys_rows_are_an_arrow_table_too(new_project):
     assert found.rows[1] == {"n": 1, "blank": None}
     assert pl.DataFrame(found)["n"].sum() == found.to_arrow().to_pandas()["n"].sum() == 1770
     assert (len(found.lines), str(found).splitlines()[-1]) == (61, "and 10 more")
+
+
+def test_no_query_lists_the_views(new_project):
+    assert {"name": "estimates"} in new_project().sql().rows

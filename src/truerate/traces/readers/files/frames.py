@@ -66,7 +66,9 @@ def _name(label: Any) -> str:
 
 def _whole_numbers_restored(column: Any) -> Any:
     """One missing value makes pandas hold 4 as 4.0, which a judge would see as other text."""
-    if str(column.dtype) != "float64" or not column.hasnans:
+    if column.dtype == "category":
+        column = column.astype(object).infer_objects()
+    if str(column.dtype) not in ("float64", "float32") or not column.hasnans:
         return column
     present = column.dropna()
     # From 2**53 up the digits are already lost, and the reader refuses such a float as an id.
