@@ -246,3 +246,56 @@ def test_a_markdown_fence_is_no_row(tmp_path, kind, opening):
     path.write_text(f"{opening}{text}\n```\n")
     ran = check(path)
     assert ran.code == 0 and "On 2 labelled" in ran.out and "no label" not in ran.out
+
+
+@pytest.mark.parametrize("borne_out", [False, True])
+def test_the_range_covers_a_wrong_verdict_on_a_much_repeated_trace(tmp_path, borne_out):
+    cells = [cell for cell, count in KNOWN.items() for _ in range(count)]
+    rows = [
+        {"input": f"q{n:03}", "output": "a", "human": label, "judge": said}
+        for n, (label, said) in enumerate(cells)
+    ]
+    repeated = {"input": "same", "output": "a", "human": "", "judge": "pass"}
+    rows += [repeated] * 500 + [repeated | {"human": "pass"}] * borne_out
+    found = check(write_jsonl(tmp_path / "rows.jsonl", rows), "--json").json
+    # If the repeated trace is a failure, so are 575 of the 1,000.
+    assert (found["estimate"]["high"] > 0.95) != borne_out
+    assert ("50.0% of the sample is copies" in " ".join(found["notes"])) != borne_out
+
+
+def test_labels_may_come_in_a_file_of_their_own_as_in_an_import(tmp_path):
+    verdicts = ["fail", "pass", "pass"]
+    write_jsonl(tmp_path / "a.jsonl", [{"id": n, "judge": one} for n, one in enumerate(verdicts)])
+    write_jsonl(tmp_path / "b.jsonl", [{"id": 0, "human": "fail"}, {"id": 1, "human": "pass"}])
+    found = check(tmp_path, "--json").json
+    assert (found["catches"]["count"], found["agrees"]["count"], found["no_verdict"]) == (1, 1, 0)
+
+
+def test_an_export_gives_each_reviewers_last_score(tmp_path):
+    def trace(name, verdict, *labels):
+        scores = [
+            {"name": "human", "source": "ANNOTATION", "authorUserId": "ann", "traceId": name}
+            | {"dataType": "CATEGORICAL", "stringValue": label, "timestamp": f"2026-01-0{day}"}
+            for day, label in enumerate(labels, 1)
+        ]
+        row = {"id": name, "htmlPath": "/", "timestamp": "2026-01-01", "input": name, "output": "a"}
+        return row | {"observations": [], "scores": scores, "metadata": {"judge": verdict}}
+
+    rows = [trace("a", "fail", "pass", "fail"), trace("b", "pass", "pass")]
+    path = write_jsonl(tmp_path / "langfuse.jsonl", rows)
+    found = cli("check", path, "--label", "human", "--verdict", "metadata.judge", "--json").json
+    assert (found["catches"]["count"], found["agrees"]["count"], found["ties"]) == (1, 1, 0)
+
+
+@pytest.mark.parametrize("bad", [{"id": [1]}, {"id": None}, {"id": "x" * 501}])
+def test_a_row_that_stops_an_import_stops_a_check_in_the_same_words(bench, tmp_path, bad):
+    row = {"id": 1, "input": "q", "output": "a", "human": "fail", "judge": "fail"}
+    path = write_jsonl(tmp_path / "rows.jsonl", [row, row | bad])
+    imported = bench.cli("import", path, "--label", "human", "--id", "id")
+    assert "line 2" in imported.err and check(path, "--id", "id").err == imported.err
+
+
+def test_an_import_takes_the_same_id_of_two_fields(bench, tmp_path):
+    rows = [{"app": app, "id": 1, "input": "q", "output": app} for app in "ab"]
+    bench.ok("import", write_jsonl(tmp_path / "rows.jsonl", rows), "--id", "app,id")
+    assert bench.sql("SELECT trace_id FROM traces ORDER BY 1") == [("a,1",), ("b,1",)]

@@ -8,7 +8,7 @@ from truerate.traces import ReadOptions, draw_sample, read_source, staged_traces
 from truerate.values import digest
 
 ROWS = r"""
-{"input": "Où est mon colis ? 📦\u2028", "output": "Ici.\u007f", "timestamp": "2026-01-02T03:04:05Z"}
+{"input": "Où est mon colis ? 📦\u2028", "output": "Ici.\u007f", "time": "2026-01-02T03:04:05Z"}
 {"input": "Sum?", "output": {"b": 1e16, "a": [1.0, -0.0, 1e-7, 0.1, 18446744073709551615]}}
 {"input": "Sum?", "output": {"past_64_bits": 123456789012345678901234567890}}
 {"id": 123456789012345678901234567890, "input": "Half \ud83d", "output": "a", "cost": NaN}
@@ -43,8 +43,8 @@ def test_ids_and_content_hashes_never_change(source, tmp_path):
 def test_a_seed_always_draws_the_same_traces(source, tmp_path):
     drawn = draw_sample(source, ReadOptions(), size=4, seed="s", scratch=tmp_path)
     assert [trace.id for trace in staged_traces(drawn.path)] == [
+        "t-1956ae5e2c5e0566",
         "123456789012345678901234567890",
         "t-8b79a3566eafd356",
-        "t-1956ae5e2c5e0566",
         "7",
     ]

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from math import hypot
+from typing import Literal
 
 from truerate.audits import AuditResult
 from truerate.estimates.tables import Contradiction
@@ -10,6 +12,7 @@ from truerate.samples import likely_failures
 from truerate.stats import (
     Share,
     Stratum,
+    better_than_chance,
     carried_rate,
     clip,
     contradicts_test,
@@ -18,6 +21,8 @@ from truerate.stats import (
     share,
 )
 from truerate.validation import Agreement
+
+MOST_NO_VERDICTS = Fraction(10, 100)
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,17 @@ class Corrected:
     low: float
     high: float
     contradiction: Contradiction | None
+
+
+def too_many_no_verdicts(no_verdict: float, traces: float) -> bool:
+    return no_verdict > MOST_NO_VERDICTS * traces
+
+
+def why_unusable(test: Agreement) -> Literal["no_verdicts", "chance"] | None:
+    """Why these two numbers can correct no rate, if they cannot."""
+    if too_many_no_verdicts(test.no_verdict, test.failures + test.good):
+        return "no_verdicts"
+    return None if better_than_chance(**effective_counts(test)) else "chance"
 
 
 def corrected_by_test(test: Agreement, flags: Flags) -> Corrected:

@@ -10,12 +10,11 @@ import orjson
 
 from truerate import sql
 from truerate.errors import BadInput, Refused
-from truerate.estimates.correction import Flags
+from truerate.estimates.correction import MOST_NO_VERDICTS, Flags
 from truerate.estimates.descriptions import audit_step, describe_move, source_of
 from truerate.estimates.error_rates import ErrorRates, Traffic
 from truerate.estimates.judged_sample import JudgedSample
 from truerate.estimates.records import (
-    MOST_NO_VERDICTS,
     current_error_rates,
     final_test_for_estimate,
 )

@@ -2,19 +2,35 @@
 
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 from pathlib import Path
 
 from truerate.errors import BadInput
-from truerate.estimates.correction import Corrected, Flags, corrected_by_test, effective_counts
+from truerate.estimates.correction import (
+    Corrected,
+    Flags,
+    corrected_by_test,
+    too_many_no_verdicts,
+    why_unusable,
+)
 from truerate.estimates.descriptions import describe_move, describe_rate
-from truerate.estimates.recorded_rows import Recorded, read_recorded
-from truerate.estimates.records import MOST_NO_VERDICTS
-from truerate.stats import Move, Traits, better_than_chance, design_effect, mix_of, moved_kind
-from truerate.traces import MOST_SKIPPED, Faults, LabelOptions, ReadOptions
+from truerate.estimates.repeated_traces import Repeat, corrected_both_ways
+from truerate.labels import group_names
+from truerate.stats import Move, Traits, design_effect, mix_of, moved_kind
+from truerate.traces import (
+    MOST_SKIPPED,
+    Faults,
+    LabelOptions,
+    ReadOptions,
+    Recorded,
+    Recording,
+    read_recorded,
+)
 from truerate.validation import (
+    MOST_COMPARED,
     Agreement,
     Judged,
     against_the_bars,
@@ -22,11 +38,16 @@ from truerate.validation import (
     few_failures_warning,
     majority,
     measure_agreement,
+    traits_of,
     two_numbers,
 )
 from truerate.values import PassFail
 from truerate.wording import counted, percent
 
+_UNUSABLE = {
+    "no_verdicts": "over 10% of the labelled rows have no verdict",
+    "chance": "the judge cannot be told from chance",
+}
 CAVEAT = (
     "truerate cannot know whether these labels were held out. If the judge was tuned on them, or "
     "its verdicts chose which traces to label, the numbers are too good and the rate is off."
@@ -47,12 +68,14 @@ class Check:
 def check_file(source: str, options: ReadOptions, verdict: LabelOptions) -> Check:
     if options.labels and options.labels.field == verdict.field:
         raise BadInput(f"--label and --verdict both name {verdict.field!r}. They are two fields.")
+    options = options.model_copy(update={"verdicts": verdict})
     with tempfile.TemporaryDirectory() as scratch:
-        read = read_recorded(source, options, verdict, Path(scratch))
+        read = read_recorded(source, options, Path(scratch), MOST_COMPARED)
+    groups = group_names(read.traces)
     judged = [
-        Judged(majority(one.labels), one.verdict, one.group, len(set(one.labels)) > 1)
+        Judged(majority(labels), one.verdict, groups[one.trace_id], len(set(labels)) > 1)
         for one in read.traces
-        if one.labels
+        if (labels := read.labels.get(one.trace_id))
     ]
     notes, skipped = list(read.notes), read.faults.skipped
     if read.faults.cut_off or skipped > MOST_SKIPPED * len(judged):
@@ -63,14 +86,17 @@ def check_file(source: str, options: ReadOptions, verdict: LabelOptions) -> Chec
         agreement = _covering_skipped(agreement, judged, read.faults)
         notes.append("The ranges cover whatever the skipped rows held.")
     notes += filter(None, [few_failures_warning(agreement)])
-    flags = _flags([one for one in read.traces if not one.labels])
-    why = _why_no_rate(agreement, flags)
-    corrected = None if why else corrected_by_test(agreement, flags)
+    unlabelled = [one for one in read.traces if one.trace_id not in read.labels]
+    flags = _flags(unlabelled, groups)
+    why, corrected = _why_no_rate(agreement, flags), None
+    if not why:
+        repeats = _most_repeated(read, unlabelled)
+        notes += filter(None, (repeat.note(flags.sampled) for repeat in repeats))
+        correct = partial(_covering_doubt, agreement, judged, skipped)
+        corrected = corrected_both_ways(correct, flags, [repeat.change for repeat in repeats])
     if corrected and corrected.contradiction:
         corrected, why = None, "no failure rate explains these rows' flags with those two numbers"
-    if corrected and (agreement.ties or skipped):
-        corrected = _covering_doubt(corrected, judged, flags, skipped)
-    if corrected and (moved := _moved(read.traces, corrected, flags)):
+    if corrected and (moved := _moved(read, groups, corrected, flags)):
         corrected = None
         why = (
             f"the mix has moved: {describe_move(moved, 'the labelled rows')}. The judge may err "
@@ -133,9 +159,12 @@ def _too_many_skipped(faults: Faults) -> BadInput:
 
 
 def _covering_doubt(
-    found: Corrected, judged: Sequence[Judged], flags: Flags, skipped: int
+    agreement: Agreement, judged: Sequence[Judged], skipped: int, flags: Flags
 ) -> Corrected:
     """The rate's extremes come when all the ties that share a verdict fall the same way."""
+    found = corrected_by_test(agreement, flags)
+    if not (agreement.ties or skipped):
+        return found
     rows = [*judged, *_unknown_rows(skipped)]
     flags = replace(flags, no_verdict=flags.no_verdict + skipped, sampled=flags.sampled + skipped)
     ways = [found]
@@ -150,26 +179,45 @@ def _covering_doubt(
     return replace(found, low=min(way.low for way in ways), high=max(way.high for way in ways))
 
 
-def _moved(traces: Sequence[Recorded], found: Corrected, flags: Flags) -> Move | None:
+def _most_repeated(read: Recording, unlabelled: Sequence[Recorded]) -> list[Repeat]:
+    labels = defaultdict(set)
+    for one in read.traces:
+        if one.trace_id in read.labels:
+            labels[one.content_hash].add(majority(read.labels[one.trace_id]))
+    copies = defaultdict(list)
+    for one in unlabelled:
+        if one.verdict and one.turns is not None and labels.get(one.content_hash) != {one.verdict}:
+            copies[one.verdict, one.content_hash].append(one)
+    most = {verdict: same for (verdict, _), same in sorted(copies.items(), key=lambda x: len(x[1]))}
+    return [
+        Repeat(verdict, f"at {same[0].where}", len(same))
+        for verdict, same in most.items()
+        if len(same) > 1
+    ]
+
+
+def _moved(
+    read: Recording, groups: Mapping[str, str], found: Corrected, flags: Flags
+) -> Move | None:
     labelled: dict[PassFail | None, list[Traits]] = defaultdict(list)
     flagged: list[Traits] = []
     rest: list[Traits] = []
-    for one in traces:
-        if one.traits and one.labels:
-            labelled[majority(one.labels)].append(one.traits)
-        elif one.traits:
-            (flagged if one.verdict == PassFail.FAIL else rest).append(one.traits)
+    for one in read.traces:
+        if trace := read.sampled.get(one.trace_id):
+            traits = traits_of(trace, groups[one.trace_id])
+            if labels := read.labels.get(one.trace_id):
+                labelled[majority(labels)].append(traits)
+            else:
+                (flagged if one.verdict == PassFail.FAIL else rest).append(traits)
     mix = mix_of(labelled[PassFail.FAIL], labelled[PassFail.PASS], labelled[None])
     ends = found.low, found.high
     return moved_kind(mix, flagged, rest, failure_rates=ends, design_effect=flags.design_effect)
 
 
-def _flags(unlabelled: Sequence[Recorded]) -> Flags:
-    groups = [one.group for one in unlabelled]
-    flagged = Counter(
-        group for group, one in zip(groups, unlabelled, strict=True) if one.verdict == PassFail.FAIL
-    )
-    effect = design_effect((size, flagged.get(group, 0)) for group, size in Counter(groups).items())
+def _flags(unlabelled: Sequence[Recorded], groups: Mapping[str, str]) -> Flags:
+    sizes = Counter(groups[one.trace_id] for one in unlabelled)
+    flagged = Counter(groups[one.trace_id] for one in unlabelled if one.verdict == PassFail.FAIL)
+    effect = design_effect((size, flagged.get(group, 0)) for group, size in sizes.items())
     no_verdict = sum(one.verdict is None for one in unlabelled)
     return Flags(flagged.total(), no_verdict, len(unlabelled), effect)
 
@@ -177,10 +225,6 @@ def _flags(unlabelled: Sequence[Recorded]) -> Flags:
 def _why_no_rate(agreement: Agreement, flags: Flags) -> str | None:
     if not flags.sampled:
         return "every row has a label"
-    if flags.no_verdict > MOST_NO_VERDICTS * flags.sampled:
+    if too_many_no_verdicts(flags.no_verdict, flags.sampled):
         return "over 10% of these rows have no verdict"
-    if agreement.no_verdict > MOST_NO_VERDICTS * (agreement.failures + agreement.good):
-        return "over 10% of the labelled rows have no verdict"
-    if not better_than_chance(**effective_counts(agreement)):
-        return "the judge cannot be told from chance"
-    return None
+    return _UNUSABLE[why] if (why := why_unusable(agreement)) else None

@@ -1,25 +1,26 @@
 """The true failure rate of a sample, corrected for the judge's errors."""
 
 from dataclasses import astuple
-from fractions import Fraction
 from typing import Any
 
 from truerate.audits import AuditResult, record_readings
 from truerate.errors import BadInput, Refused
-from truerate.estimates.correction import Flags, effective_counts, with_sealed_part
+from truerate.estimates.correction import (
+    Flags,
+    too_many_no_verdicts,
+    why_unusable,
+    with_sealed_part,
+)
 from truerate.estimates.error_rates import ErrorRates, Traffic, error_rates_for
 from truerate.estimates.repeated_traces import corrected_both_ways, flags_in_doubt
 from truerate.estimates.tables import ESTIMATES, Estimate
 from truerate.judges import JudgeVersion, Run
 from truerate.project_folder import ProjectFolder
 from truerate.samples import Population, Sample, sample_design_effect, sealed_part
-from truerate.stats import better_than_chance
 from truerate.steps import Advice, advise, step
 from truerate.validation import FinalTest, SampleRun, current_final_test
 from truerate.values import digest, now
 from truerate.wording import listed
-
-MOST_NO_VERDICTS = Fraction(10, 100)
 
 
 def final_test_for_estimate(project: ProjectFolder, judge: str, version: JudgeVersion) -> FinalTest:
@@ -29,8 +30,10 @@ def final_test_for_estimate(project: ProjectFolder, judge: str, version: JudgeVe
         "Improve the judge.",
         step("disagreements", judge=judge, test=True).to("see what it got wrong"),
     )
-    _refuse_many_no_verdicts("its final test", test.no_verdict, test.failures + test.good, improve)
-    if not better_than_chance(**effective_counts(test)):
+    why = why_unusable(test)
+    if why == "no_verdicts":
+        raise _no_verdicts("its final test", test.no_verdict, test.failures + test.good, improve)
+    if why == "chance":
         raise Refused(
             "no_better_than_chance",
             f"In its final test, {judge} flagged {test.caught} of {test.failures} failures and "
@@ -91,9 +94,8 @@ def record_estimate(
         if run.fingerprint != test.fingerprint:
             raise ValueError("a number never mixes judge versions")
         _refuse_other_model(judge, test, run)
-    _refuse_many_no_verdicts(
-        "the sample", run.no_verdict, run.traces, no_verdict_advice(run.run_id)
-    )
+    if too_many_no_verdicts(run.no_verdict, run.traces):
+        raise _no_verdicts("the sample", run.no_verdict, run.traces, no_verdict_advice(run.run_id))
     if not run.traces:
         raise Refused(
             "no_traces",
@@ -177,14 +179,13 @@ def no_verdict_advice(run_id: str | None) -> Advice:
     return advise("", step("sql", query=query).to("see why"))
 
 
-def _refuse_many_no_verdicts(where: str, no_verdict: int, traces: int, advice: Advice) -> None:
-    if no_verdict > MOST_NO_VERDICTS * traces:
-        raise Refused(
-            "too_many_no_verdicts",
-            f"The judge gave no verdict on {no_verdict:,} of the {traces:,} traces in {where}. "
-            f"Over 10%, a rate would rest on guesses. {advice.text}".rstrip(),
-            *advice.steps,
-        )
+def _no_verdicts(where: str, no_verdict: int, traces: int, advice: Advice) -> Refused:
+    return Refused(
+        "too_many_no_verdicts",
+        f"The judge gave no verdict on {no_verdict:,} of the {traces:,} traces in {where}. "
+        f"Over 10%, a rate would rest on guesses. {advice.text}".rstrip(),
+        *advice.steps,
+    )
 
 
 def _refuse_other_model(judge: str, test: FinalTest, run: Run) -> None:

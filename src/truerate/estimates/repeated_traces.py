@@ -5,6 +5,7 @@ No allowance for chance covers it: the judge is seldom wrong on it, but then wro
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 from truerate import sql
 from truerate.estimates.correction import Corrected, Flags
@@ -18,26 +19,34 @@ from truerate.wording import percent
 WORTH_SAYING = 0.05
 
 
-def flags_in_doubt(project: ProjectFolder, judge: str, run: Run) -> list[int]:
-    """The flags gained if the most repeated pass is wrong, and lost if the most repeated flag is.
+class Repeat(NamedTuple):
+    """The most repeated trace with this verdict, of those that no label bears out."""
 
-    The first copy counts like any other trace.
-    """
-    changes = []
-    for verdict, trace_id, copies in project.store.tuples(
-        sql.query("most_repeated"), run_id=run.run_id, mode=run.mode
-    ):
-        changes.append(copies - 1 if verdict == PassFail.PASS else 1 - copies)
-        if copies - 1 >= WORTH_SAYING * run.traces:
-            watcher().note(
-                advise(
-                    f"{percent(copies / run.traces)} of the sample is copies of the trace "
-                    f"{trace_id}. No label bears out its verdict ({verdict}), so the range covers "
-                    "it both ways.",
-                    step("audit", judge=judge).to("narrow it"),
-                )
-            )
-    return changes
+    verdict: PassFail
+    trace_id: str
+    copies: int
+
+    @property
+    def change(self) -> int:
+        """The flags gained if its verdict is wrong. The first copy counts like any other trace."""
+        return self.copies - 1 if self.verdict == PassFail.PASS else 1 - self.copies
+
+    def note(self, traces: float) -> str | None:
+        if self.copies - 1 < WORTH_SAYING * traces:
+            return None
+        return (
+            f"{percent(self.copies / traces)} of the sample is copies of the trace "
+            f"{self.trace_id}. No label bears out its verdict ({self.verdict}), so the range "
+            "covers it both ways."
+        )
+
+
+def flags_in_doubt(project: ProjectFolder, judge: str, run: Run) -> list[int]:
+    rows = project.store.tuples(sql.query("most_repeated"), run_id=run.run_id, mode=run.mode)
+    repeats = list(map(Repeat._make, rows))
+    for note in filter(None, (repeat.note(run.traces) for repeat in repeats)):
+        watcher().note(advise(note, step("audit", judge=judge).to("narrow it")))
+    return [repeat.change for repeat in repeats]
 
 
 def with_flags_changed(flags: Flags, change: float) -> Flags:

@@ -1,7 +1,6 @@
 """Importing traces and labels. Everything is checked before anything is stored."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +23,7 @@ from truerate.traces import (
     Staged,
     plain_name,
     read_source,
+    standing_labels,
 )
 from truerate.wording import counted
 
@@ -131,18 +131,9 @@ def _mapping_to_save(
 def _labels(
     source: str, found: Sequence[FoundLabel], mode: str, options: ImportOptions
 ) -> tuple[list[NewLabel], int]:
-    """Each reviewer's last word on each trace, and on how many the file gives both labels.
-
-    Those are the hard cases, so they are kept as contested, with each row as a vote.
-    """
-    last: dict[tuple[str, str], list[FoundLabel]] = {}
-    for label in sorted(found, key=lambda one: one.time or datetime.min):
-        key = (label.trace_id, label.reviewer or options.reviewer or UNNAMED_REVIEWER)
-        rows = last.setdefault(key, [])
-        if rows and rows[0].time != label.time:
-            rows.clear()
-        rows.append(label)
-    undecided = {key for key, rows in last.items() if len({row.value for row in rows}) > 1}
+    """Each reviewer's last word on each trace, and on how many the file gives both labels."""
+    last = standing_labels(found, options.reviewer or UNNAMED_REVIEWER)
+    undecided = {key for key, rows in last.items() if len(rows) > 1}
     if undecided and not options.skip_bad:
         raise BadInput(
             f"{source} labels the id {min(undecided)[0]!r} both pass and fail, and nothing says "
@@ -163,7 +154,7 @@ def _labels(
             from_file=True,
         )
         for (trace_id, reviewer), rows in last.items()
-        for vote, label in enumerate(rows if (trace_id, reviewer) in undecided else rows[-1:], 1)
+        for vote, label in enumerate(rows, 1)
     ]
     return labels, len(undecided)
 

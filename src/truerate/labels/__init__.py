@@ -6,7 +6,7 @@ from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
     from truerate.labels.blindness import record_shown
-    from truerate.labels.groups import name_groups
+    from truerate.labels.groups import group_names, name_groups
     from truerate.labels.left_over_traces import left_over
     from truerate.labels.members import (
         ClassCounts,

@@ -41,7 +41,7 @@ def _lowest(hits: float, misses: float) -> float:
 
     # On one or two hits Wilson's limit is too high, and holds as little as 84% of the time.
     # Brown, Cai and DasGupta use the one-sided Poisson limit there.
-    return clip(min(wilson, gammaincinv(hits, 2 * TAIL) / total))
+    return clip(min(wilson, float(gammaincinv(hits, 2 * TAIL)) / total))
 
 
 def design_effect(groups: Iterable[tuple[int, int]]) -> float:

@@ -5,32 +5,18 @@ from typing import TYPE_CHECKING
 from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
-    from truerate.traces.faults import MOST_SKIPPED, BadRow, Faults, Mendable
+    from truerate.traces.faults import MOST_SKIPPED, BadRow, Faults
     from truerate.traces.field_values import flat_fields
     from truerate.traces.model import Trace
     from truerate.traces.platforms.steps import STEP_IDS
-    from truerate.traces.readers.field_names import (
-        Record,
-        id_text,
-        path_to,
-        plain_name,
-        value_at,
-        without,
-    )
+    from truerate.traces.readers.field_names import Record, plain_name, without
     from truerate.traces.readers.files.base import RowFile
     from truerate.traces.readers.files.frames import rows_of
     from truerate.traces.readers.files.given_tables import given_table
     from truerate.traces.readers.files.json_values import parse_json
     from truerate.traces.readers.files.sources import is_read_once, open_source
-    from truerate.traces.readers.intake import FoundLabel
-    from truerate.traces.readers.label_words import (
-        LabelWords,
-        UnclearLabel,
-        UnknownWord,
-        is_ticked,
-        word_of,
-    )
-    from truerate.traces.readers.layout import Layout, Layouts
+    from truerate.traces.readers.intake import FoundLabel, standing_labels
+    from truerate.traces.readers.label_words import LabelWords, UnclearLabel, is_ticked
     from truerate.traces.readers.messages import as_text
     from truerate.traces.readers.options import LabelOptions, ReadOptions
     from truerate.traces.readers.reader import (
@@ -40,12 +26,11 @@ if TYPE_CHECKING:
         read_source,
         staged_traces,
     )
+    from truerate.traces.readers.recorded import Recorded, Recording, read_recorded
     from truerate.traces.readers.row_order import NoTimes
-    from truerate.traces.readers.row_traces import build_trace, metadata_group_key, scores_in
     from truerate.traces.readers.sample import DrawnSample, draw_sample
     from truerate.traces.readers.staged_file import StagedFile
     from truerate.traces.readers.times import read_time
-    from truerate.traces.readers.trace_files import TraceFile, no_such_field, open_trace_files
     from truerate.traces.redaction import Redactor
     from truerate.traces.rendering import OWN_TAGS, defuse, plain_text, render_source, render_trace
     from truerate.traces.stored import content_hashes, load_trace, load_traces, no_such_trace

@@ -3,6 +3,7 @@
 import shlex
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from truerate.errors import BadInput
@@ -94,7 +95,12 @@ def _pair(fails: Iterable[str], passes: Iterable[str]) -> dict[str, PassFail]:
 
 
 def word_of(value: Any) -> str:
-    text = (id_text(value) or "").translate(_SKIN_TONES)
+    return _word_in(id_text(value) or "")
+
+
+@lru_cache(maxsize=1024)
+def _word_in(text: str) -> str:
+    text = text.translate(_SKIN_TONES)
     try:
         return id_text(float(text)) or ""
     except ValueError:

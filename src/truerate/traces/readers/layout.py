@@ -29,6 +29,7 @@ class Layout:
     why: Path | None
     reviewer: Path | None
     close_call: Path | None
+    verdict: Path | None
     # The keys that stay with the trace as its fields.
     rest: tuple[str, ...]
     # Labels, reasons and reviewers inside other fields, to be cut out before anything is read.
@@ -103,6 +104,7 @@ def _lay_out(row: Record, options: ReadOptions) -> Layout:
     label = named(labels.field) if labels else None
     why = named(labels.why) if labels else None
     reviewer = (named(labels.reviewer) or usual(names.REVIEWERS)) if labels else None
+    verdict = named(options.verdicts.field) if options.verdicts else None
     close_call = usual(("closecall",)) if labels else None
 
     asked = {part: getattr(options.fields, part) for part in MAPPED}
@@ -131,7 +133,7 @@ def _lay_out(row: Record, options: ReadOptions) -> Layout:
     group, time = found("group", names.GROUPS), found("time", names.TIMES)
 
     parts = (row_id, system, conversation, given, tool_calls, steps, output, context, group, time)
-    parts_of_label = (label, why, reviewer, close_call)
+    parts_of_label = (label, why, reviewer, close_call, verdict)
     whole = (path for path in (*parts, *parts_of_label, *earlier) if path and len(path) == 1)
     taken = {path[0] for path in whole} | {SCORES}
     return Layout(

@@ -26,7 +26,7 @@ class ReadOptions(Frozen):
     labels: LabelOptions | None = None
     # Read ids and labels, and pass over any trace text beside them.
     labels_only: bool = False
-    # Keep rows with no messages as traces, for a file that holds only labels and verdicts.
-    keep_empty: bool = False
+    # Where another tool recorded its judge's verdicts.
+    verdicts: LabelOptions | None = None
     # Fields that a judge sees. Rows of one id that differ in them are two contents.
     judged_fields: tuple[str, ...] = ()

@@ -12,22 +12,13 @@ from truerate.traces.faults import Faults
 from truerate.traces.model import Trace
 from truerate.traces.readers.field_names import plain_name
 from truerate.traces.readers.intake import FoundLabel, Gatherer
-from truerate.traces.readers.options import LabelOptions, ReadOptions
+from truerate.traces.readers.options import ReadOptions
 from truerate.traces.readers.required_fields import check_asked_fields, check_head
 from truerate.traces.readers.row_order import Ranking, Window
 from truerate.traces.readers.staged_file import StagedFile
-from truerate.traces.readers.trace_files import open_trace_files
+from truerate.traces.readers.staging import Stager
+from truerate.traces.readers.trace_files import TraceFile, open_trace_files
 from truerate.wording import counted
-
-__all__ = [
-    "Choice",
-    "FoundLabel",
-    "LabelOptions",
-    "ReadOptions",
-    "Staged",
-    "read_source",
-    "staged_traces",
-]
 
 _MOST_ROWS_HELD = 50_000
 
@@ -78,29 +69,19 @@ def read_source(
     files = open_trace_files(source, options, scratch, faults)
     notes: list[str] = []
     with closing(StagedFile(scratch)) as staged:
-        gatherer = Gatherer(options, staged)
+        gatherer = Stager(options, staged)
         tally = gatherer.tally
         for file in files:
             check_head(file, gatherer, options)
         unread = 0
         if choice.size is None and choice.window is None:
             for file in files:
-                for place, row in file.rows():
-                    gatherer.take(file, place, row)
+                gatherer.take_all(file)
         else:
             ranking = Ranking(files, gatherer, choice.seed, choice.window)
             unread = _take_first(ranking, choice.size, gatherer, staged)
             notes += ranking.notes()
-    for file in files:
-        file.check_unchanged()
-    if files:
-        check_asked_fields(source, gatherer, files)
-        gatherer.words.check_complete(source)
-    if passed_over := sum(file.passed_over for file in files):
-        notes.append(
-            f"Passed over {counted(passed_over, 'row')} with neither a trace nor a person's label, "
-            "such as failed calls and automatic scores."
-        )
+    notes += finish_reading(source, files, gatherer)
     for part in ("input", "output"):
         saved, used = getattr(options.saved, part), tally.fields_used.get(part)
         stood_in = saved and used and plain_name(saved) != plain_name(used)
@@ -124,6 +105,21 @@ def read_source(
         skipped=faults.skipped,
         notes=(*faults.notes(), *notes, *tally.notes()),
     )
+
+
+def finish_reading(source: str, files: list[TraceFile], gatherer: Gatherer) -> list[str]:
+    """Checks what only the whole source can show, and gives notes on it."""
+    for file in files:
+        file.check_unchanged()
+    if files:
+        check_asked_fields(source, gatherer, files)
+        gatherer.words.check_complete(source)
+    if passed_over := sum(file.passed_over for file in files):
+        return [
+            f"Passed over {counted(passed_over, 'row')} with neither a trace nor a person's label, "
+            "such as failed calls and automatic scores."
+        ]
+    return []
 
 
 def _take_first(ranking: Ranking, size: int | None, gatherer: Gatherer, staged: StagedFile) -> int:

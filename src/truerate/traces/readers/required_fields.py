@@ -26,7 +26,7 @@ _MODELS_ANSWER = re.compile(
 def check_head(file: TraceFile, gatherer: Gatherer, options: ReadOptions) -> None:
     """Refuses a file whose traces would be read with their question or their answer missing."""
     rows = [(row, gatherer.notice(row)) for row in file.head()]
-    if options.keep_empty or options.labels_only or not rows:
+    if options.verdicts or options.labels_only or not rows:
         return
     name, present = file.file.name, [key for row, _ in rows for key in row]
     if not _is_named(options, "output", rows):

@@ -80,9 +80,7 @@ def build_trace(row: Record, layout: Layout, time: datetime | None) -> Built:
     if time is None and layout.time and len(layout.time) == 1:
         # A field called `time` may be a duration.
         fields |= {key: row[key] for key in layout.time if row[key] is not None}
-    group = id_text(value_at(row, layout.group)) if layout.group else None
-    if group is None and "metadata" in fields:
-        group = _group_in(fields["metadata"])
+    group = group_of(row, layout)
 
     conversation = Conversation()
     if layout.conversation:
@@ -151,8 +149,11 @@ def metadata_group_key(metadata: Any) -> str | None:
     return next((key for key in metadata if plain_name(str(key)) in names.GROUPS), None)
 
 
-def _group_in(metadata: Any) -> str | None:
-    metadata = parsed_if_json(metadata)
+def group_of(row: Record, layout: Layout) -> str | None:
+    group = id_text(value_at(row, layout.group)) if layout.group else None
+    if group or "metadata" not in layout.rest:
+        return group
+    metadata = parsed_if_json(row["metadata"])
     key = metadata_group_key(metadata)
     return id_text(metadata[key]) if key else None
 

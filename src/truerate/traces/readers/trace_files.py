@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from truerate.errors import BadInput, Incomplete
 from truerate.traces.faults import BadRow, Faults
-from truerate.traces.platforms.base import PLAIN_ROWS, Format
+from truerate.traces.platforms.base import Format
 from truerate.traces.platforms.recognition import format_of
-from truerate.traces.readers.field_names import Record, plain_name
+from truerate.traces.readers.field_names import Record, id_text, path_to, plain_name, value_at
 from truerate.traces.readers.files.base import RowFile
 from truerate.traces.readers.files.sources import open_source
 from truerate.traces.readers.joined_steps import JoinedSteps, join_steps, packed, trace_of_packed
@@ -47,7 +48,7 @@ class TraceFile:
     @property
     def description(self) -> str:
         kind = (self.file.sources[0] if isinstance(self.file, JoinedSteps) else self.file).kind
-        return kind if self.format is PLAIN_ROWS else f"{self.format.name} ({kind})"
+        return f"{self.format.name} ({kind})" if self.format.name else kind
 
     @property
     def count(self) -> int:
@@ -101,7 +102,20 @@ def open_trace_files(
     for found, sources in of_steps.items():
         joined = join_steps(tuple(sources), _packed_steps(sources, found), scratch)
         files.append(TraceFile(joined, replace(found, plain=trace_of_packed)))
+    if "," in (id_name := options.fields.id or options.saved.id or ""):
+        for one in files:
+            one.format = replace(one.format, plain=partial(_with_joined_id, one.format, id_name))
     return files
+
+
+def _with_joined_id(found: Format, name: str, row: Record) -> Record | None:
+    """For the id `system,id`, a row that has both fields gains one of that name."""
+    plain = found.plain(row) if found.plain else row
+    if plain is None:
+        return None
+    paths = (path_to(plain, part.strip()) for part in name.split(","))
+    parts = [(path and id_text(value_at(plain, path))) or "" for path in paths]
+    return {name: ",".join(parts), **plain} if all(parts) else plain
 
 
 def _packed_steps(sources: list[RowFile], found: Format) -> Iterator[tuple[int, int, bytes]]:
@@ -120,6 +134,8 @@ def _expected_names(options: ReadOptions) -> frozenset[str]:
     asked = [getattr(one, part) for one in (options.fields, options.saved) for part in MAPPED]
     if options.labels:
         asked += [options.labels.field, options.labels.why, options.labels.reviewer]
+    if options.verdicts:
+        asked.append(options.verdicts.field)
     return frozenset(plain_name(name) for name in asked if name)
 
 

@@ -1,0 +1,86 @@
+"""Keeping each row as a whole trace, in a staged file."""
+
+from datetime import datetime
+
+from truerate.traces.faults import MAX_TRACE_BYTES, MEGABYTE, BadRow, json_text
+from truerate.traces.model import Trace
+from truerate.traces.readers.field_names import Record, value_at
+from truerate.traces.readers.intake import Gatherer, Row, id_clash
+from truerate.traces.readers.layout import SCORES, Layout
+from truerate.traces.readers.messages import as_text
+from truerate.traces.readers.options import ReadOptions
+from truerate.traces.readers.row_traces import build_trace
+from truerate.traces.readers.staged_file import StagedFile
+from truerate.traces.readers.trace_files import TraceFile
+from truerate.values import digest
+
+
+class Stager(Gatherer):
+    def __init__(self, options: ReadOptions, staged: StagedFile) -> None:
+        super().__init__(options)
+        self._staged = staged
+        self._contents: dict[str, int] = {}
+        self._repeats: dict[str, int] = {}
+
+    def _keep(self, row: Row, trace_id: str | None, labelled: bool) -> str | None:
+        _, _, record, layout = row
+        if layout.has_content:
+            return self._stage(record, layout, self._time(*row))
+        self.tally.no_content += not layout.label and SCORES not in record
+        return trace_id
+
+    def _time(self, file: TraceFile, place: int, row: Record, layout: Layout) -> datetime | None:
+        value = value_at(row, layout.time) if layout.time else None
+        if value is None:
+            return None
+        time = self.clock(file).read(value, place)
+        if time is None and (text := as_text(value).strip()):
+            if self.options.fields.time:
+                raise BadRow("its time is not a date or a timestamp", excerpt=text[:80])
+            self.tally.unread_times += 1
+        return time
+
+    def _stage(self, row: Record, layout: Layout, time: datetime | None) -> str | None:
+        trace, has_media = build_trace(row, layout, time)
+        if not _has_content(trace):
+            self.tally.no_content += 1
+            return trace.id or None
+        self._require_id(trace.id)
+        trace = self._redactor.trace(trace)
+        stored = trace.to_row()
+        size = len(stored["content"]) + len(stored["fields"])
+        if size > MAX_TRACE_BYTES:
+            raise BadRow(f"its trace is over the limit of {MAX_TRACE_BYTES // MEGABYTE} MB of text")
+        if not trace.id:
+            stored["trace_id"] = self._made_id(trace, stored["content_hash"])
+        elif self._is_duplicate(trace, stored["content_hash"]):
+            self.tally.duplicates += 1
+            return trace.id
+        self.tally.with_media += has_media
+        self.tally.no_input += len(trace.messages) == 1 and trace.messages[0].role != "user"
+        self._staged.add(stored, size)
+        return str(stored["trace_id"])
+
+    def _made_id(self, trace: Trace, content_hash: str) -> str:
+        """Fields play no part, so that adding a column to the file keeps every id."""
+        self.tally.made_ids += 1
+        base = f"t-{digest(content_hash, trace.group, trace.time)[:16]}"
+        count = self._repeats[base] = self._repeats.get(base, 0) + 1
+        return base if count == 1 else f"{base}-{count}"
+
+    def _is_duplicate(self, trace: Trace, content_hash: str) -> bool:
+        if self.options.judged_fields:
+            content_hash += json_text([trace.field_value(f) for f in self.options.judged_fields])
+        earlier = self._contents.get(trace.id)
+        if earlier is None:
+            self._contents[trace.id] = hash(content_hash)
+        elif earlier != hash(content_hash):
+            raise id_clash(trace.id, "other content")
+        return earlier is not None
+
+
+def _has_content(trace: Trace) -> bool:
+    for message in trace.messages:
+        if message.role != "system" and (message.tool_calls or message.text.strip()):
+            return True
+    return False
