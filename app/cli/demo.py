@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from truerate.app.api import named_once, run_demo
+from truerate.app import api
 from truerate.app.cli.shell import answer, invocation, say
 from truerate.steps import Line
 
@@ -26,8 +26,8 @@ def demo(
     ] = None,
 ) -> None:
     """Run the whole method on generated conversations whose truth is known. It needs no key."""
-    folder = named_once("folder", folder, invocation.get().named_dir)
-    found = run_demo(folder, model=model, api_base=api_base, tell=_tell)
+    folder = api.named_once("folder", folder, invocation.get().named_dir)
+    found = api.run_demo(folder, model=model, api_base=api_base, tell=_tell)
     folder = folder or Path(found.project.name)
     # After `make demo`, the command is in a virtual environment that is not on the PATH.
     beside = os.path.relpath(Path(sys.executable).with_name("truerate"))
