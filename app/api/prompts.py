@@ -77,7 +77,7 @@ class PromptMethods(ProjectBase):
         project = self._open()
         judge = project.judge_name(judge)
         version = current_version(project, judge)
-        if not project.judge(judge).paste:
+        if not version.needs_a_person:
             raise BadInput(
                 f"{judge} calls its model itself. To use a chat assistant instead, set "
                 f"paste = true under [judges.{judge}] in truerate.toml."

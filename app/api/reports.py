@@ -50,7 +50,7 @@ class JudgeState(Advised):
         return cls.read_from(
             status,
             mode=status.members.mode,
-            model=status.version.model,
+            model=status.version.name,
             fingerprint=status.version.fingerprint,
             state=status.validation.state,
             changed=status.validation.changed,
@@ -132,7 +132,7 @@ def _statuses(project: ProjectFolder, judge: str | None) -> list[JudgeStatus]:
 
 
 def _describe(status: JudgeStatus) -> Iterator[Line]:
-    model = describe_model(status.version.model, status.version.model_version)
+    model = describe_model(status.version.name, status.version.model_version)
     state = describe_outcome(status.validation.state, status.validation.final_test)
     yield f"{status.judge}: {state}"
     yield f"  Model: {model}"

@@ -74,8 +74,9 @@ def init(
         status = judge_status(opened, judge)
     lines: list[Line] = [
         f"Added the judge {judge} to {root / opened.settings_path.name}.",
-        f"Its prompt is {root / opened.judge(judge).prompt}.",
     ]
+    if prompt_name := opened.judge(judge).prompt:
+        lines.append(f"Its prompt is {root / prompt_name}.")
     if not status.version.is_pinned:
         lines.append(
             f"{model} has no date in its name. Before the final test, name a dated model in "
