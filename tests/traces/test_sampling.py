@@ -165,7 +165,8 @@ def test_a_bucket_gives_the_sample_that_the_same_files_give_on_disk(tmp_path, dr
         put("app/_SUCCESS", b"done")
         for source in ("s3://logs/app", "s3://logs/app/*/*.jsonl*", "s3://logs/**/?.json*"):
             assert draw(source, 20)[1] == draw(local, 20)[1]
-        assert draw("s3://logs/app/1/a.jsonl", None)[0].size == 30
+        for source in ("s3://logs/app/1/a.jsonl", "s3://logs/app/[!2]/*.jsonl*"):
+            assert draw(source, None)[0].size == 30
         assert draw("s3://logs/tomorrow/*.jsonl", 20)[0].size == 0
         with pytest.raises(TruerateError, match="s3://typo"):
             draw("s3://typo/app/*.jsonl", 20)

@@ -64,7 +64,7 @@ def _holds_data(parts: tuple[str, ...]) -> bool:
 
 
 def _from_s3(source: str, scratch: Path) -> dict[str, Path]:
-    import pyarrow as pa
+    from fsspec.utils import glob_translate
     from pyarrow import fs
 
     # Arrow takes its options after a question mark: ?endpoint_override=...&region=...
@@ -83,10 +83,11 @@ def _from_s3(source: str, scratch: Path) -> dict[str, Path]:
         if not wildcard and bucket.get_file_info(base).is_file:
             names = [base]
         else:
+            # fsspec's own glob makes a request for each folder, and passes over one that fails.
             selector = fs.FileSelector(base, recursive=True, allow_not_found=True)
             listed = [info.path for info in bucket.get_file_info(selector) if info.is_file]
             if wildcard:
-                names = list(filter(_glob_pattern(pattern).fullmatch, listed))
+                names = list(filter(re.compile(glob_translate(pattern)).match, listed))
             else:
                 names = [n for n in listed if _holds_data(PurePosixPath(n).relative_to(base).parts)]
         if not names and bucket.get_file_info(base.partition("/")[0]).type == fs.FileType.NotFound:
@@ -96,7 +97,7 @@ def _from_s3(source: str, scratch: Path) -> dict[str, Path]:
         for name, copy in copies.items():
             with bucket.open_input_stream(name, compression=None) as remote, copy.open("wb") as to:
                 shutil.copyfileobj(remote, to, 8 << 20)
-    except (pa.ArrowInvalid, FileNotFoundError) as error:
+    except (ValueError, FileNotFoundError) as error:
         raise BadInput(f"Cannot read s3://{pattern}: {error}. Check the address.") from None
     except OSError as error:
         raise Incomplete(
@@ -104,17 +105,6 @@ def _from_s3(source: str, scratch: Path) -> dict[str, Path]:
             "then run the command again."
         ) from None
     return {f"s3://{name}": copy for name, copy in copies.items()}
-
-
-def _glob_pattern(pattern: str) -> re.Pattern[str]:
-    meanings = {"**/": "(.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
-    parts = re.split(r"(\*\*/?|[*?]|\[[\w-]+\])", pattern)
-    return re.compile(
-        "".join(
-            meanings.get(part, part) if index % 2 else re.escape(part)
-            for index, part in enumerate(parts)
-        )
-    )
 
 
 def _row_file(path: Path, name: str, faults: Faults, expected: frozenset[str]) -> RowFile:
