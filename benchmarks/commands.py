@@ -23,7 +23,8 @@ from benchmarks import studio
 from benchmarks.timing import TRUERATE, timed
 from truerate.demo import demo_project as demo
 from truerate.demo.conversations import generate_conversations
-from truerate.projects import SCHEMA, open_project
+from truerate.projects import open_project
+from truerate.projects.schema import SCHEMA
 from truerate.settings import edit_settings
 from truerate.values import now
 

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import duckdb
 
-from truerate.projects import SCHEMA
+from truerate.projects.schema import SCHEMA
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 

@@ -1,26 +1,33 @@
 """What `truerate serve` does: run a project's deployments, and watch its files, until stopped."""
 
 import asyncio
-import os
 import secrets
 import signal
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import copy_context
 from pathlib import Path
+from threading import Event, current_thread, main_thread
 from uuid import UUID
 
 from filelock import Timeout
 from prefect import get_client
 from prefect.runner import Runner
+from prefect.settings import temporary_settings
 
 from truerate.arguments import not_with
 from truerate.deployments.registration import announce_change, register
+from truerate.deployments.server import (
+    Listening,
+    configured_server,
+    own_server,
+    prefect_home,
+    server_is_configured,
+)
 from truerate.errors import Refused
 from truerate.files import read_text
-from truerate.flows.dag import prefect_home
-from truerate.flows.deployed import SERVING_VARIABLE
-from truerate.flows.server import Listening, prefect_server, server_is_configured
 from truerate.monitors import Saves, next_run, refuse_missing_store
 from truerate.project_folder import ProjectFolder
 from truerate.values import now
@@ -29,13 +36,14 @@ from truerate.watching import watcher
 DEFAULT_PORT = 4200
 POLL_FILES_SECONDS = 0.25
 POLL_SERVER_SECONDS = 2
+RUN_LOGGING = Path(__file__).with_name("serve-logging.yml")
 
 
 def serve(project: ProjectFolder, port: int | None = None) -> None:
     """Run until a signal stops it. `port` is for its own server, when none is configured."""
     refuse_missing_store(project)
-    home, own_server = prefect_home(project), not server_is_configured()
-    not_with("a Prefect server configured", not own_server, port=port)
+    home, its_own = prefect_home(project), not server_is_configured()
+    not_with("a Prefect server configured", not its_own, port=port)
     port = DEFAULT_PORT if port is None else port
     try:
         held = project.store.lock("serve").acquire(blocking=False)
@@ -43,16 +51,41 @@ def serve(project: ProjectFolder, port: int | None = None) -> None:
         raise Refused(
             "already_serving", f"`truerate serve` is already running for {project.root}."
         ) from None
-    listening = Listening(port, _login(home / "login")) if own_server else None
-    with held, prefect_server(home, listening):
-        if own_server:
-            address = os.environ["PREFECT_API_URL"].removesuffix("/api")
+    server = (
+        own_server(home, Listening(port, _login(home / "login")))
+        if its_own
+        else configured_server()
+    )
+    with held, _stopped_by_signals() as stopping, server as address:
+        if address:
             watcher().note(
                 f"Prefect's UI: {address}  (its password is the line in {home / 'login'})"
             )
         if not project.settings.monitors:
             watcher().note("truerate.toml has no [monitors.ID] table yet, so nothing is scheduled.")
-        asyncio.run(run_until_stopped(project))
+        # In a thread of its own, since the caller's may already be running an event loop.
+        with (
+            temporary_settings({"logging.config_path": RUN_LOGGING}),
+            ThreadPoolExecutor(1) as thread,
+        ):
+            thread.submit(copy_context().run, asyncio.run, _run_until(stopping, project)).result()
+
+
+@contextmanager
+def _stopped_by_signals() -> Iterator[Event]:
+    stopping, numbers = Event(), [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
+        numbers.append(signal.SIGHUP)
+    before = {
+        number: signal.signal(number, lambda *_: stopping.set())
+        for number in numbers
+        if current_thread() is main_thread()
+    }
+    try:
+        yield stopping
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
 
 
 def _login(path: Path) -> str:
@@ -64,25 +97,19 @@ def _login(path: Path) -> str:
     return read_text(path).strip()
 
 
-async def run_until_stopped(project: ProjectFolder) -> None:
-    os.environ |= {SERVING_VARIABLE: "1", "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL"}
+async def _run_until(stopping: Event, project: ProjectFolder) -> None:
     runner = Runner("truerate", query_seconds=POLL_SERVER_SECONDS, prefetch_seconds=3)
     saves = Saves(project)
     await _start_monitors(project, await register(runner, project))
     running = asyncio.create_task(runner.start())
     while not (runner.started or running.done()):
         await asyncio.sleep(0.05)
-    stopping = asyncio.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
-            asyncio.get_running_loop().add_signal_handler(number, stopping.set)
     watcher().note("Watching truerate.toml and the prompts. Ctrl-C stops everything.")
     try:
         _announce(project, saves.untuned())
         while not (stopping.is_set() or running.done()):
             await _act_on_save(runner, saves)
-            with suppress(TimeoutError):
-                await asyncio.wait_for(stopping.wait(), POLL_FILES_SECONDS)
+            await asyncio.sleep(POLL_FILES_SECONDS)
     finally:
         if runner.started:
             await runner.astop()

@@ -1,42 +1,49 @@
 """Choosing traces for people to label, with the judge's help."""
 
+from pathlib import Path
+
 from truerate.audits import Audit, check_budget
-from truerate.flows.dag import dag
 from truerate.judges import Limits, Run, current_version
 from truerate.projects import open_project
 from truerate.samples import DEFAULT_SAMPLE_SIZE
-from truerate.tasks.auditing import draw_audit, find_judged_sample, judge_sample
+from truerate.tasks.auditing import draw_audit, find_judged_sample, judge_for_audit
 from truerate.tasks.estimation import draw_sample
+from truerate.tasks.options import flow
 
 DEFAULT_LABELS = 100
 
 
-@dag
+@flow
 def audit(
-    project_dir: str,
-    judge: str,
+    project_dir: str | Path,
+    judge: str | None = None,
     labels: int = DEFAULT_LABELS,
-    traces: str | None = None,
+    traces: str | Path | None = None,
     size: int = DEFAULT_SAMPLE_SIZE,
     limits: Limits | None = None,
 ) -> Audit:
     """Draw the traces whose labels say most, from new traces or the last judged sample."""
     check_budget(labels)
     project = open_project(project_dir)
+    judge = project.judge_name(judge)
     version = current_version(project, judge)
     if traces is None:
         sample, verdicts = find_judged_sample(project, judge, version)
     else:
         sample = draw_sample(project, judge, traces, size)
-        verdicts = judge_sample(project, judge, version, sample, limits)
+        verdicts = judge_for_audit(project, judge, version, sample, limits)
     return draw_audit(project, judge, sample, verdicts, labels)
 
 
-@dag
+@flow
 def find_suspects(
-    project_dir: str, judge: str, size: int = DEFAULT_SAMPLE_SIZE, limits: Limits | None = None
+    project_dir: str | Path,
+    judge: str | None = None,
+    size: int = DEFAULT_SAMPLE_SIZE,
+    limits: Limits | None = None,
 ) -> Run:
     """Judge the project's unlabelled traces, so that the suspects queue can offer the flagged."""
     project = open_project(project_dir)
+    judge = project.judge_name(judge)
     version = current_version(project, judge)
-    return judge_sample(project, judge, version, draw_sample(project, judge, None, size), limits)
+    return judge_for_audit(project, judge, version, draw_sample(project, judge, None, size), limits)

@@ -1,27 +1,25 @@
 """The Prefect flows that deployments name. `truerate serve` and workers run the same two."""
 
-import os
-import sys
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
-from prefect import flow, get_run_logger
+from prefect import get_run_logger
 from prefect.runtime import flow_run
 
 from truerate.errors import TruerateError
 from truerate.flows import monitoring, revalidation
-from truerate.flows.dag import using_prefect
-from truerate.flows.server import keep_causes_out_of_logs
 from truerate.steps import Line
+from truerate.tasks.options import flow
 from truerate.values import now
 from truerate.watching import Watcher, watched_by
 
-# Set by `truerate serve`, whose terminal shows truerate's own lines and none of Prefect's.
-SERVING_VARIABLE = "TRUERATE_SERVING"
+# `truerate serve` shows this logger on its terminal, and none of Prefect's.
+_served = logging.getLogger("truerate.served")
 
 
-@flow(name="truerate-monitor", persist_result=False)
+@flow(name="truerate-monitor")
 def monitor(project_dir: str, name: str | None = None) -> None:
     """Sample the newest window and any that were missed, store the rates, and raise alerts."""
     # Prefect's time is of its own class, which the store cannot name a sample by.
@@ -31,7 +29,7 @@ def monitor(project_dir: str, name: str | None = None) -> None:
         monitoring.monitor.fn(project_dir, name, max(due.replace(tzinfo=None), now()))
 
 
-@flow(name="truerate-revalidate", persist_result=False)
+@flow(name="truerate-revalidate")
 def revalidate(project_dir: str, judge: str) -> None:
     """Run a tuning round if the judge has changed, and compare it with the last."""
     with _unattended():
@@ -48,20 +46,18 @@ class _Log(Watcher):
 
 
 def _show(text: str) -> None:
-    if os.environ.get(SERVING_VARIABLE):
-        print(f"{now():%Y-%m-%d %H:%M:%S} UTC  {text}", file=sys.stderr, flush=True)
+    _served.info(f"{now():%Y-%m-%d %H:%M:%S} UTC  {text}")
 
 
 @contextmanager
 def _unattended() -> Iterator[None]:
-    keep_causes_out_of_logs()
     try:
-        with using_prefect(), watched_by(_Log()):
+        with watched_by(_Log()):
             yield
     except TruerateError as stop:
         # A service's output is kept in logs, where an excerpt of a trace does not belong.
         _show(f"Stopped: {stop}" + (" Run it by hand to see more." if stop.excerpt else ""))
         raise
-    except Exception as error:
-        _show(f"The run crashed with {type(error).__name__}. Prefect's UI has its log.")
+    except Exception:
+        _show("The run crashed. Prefect's UI has its log.")
         raise

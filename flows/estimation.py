@@ -1,26 +1,28 @@
 """The true failure rate: from a tested judge, or from labels onwards."""
 
+from pathlib import Path
+
 from truerate.estimates import Estimate
-from truerate.flows.dag import dag
 from truerate.flows.validation import validate
 from truerate.judges import Limits, current_version
 from truerate.projects import open_project
 from truerate.samples import DEFAULT_SAMPLE_SIZE, check_source
-from truerate.tasks.estimation import check_final_test, correct_rate, draw_sample
-from truerate.tasks.judging import judge_sample
+from truerate.tasks.estimation import check_final_test, correct_rate, draw_sample, judge_sample
+from truerate.tasks.options import flow
 from truerate.validation import refuse_failed_test
 
 
-@dag
+@flow
 def estimate(
-    project_dir: str,
-    judge: str,
-    traces: str | None = None,
+    project_dir: str | Path,
+    judge: str | None = None,
+    traces: str | Path | None = None,
     size: int = DEFAULT_SAMPLE_SIZE,
     limits: Limits | None = None,
 ) -> Estimate:
     """Judge a random sample, and correct its rate with the final test's numbers."""
     project = open_project(project_dir)
+    judge = project.judge_name(judge)
     version = current_version(project, judge)
     test = check_final_test(project, judge, version)
     sample = draw_sample(project, judge, traces, size)
@@ -28,19 +30,21 @@ def estimate(
     return correct_rate(project, judge, test, sample, verdicts)
 
 
-@dag
+@flow
 def validate_and_estimate(
-    project_dir: str,
-    judge: str,
-    traces: str | None = None,
+    project_dir: str | Path,
+    judge: str | None = None,
+    traces: str | Path | None = None,
     size: int = DEFAULT_SAMPLE_SIZE,
     confirmed: bool = False,
     below_minimum: bool = False,
     limits: Limits | None = None,
 ) -> Estimate:
     """The whole method. It stops wherever a person must decide, and a second run carries on."""
+    project = open_project(project_dir)
+    judge = project.judge_name(judge)
     if traces is not None:
-        check_source(open_project(project_dir), traces)
+        check_source(project, str(traces))
     test = validate(project_dir, judge, confirmed, below_minimum, limits)
     if not below_minimum:
         refuse_failed_test(judge, test)

@@ -1,17 +1,21 @@
 """After a judge is edited: a tuning round, set beside the last. It never runs a final test."""
 
-from truerate.flows.dag import dag
+from pathlib import Path
+
 from truerate.flows.validation import tune
 from truerate.monitors import needs_round, refuse_missing_store, within_daily_cap
 from truerate.projects import open_project
+from truerate.tasks.options import flow
 from truerate.tasks.revalidation import compare_with_last_round
 from truerate.validation import Round
 from truerate.watching import watcher
 
 
-@dag
-def revalidate(project_dir: str, judge: str) -> Round | None:
+@flow
+def revalidate(project_dir: str | Path, judge: str | None = None) -> Round | None:
+    """Run a tuning round if the judge has changed, and compare it with the last."""
     project = open_project(project_dir)
+    judge = project.judge_name(judge)
     refuse_missing_store(project)
     with project.store.lock("on-save"):
         # Events can arrive together and out of order, so the files decide, as they are by now.

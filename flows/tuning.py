@@ -1,9 +1,11 @@
 """Trying things on the tuning split. Each begins with a round, which is free when it is cached."""
 
-from truerate.flows.dag import dag
+from pathlib import Path
+
 from truerate.flows.validation import tune
 from truerate.judges import Limits
 from truerate.projects import open_project
+from truerate.tasks.options import flow
 from truerate.tasks.tuning import (
     compare_runs,
     count_flips,
@@ -16,9 +18,9 @@ from truerate.tasks.tuning import (
 from truerate.validation import Comparison, Entrant, Flips, Round, Suggestion, round_entrant
 
 
-@dag
+@flow
 def tune_and_repeat(
-    project_dir: str, judge: str, repeats: int, limits: Limits | None = None
+    project_dir: str | Path, judge: str | None, repeats: int, limits: Limits | None = None
 ) -> tuple[Round, Flips]:
     """Ask about the tuning traces again, past the cache, and count the verdicts that flip."""
     tuned, project = tune(project_dir, judge, limits), open_project(project_dir)
@@ -26,10 +28,10 @@ def tune_and_repeat(
     return tuned, count_flips(project, tuned, verdicts)
 
 
-@dag
+@flow
 def compare_model(
-    project_dir: str,
-    judge: str,
+    project_dir: str | Path,
+    judge: str | None,
     model: str,
     api_base: str | None = None,
     limits: Limits | None = None,
@@ -42,10 +44,10 @@ def compare_model(
     )
 
 
-@dag
+@flow
 def suggest(
-    project_dir: str,
-    judge: str,
+    project_dir: str | Path,
+    judge: str | None = None,
     model: str | None = None,
     api_base: str | None = None,
     limits: Limits | None = None,

@@ -2,18 +2,18 @@
 
 import re
 
+from prefect.artifacts import create_markdown_artifact
+
 from truerate.estimates import Basis, Estimate, rate_or_unknown, unchecked
-from truerate.tasks.stage import on_prefect
+from truerate.tasks.options import in_prefect_run
 from truerate.validation import describe_outcome
 from truerate.wording import percent
 
 
 def show_estimate(estimate: Estimate) -> None:
     """Estimates of one judge share a key, so the UI lists them as one history."""
-    if not on_prefect.get():
+    if not in_prefect_run():
         return
-    from prefect.artifacts import create_markdown_artifact
-
     rate = rate_or_unknown(estimate)
     rows = {
         "True failure rate": rate,

@@ -3,17 +3,19 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
-from contextvars import copy_context
 from dataclasses import replace
 from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
+from prefect.settings import get_current_settings
+
 from truerate.errors import BadInput, Incomplete
 from truerate.judges import Limits, call_options
 from truerate.models import CallOptions, Cluster, Endpoint, Outcome, Request, send_chunk
 from truerate.project_folder import ProjectFolder
-from truerate.tasks.stage import on_prefect, stage
+from truerate.tasks.options import in_prefect_run, task
+from truerate.tasks.prefect_internals import context_without_task_run
 
 CONNECT_SECONDS = 5
 # A cluster that scales from zero needs time for its first worker.
@@ -22,14 +24,19 @@ WORKER_SECONDS = 300
 
 @contextmanager
 def calling(project: ProjectFolder, judge: str, limits: Limits | None) -> Iterator[CallOptions]:
-    """The options for a stage's calls. A cluster is reached only if a call must be made."""
+    """The options for a task's calls. A cluster is reached only if a call must be made."""
     options = call_options(project, judge, limits)
     address = project.settings.project.dask_scheduler
     with ExitStack() as stack:
         yield replace(options, cluster=partial(_connect, address, stack)) if address else options
 
 
+@task
 def judge_chunk(endpoint: Endpoint, requests: list[Request]) -> list[Outcome]:
+    return _send(endpoint, requests)
+
+
+def _send(endpoint: Endpoint, requests: list[Request]) -> list[Outcome]:
     from distributed import secede
 
     # A chunk mostly waits on the model, so it gives its worker's thread to the next.
@@ -38,8 +45,6 @@ def judge_chunk(endpoint: Endpoint, requests: list[Request]) -> list[Outcome]:
 
 
 def _connect(address: str, stack: ExitStack) -> Cluster:
-    from prefect.context import TaskRunContext
-
     try:
         from prefect_dask.client import PrefectDaskClient
     except ImportError:
@@ -62,12 +67,11 @@ def _connect(address: str, stack: ExitStack) -> Cluster:
             "project.dask_scheduler out of truerate.toml, then run the same command again."
         ) from None
     executor = client.get_executor(pure=False)
-    recorded = on_prefect.get() and _workers_can_reach_prefect(address)
-    chunk: Callable[..., Any] = stage(judge_chunk).task if recorded else judge_chunk
+    recorded = in_prefect_run() and _workers_can_reach_prefect(address)
+    chunk: Callable[..., Any] = judge_chunk if recorded else _send
     # Chunks are submitted from another thread, and Prefect finds their flow run in the context.
-    # The stage's own run is left out, or its parameters would be sent along with every chunk.
-    context = copy_context()
-    context.run(TaskRunContext.__var__.set, None)  # type: ignore[arg-type]
+    # The task's own run is left out, or its parameters would be sent along with every chunk.
+    context = context_without_task_run()
 
     def submit(endpoint: Endpoint, requests: list[Request]) -> Future[list[Outcome]]:
         future: Future[list[Outcome]] = context.run(executor.submit, chunk, endpoint, requests)
@@ -77,8 +81,6 @@ def _connect(address: str, stack: ExitStack) -> Cluster:
 
 
 def _workers_can_reach_prefect(scheduler: str) -> bool:
-    from prefect.settings import get_current_settings
-
     return _is_local(scheduler) or not _is_local(get_current_settings().api.url or "localhost")
 
 

@@ -1,30 +1,49 @@
-"""The stages that turn production traces into a corrected rate."""
+"""The tasks that turn production traces into a corrected rate."""
+
+from pathlib import Path
 
 from truerate.estimates import Estimate
 from truerate.estimates import records as estimates
-from truerate.judges import Run
+from truerate.judges import JudgeVersion, Limits, Run
 from truerate.project_folder import ProjectFolder
 from truerate.samples import Sample
 from truerate.samples import drawing as samples
 from truerate.tasks.artifacts import show_estimate
-from truerate.tasks.stage import stage
+from truerate.tasks.cluster import calling
+from truerate.tasks.options import task
 from truerate.validation import FinalTest
 
-check_final_test = stage(estimates.final_test_for_estimate)
+
+@task
+def check_final_test(project: ProjectFolder, judge: str, version: JudgeVersion) -> FinalTest:
+    return estimates.final_test_for_estimate(project, judge, version)
 
 
-@stage
-def draw_sample(project: ProjectFolder, judge: str, source: str | None, size: int) -> Sample:
+@task
+def draw_sample(project: ProjectFolder, judge: str, source: str | Path | None, size: int) -> Sample:
     mode = project.judge(judge).mode
     if source is None:
         sample = samples.sample_unlabelled(project, mode, size)
     else:
-        sample = samples.sample_source(project, [mode], source, size)
+        sample = samples.sample_source(project, [mode], str(source), size)
     estimates.refuse_empty_sample(sample, judge)
     return sample
 
 
-@stage
+@task
+def judge_sample(
+    project: ProjectFolder,
+    judge: str,
+    version: JudgeVersion,
+    test: FinalTest,
+    sample: Sample,
+    limits: Limits | None,
+) -> Run:
+    with calling(project, judge, limits) as options:
+        return samples.judge_sample(project, judge, version, sample, options, test.reported_models)
+
+
+@task
 def correct_rate(
     project: ProjectFolder, judge: str, test: FinalTest, sample: Sample, run: Run
 ) -> Estimate:

@@ -1,106 +1,62 @@
-"""The stages of a monitor's run."""
+"""The tasks of a monitor's run."""
 
+from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
-from truerate.errors import BadInput, Incomplete, Refused
-from truerate.estimates import record_estimate
-from truerate.judges import Limits, Run
-from truerate.monitors import (
-    Alert,
-    Channel,
-    Watched,
-    Window,
-    WindowResult,
-    alerts,
-    pinning,
-    post_to_webhook,
-    send_alerts,
-    sources,
-    stops,
-    webhook_is_set,
-)
-from truerate.monitors import drift_checks as drift
-from truerate.monitors import windows as monitors
+from prefect.events import emit_event
+
+from truerate.exchange import export_views
+from truerate.judges import Limits
+from truerate.monitors import Alert, Due, Monitoring, Watched, WindowResult, announce
 from truerate.project_folder import ProjectFolder
-from truerate.projects import SCHEMA, open_project
-from truerate.samples import Sample
-from truerate.settings import Settings
-from truerate.store import store_exists
+from truerate.projects import open_or_alert
 from truerate.tasks.artifacts import show_estimate
 from truerate.tasks.cluster import calling
-from truerate.tasks.stage import on_prefect, stage
-from truerate.watching import watcher
-
-choose_version = stage(pinning.watched_version)
-sample_window = stage(sources.sample_window)
-check_windows = stage(alerts.check_windows)
+from truerate.tasks.options import in_prefect_run, task
 
 
-def open_or_alert(project_dir: str | Path) -> ProjectFolder:
-    """Nobody is there to read the error of a scheduled run whose settings have a mistake."""
-    try:
-        project = open_project(project_dir)
-    except BadInput as error:
-        # Alerts need only the store, which can be found when the settings cannot be read.
-        unread = ProjectFolder(project_dir, SCHEMA, Settings())
-        if store_exists(unread.data_dir):
-            stops.record_settings(unread, error)
-            announce_alerts(unread)
-        raise
-    stops.record_settings(project, None)
-    return project
+@task
+def read_settings(project_dir: str | Path) -> ProjectFolder:
+    return open_or_alert(project_dir, _emit if in_prefect_run() else None)
 
 
-@stage
-def record_window(
-    project: ProjectFolder,
-    name: str,
-    watched: Watched,
-    window: Window,
-    sample: Sample,
-    run: Run | None,
-) -> WindowResult:
-    estimate = None
-    if run is not None:
-        try:
-            estimate = record_estimate(project, watched.judge, watched.test, sample, run)
-        except Refused as refusal:
-            # Asking again would change nothing, so that is the window's result.
-            if refusal.code != "too_many_no_verdicts":
-                raise
-        else:
-            show_estimate(estimate)
-    return monitors.record_window(project, name, watched, window, sample, run, estimate)
+@task
+def choose_versions(run: Monitoring) -> list[Watched]:
+    return run.choose_versions()
 
 
-@stage
+@task
+def measure_windows(run: Monitoring, due: Due, limits: Limits | None) -> list[WindowResult]:
+    return run.measure(due, partial(calling, run.project, limits=limits), show_estimate)
+
+
+@task
+def check_windows(run: Monitoring, versions: Sequence[Watched]) -> None:
+    run.check_windows(versions)
+
+
+@task
 def check_drift(
-    project: ProjectFolder, name: str, watched: Watched, limits: Limits | None, moment: datetime
+    run: Monitoring, versions: Sequence[Watched], moment: datetime | None, limits: Limits | None
 ) -> None:
-    if size := project.settings.monitors[name].drift_traces:
-        with calling(project, watched.judge, limits) as options:
-            drift.check_drift(project, watched, size, options, moment)
+    run.check_drift(versions, moment, partial(calling, run.project, limits=limits))
 
 
-@stage
-def announce_alerts(project: ProjectFolder) -> None:
-    if on_prefect.get():
-        send_alerts(project, Channel.PREFECT_EVENT, _emit)
-    if webhook_is_set():
-        try:
-            send_alerts(project, Channel.WEBHOOK, lambda alert: _post(project, alert))
-        except Incomplete as failure:
-            watcher().note(str(failure))
+@task
+def announce_alerts(run: Monitoring) -> None:
+    run.stops.record(run.judges)
+    announce(run.project, _emit if in_prefect_run() else None)
 
 
-def _post(project: ProjectFolder, alert: Alert) -> None:
-    post_to_webhook(f"truerate ({project.root.name}): {alert.message}")
+@task
+def refresh_export(run: Monitoring) -> None:
+    if target := run.settings.export:
+        export_views(run.project, run.project.root / target)
 
 
 def _emit(alert: Alert) -> None:
-    from prefect.events import emit_event
-
     about = ".".join(name for name in (alert.monitor, alert.judge) if name) or "settings"
     emit_event(
         f"truerate.alert.{alert.kind.replace('_', '-')}",

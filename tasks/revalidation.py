@@ -1,9 +1,9 @@
-"""The stage that says how an edit changed a judge."""
+"""The task that says how an edit changed a judge."""
 
 from dataclasses import replace
 
 from truerate.project_folder import ProjectFolder
-from truerate.tasks.stage import stage
+from truerate.tasks.options import task
 from truerate.validation import (
     Round,
     against_the_bars,
@@ -15,7 +15,7 @@ from truerate.validation import (
 from truerate.watching import watcher
 
 
-@stage
+@task
 def compare_with_last_round(project: ProjectFolder, tuned: Round) -> None:
     lines = list(two_numbers(tuned))
     last = chosen_round(project, tuned.judge, max(tuned.number - 1, 1))

@@ -7,6 +7,7 @@ from inspect import isfunction
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
+from truerate import deployments
 from truerate.app.api.calls import api_call
 from truerate.app.api.data import Data, as_source
 from truerate.arguments import within
@@ -50,16 +51,11 @@ class ProjectBase:
         Inside the caller's own flow it is a subflow. Import it in the method that runs it, since
         that imports Prefect.
         """
-        from truerate.flows.dag import on_prefect_if_configured
-
-        with on_prefect_if_configured(self._open()):
-            return flow(str(self.root), *args, **kwargs)
+        return deployments.run_flow(flow, str(self.root), *args, **kwargs)
 
     def _on_server(self) -> AbstractContextManager[None]:
         """Inside it, `_run` uses the configured Prefect server, or else a temporary one."""
-        from truerate.flows.dag import always_on_prefect
-
-        return always_on_prefect(self._open())
+        return deployments.on_server(self._open())
 
 
 def limits_of(max_cost: float | None, max_calls: int | None) -> Limits:

@@ -10,7 +10,7 @@ from truerate.errors import BadInput
 from truerate.exchange.forgetting import TEXT_COLUMNS, forget
 from truerate.exchange.text_columns import TEXT_FREE
 from truerate.monitors.pinning import watched_version
-from truerate.projects import SCHEMA
+from truerate.projects.schema import SCHEMA
 from truerate.settings import edit_settings
 from truerate.values import now
 

@@ -9,7 +9,8 @@ import duckdb
 import pytest
 
 from truerate.labels import Queue, left_over, queued_traces
-from truerate.projects import SCHEMA, open_project
+from truerate.projects import open_project
+from truerate.projects.schema import SCHEMA
 
 from support.projects import cli, ids
 

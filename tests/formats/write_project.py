@@ -14,7 +14,8 @@ from pathlib import Path
 
 from truerate.demo.conversations import generate_conversations
 from truerate.demo.demo_project import DEFINITION, improve_prompt
-from truerate.projects import SCHEMA, open_project
+from truerate.projects import open_project
+from truerate.projects.schema import SCHEMA
 from truerate.values import now
 
 MONITOR = (

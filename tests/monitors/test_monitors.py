@@ -6,7 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from truerate.errors import BadInput, Incomplete, Refused
-from truerate.monitors import Window
+from truerate.monitors.schedule import Window
 from truerate.monitors.sources import narrowed
 from truerate.settings import edit_settings
 

@@ -4,8 +4,8 @@ from itertools import islice, pairwise
 import pytest
 
 from truerate.errors import BadInput
-from truerate.monitors import Window, parse_moment
-from truerate.monitors.schedule import closed_windows, runs_a_year
+from truerate.monitors import parse_moment
+from truerate.monitors.schedule import Window, closed_windows, runs_a_year
 from truerate.settings import MonitorSettings
 
 NOW = datetime(2026, 3, 10, 6, 0)

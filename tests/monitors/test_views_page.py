@@ -4,7 +4,7 @@ from pathlib import Path
 import duckdb
 
 from truerate.exchange.text_columns import TEXT_FREE
-from truerate.projects import SCHEMA
+from truerate.projects.schema import SCHEMA
 from truerate.store import Store
 
 PAGE = (Path(__file__).parents[2] / "docs/views.md").read_text()

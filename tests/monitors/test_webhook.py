@@ -3,8 +3,7 @@ import logging
 import pytest
 
 from truerate.errors import Incomplete
-from truerate.monitors import post_to_webhook
-from truerate.monitors.webhook import WEBHOOK_VARIABLE
+from truerate.monitors.webhook import WEBHOOK_VARIABLE, post_to_webhook
 
 from support.monitoring import webhook
 

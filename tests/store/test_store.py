@@ -6,7 +6,7 @@ import pytest
 
 from truerate.errors import BadInput
 from truerate.labels.tables import SHOWN_VERDICTS, ShownVerdict
-from truerate.projects import SCHEMA
+from truerate.projects.schema import SCHEMA
 from truerate.store import Schema, Store, parquet_files
 from truerate.store import store as store_module
 from truerate.store.data_format import FORMAT_FILE

@@ -2,7 +2,7 @@ import duckdb
 import pytest
 from fsspec.implementations.local import LocalFileSystem
 
-from truerate.projects import SCHEMA
+from truerate.projects.schema import SCHEMA
 from truerate.store import Schema, Store, Table, expand
 from truerate.store.compaction import FILES_TO_MERGE
 from truerate.values import Frozen

@@ -1,13 +1,9 @@
 """A monitor's run: which judges and windows are due, and the record of each result."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import datetime
 from itertools import islice, takewhile
 
-from filelock import Timeout
-
-from truerate.errors import BadInput, Incomplete, Refused
+from truerate.errors import BadInput, Refused
 from truerate.estimates import (
     Basis,
     Estimate,
@@ -20,7 +16,7 @@ from truerate.estimates import (
     unchecked,
 )
 from truerate.judges import Run
-from truerate.monitors.history import Alert, WindowResult
+from truerate.monitors.history import WindowResult
 from truerate.monitors.pinning import Watched
 from truerate.monitors.schedule import Window, closed_windows
 from truerate.monitors.tables import WINDOWS, WindowRecord, WindowState
@@ -30,15 +26,10 @@ from truerate.stats import Stratum, design_effect
 from truerate.steps import Line, advise, prefixed, step
 from truerate.store import store_exists
 from truerate.validation import known_final_tests
-from truerate.values import Frozen, now
+from truerate.values import now
 from truerate.wording import counted
 
 MOST_WINDOWS = 10_000
-
-
-class MonitorRun(Frozen):
-    windows: list[WindowResult]
-    alerts: list[Alert]
 
 
 def monitor_name(project: ProjectFolder, name: str | None) -> str:
@@ -62,22 +53,6 @@ def refuse_missing_store(project: ProjectFolder) -> None:
             "persistent volume.",
             step("status").to("start a new history here instead"),
         )
-
-
-@contextmanager
-def only_run(project: ProjectFolder, name: str) -> Iterator[None]:
-    lock = project.store.lock(f"monitor-{name}")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise Incomplete(
-            f"Another run of the monitor {name} is still going. Run this again when it has "
-            "finished; a scheduled run fills in the windows that it missed."
-        ) from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def judges_of(project: ProjectFolder, name: str) -> list[str]:

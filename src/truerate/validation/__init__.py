@@ -61,6 +61,7 @@ if TYPE_CHECKING:
         traits_of,
     )
     from truerate.validation.outcomes import MEANINGS, few_failures_warning, refuse_failed_test
+    from truerate.validation.remaining import what_remains
     from truerate.validation.rounds import (
         chosen_round,
         first_request,
