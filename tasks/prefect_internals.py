@@ -42,7 +42,7 @@ def context_without_task_run() -> Context:
 
 
 def send_backlog() -> None:
-    """Task runs and logs travel from background threads, which keep to the first server they see."""
+    """Task runs and logs travel from threads that keep to the first server they see."""
     # In a thread with an event loop, `drain_all` would return without waiting.
     with ThreadPoolExecutor(1) as thread:
         for worker in (EventsWorker, APILogWorker):
