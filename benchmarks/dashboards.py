@@ -88,12 +88,13 @@ def fill(store, names, where, count, singles, chunk):
 
 
 def build(bench, hours):
+    from truerate.deployments import run_flow
     from truerate.flows import monitor
 
     Monitored(bench, schedule="0 * * * *", catch_up=0)
     rows = [row for n in (1, 2) for row in logged(f"r{n}", 10, 90, FIRST_DAY, release=n)]
     write_jsonl(bench.root / "logs/hour.jsonl", rows)
-    (window,) = monitor(str(bench.root), "daily", FIRST_DAY.replace(hour=1)).windows
+    (window,) = run_flow(monitor, str(bench.root), "daily", FIRST_DAY.replace(hour=1)).windows
     of_run = f"run_id = '{window.run_id}'"
     store = bench.project.store
     fill(store, COPIED, {"verdicts": of_run, "runs": of_run}, hours, singles=45, chunk=48)

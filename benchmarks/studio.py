@@ -21,6 +21,7 @@ import httpx
 from truerate.app.studio.server import Studio
 from truerate.demo import demo_project as demo
 from truerate.demo.conversations import generate_conversations
+from truerate.deployments import run_flow
 from truerate.exchange import ImportOptions, import_file
 from truerate.flows import auditing, estimation, validation
 from truerate.projects import open_project
@@ -36,13 +37,15 @@ def build(root: Path, traces: int, modes: int, labels: int) -> str:
     """Two rounds, a final test, two estimates and an audit. Gives the last estimate's id."""
     project = demo.create_demo(root, None, None)
     demo.import_generated(project)
-    validation.tune(str(root), demo.MODE)
+    run_flow(validation.tune, str(root), demo.MODE)
     demo.improve_prompt(project)
-    validation.tune(str(root), demo.MODE)
-    validation.final_test(str(root), demo.MODE, True)
+    run_flow(validation.tune, str(root), demo.MODE)
+    run_flow(validation.final_test, str(root), demo.MODE, True)
     for size in (500, 2000):
-        found = estimation.estimate(str(root), demo.MODE, str(root / demo.PRODUCTION_FILE), size)
-    auditing.audit(str(root), demo.MODE)
+        found = run_flow(
+            estimation.estimate, str(root), demo.MODE, str(root / demo.PRODUCTION_FILE), size
+        )
+    run_flow(auditing.audit, str(root), demo.MODE)
     with (root / "more.jsonl").open("w") as file:
         for place, one in enumerate(generate_conversations("more", traces, 0.08, now())):
             label = ("fail" if one.case.fault else "pass") if place < labels else None

@@ -3,8 +3,9 @@
 import pytest
 
 from truerate import corrected_rate
+from truerate.deployments import run_flow
 from truerate.errors import BadInput
-from truerate.flows.estimation import validate_and_estimate
+from truerate.flows import validate_and_estimate
 
 from support.model_server import Response
 from support.projects import JUDGE, ids, record, write_jsonl
@@ -168,5 +169,5 @@ def test_a_sample_that_contradicts_the_test_has_no_rate_anywhere(bench):
 def test_the_whole_method_finds_a_wrong_path_before_it_spends_anything(bench):
     bench.add()
     with pytest.raises(BadInput, match="no file or folder"):
-        validate_and_estimate(str(bench.root), JUDGE, "missing.jsonl", confirmed=True)
+        run_flow(validate_and_estimate, str(bench.root), JUDGE, "missing.jsonl", confirmed=True)
     assert not bench.server.requests

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from truerate.deployments import run_flow
 from truerate.flows import monitor
 from truerate.monitors import describe_window, windows_of
 from truerate.settings import edit_settings
@@ -127,7 +128,7 @@ def test_a_monitor_blames_no_rise_on_failures_once_the_mix_has_moved(bench):
     alerts = []
     for number, hard in enumerate([1, 1, 20]):
         live(bench, hard, f"day{number}", fails=4, passes=296, time=day(number).isoformat())
-        alerts += monitor(str(bench.root), "daily", day(number + 1)).alerts
+        alerts += run_flow(monitor, str(bench.root), "daily", day(number + 1)).alerts
     (alert,) = alerts
     assert alert.message.startswith("More traces are flagged") and "'lang'" in alert.message
     rated = bench.sql("SELECT rate IS NOT NULL FROM windows ORDER BY window_end")

@@ -9,28 +9,27 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from truerate.flows.server import server_is_configured
+from truerate.deployments.server import server_is_configured
 
 from support.projects import TRUERATE
 
 PROGRAM = """
-import os, sys, time
+import sys, time
 from pathlib import Path
 from truerate.errors import Refused
-from truerate.flows.server import prefect_server
+from truerate.tasks.options import flow, task
+from truerate.deployments.server import own_server
 
-assert "prefect" not in sys.modules
 for job in sys.argv[2:]:
     try:
-        with prefect_server(Path(sys.argv[1])):
-            from prefect import flow, task
+        with own_server(Path(sys.argv[1])) as address:
 
             @task
             def step(job):
                 if job == "refuse":
                     raise Refused("no", "A rule forbids it.")
                 if job == "wait":
-                    print(os.environ["PREFECT_API_URL"], flush=True)
+                    print(address, flush=True)
                     time.sleep(120)
 
             @flow
@@ -41,7 +40,6 @@ for job in sys.argv[2:]:
             work(job)
     except (Refused, KeyboardInterrupt) as error:
         print(type(error).__name__)
-    assert "PREFECT_API_URL" not in os.environ
 """
 
 

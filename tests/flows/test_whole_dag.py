@@ -34,8 +34,8 @@ def test_run_stops_for_a_person_and_a_second_run_carries_on(bench):
     assert len(bench.judged_ids) == len(set(bench.judged_ids))
     tasks = prefect_rows(bench.root, "SELECT name FROM task_run WHERE state_type = 'COMPLETED'")
     assert {name.rsplit("-", 1)[0] for (name,) in tasks} >= {
-        *("split-for-tuning", "judge-tuning", "record-round", "claim-test", "judge-test"),
-        *("draw-sample", "judge-sample", "correct-rate"),
+        *("assign_splits", "judge_tuning", "measure_agreement", "claim_test", "judge_test"),
+        *("draw_sample", "judge_sample", "correct_rate"),
     }
     stored = b"".join(path.read_bytes() for path in (bench.root / "data/prefect").glob("*.*"))
     assert b"parcel" not in stored

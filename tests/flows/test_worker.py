@@ -7,7 +7,10 @@ import time
 from datetime import timedelta
 from pathlib import Path
 
-from truerate.flows.server import Listening, prefect_server
+from prefect import get_client
+from prefect.events import emit_event
+
+from truerate.deployments.server import Listening, own_server
 from truerate.values import now
 
 from support.monitoring import Monitored, logged
@@ -32,10 +35,9 @@ def test_a_worker_runs_both_deployments_on_data_kept_elsewhere(bench, tmp_path, 
         assert ran.returncode == 0, ran.stdout + ran.stderr
         return ran.stdout + ran.stderr
 
-    with prefect_server(tmp_path / "server", Listening(0, "team:password")):
-        from prefect import get_client
-        from prefect.events import emit_event
-
+    with own_server(tmp_path / "server", Listening(0, "team:password")) as address:
+        monkeypatch.setenv("PREFECT_API_URL", f"{address}/api")
+        monkeypatch.setenv("PREFECT_API_AUTH_STRING", "team:password")
         prefect("work-pool", "create", "truerate", "--type", "process")
         prefect("deploy", "--all")
         prefect("deployment", "run", "truerate-monitor/daily")

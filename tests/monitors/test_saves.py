@@ -1,8 +1,8 @@
 import pytest
 
+from truerate.deployments import run_flow
 from truerate.errors import LimitReached, Refused
-from truerate.flows import revalidate
-from truerate.flows.validation import tune
+from truerate.flows import revalidate, tune
 from truerate.judges import Limits
 from truerate.monitors import Saves, within_daily_cap
 from truerate.monitors.saves import QUIET_SECONDS
@@ -42,13 +42,13 @@ def test_rounds_from_saves_share_a_daily_cap_and_leave_the_test_sealed(bench):
     bench.ok("tune")
     size = len(bench.within("tuning"))
     edit_settings(bench.root / "truerate.toml", {("on_save",): {"daily_calls": size + 10}})
-    assert revalidate(str(bench.root), JUDGE) is None
+    assert run_flow(revalidate, str(bench.root), JUDGE) is None
     bench.add_to_prompt("Be strict.")
-    assert revalidate(str(bench.root), JUDGE).number == 2
+    assert run_flow(revalidate, str(bench.root), JUDGE).number == 2
     for edit in ("Be fair.", "Be brief."):
         bench.add_to_prompt(edit)
         with pytest.raises(Refused) as refusal:
-            revalidate(str(bench.root), JUDGE)
+            run_flow(revalidate, str(bench.root), JUDGE)
         assert refusal.value.code == "daily_cap"
     assert len(bench.server.requests) == 2 * size + 10
     assert set(bench.judged_ids) == set(bench.within("tuning"))
@@ -59,7 +59,7 @@ def test_a_known_price_is_capped_in_dollars(bench):
     bench.set_judge(params={"input_cost_per_token": 1e-4, "output_cost_per_token": 1e-4})
     edit_settings(bench.root / "truerate.toml", {("on_save",): {"daily_cost": 1}})
     with pytest.raises(Refused, match=r"allows 2,000 and \$1.00"):
-        revalidate(str(bench.root), JUDGE)
+        run_flow(revalidate, str(bench.root), JUDGE)
     ((cost, number),) = bench.sql("SELECT cost, round FROM triggered_rounds")
     assert (0.5 < cost <= 1, number) == (True, None)
 
@@ -73,8 +73,8 @@ def test_another_commands_calls_count_against_no_limit_but_its_own(bench):
         bench.ok("tune", "--max-calls", size)
     assert bench.sql("SELECT calls FROM triggered_rounds") == [(0,)]
     bench.add_to_prompt("Be strict.")
-    assert tune(str(bench.root), JUDGE, limits).number == 2
+    assert run_flow(tune, str(bench.root), JUDGE, limits).number == 2
     bench.add_to_prompt("Be fair.")
     with pytest.raises(LimitReached):
-        tune(str(bench.root), JUDGE, limits)
+        run_flow(tune, str(bench.root), JUDGE, limits)
     assert len(bench.server.requests) == 2 * size

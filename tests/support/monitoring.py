@@ -8,6 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from truerate.deployments import run_flow
 from truerate.flows import monitor
 from truerate.settings import edit_settings
 from truerate.watching import Watcher, watched_by
@@ -47,7 +48,7 @@ class Monitored(Watcher):
     def run(self, number):
         """The run that is due when that day ends."""
         with watched_by(self):
-            return monitor(str(self.bench.root), "daily", day(number + 1))
+            return run_flow(monitor, str(self.bench.root), "daily", day(number + 1))
 
     def live(self, number, fails, passes):
         """Log a day and run it. Gives the kinds of the new alerts."""

@@ -71,7 +71,7 @@ def test_on_prefect_each_chunk_is_a_task_run(bench, cluster):
     )
     assert (ran.returncode, "Traceback" in ran.stderr) == (0, False), ran.stderr
     recorded = b"".join(p.read_bytes() for p in (bench.root / "data/prefect").glob("prefect.db*"))
-    assert b"judge-chunk" in recorded
+    assert b"judge_chunk" in recorded
     assert b"Where is parcel" not in recorded
 
 

@@ -17,8 +17,8 @@ from truerate.demo.demo_project import (
     import_generated,
     improve_prompt,
 )
-from truerate.flows.estimation import validate_and_estimate
-from truerate.flows.validation import tune
+from truerate.deployments import run_flow
+from truerate.flows import tune, validate_and_estimate
 from truerate.settings import Settings
 
 from support.projects import MODEL, cli, ids, record, truth, write_jsonl
@@ -49,9 +49,9 @@ def demo_project(tmp_path_factory):
     project = create_demo(tmp_path_factory.mktemp("demo"), None, None)
     import_generated(project)
     root = str(project.root)
-    tune(root, MODE)
+    run_flow(tune, root, MODE)
     improve_prompt(project)
-    validate_and_estimate(root, MODE, f"{root}/{PRODUCTION_FILE}", 1000, confirmed=True)
+    run_flow(validate_and_estimate, root, MODE, f"{root}/{PRODUCTION_FILE}", 1000, confirmed=True)
     return project.root
 
 
