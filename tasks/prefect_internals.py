@@ -58,14 +58,19 @@ def quiet_console() -> Iterator[None]:
 
     shown = logging.getLogger().handlers + logging.getLogger("prefect").handlers
     terminal = [handler for handler in shown if isinstance(handler, PrefectConsoleHandler)]
-    silenced = [*terminal, *logging.getLogger("prefect._internal").handlers]
-    for handler in silenced:
-        handler.addFilter(reject)
+    workers = [logging.getLogger(worker.__name__) for worker in (EventsWorker, APILogWorker)]
+    silenced: list[logging.Filterer] = [
+        *terminal,
+        *workers,
+        *logging.getLogger("prefect._internal").handlers,
+    ]
+    for one in silenced:
+        one.addFilter(reject)
     try:
         yield
     finally:
-        for handler in silenced:
-            handler.removeFilter(reject)
+        for one in silenced:
+            one.removeFilter(reject)
 
 
 def server_app(temporary: bool) -> Any:
