@@ -71,9 +71,9 @@ def states(home, table):
 
 
 def test_a_server_is_configured_by_the_environment_or_the_active_profile(user_home, monkeypatch):
+    monkeypatch.setenv("PREFECT_HOME", str(user_home))
     assert not server_is_configured()
-    (user_home / ".prefect").mkdir()
-    (user_home / ".prefect/profiles.toml").write_text(
+    (user_home / "profiles.toml").write_text(
         'active = "team"\n[profiles.team]\nPREFECT_API_URL = "http://127.0.0.1:1/api"\n'
         "[profiles.alone]\n"
     )
