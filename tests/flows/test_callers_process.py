@@ -19,13 +19,12 @@ logging.basicConfig(filename="own.log", filemode="w", level=logging.ERROR)
 project = truerate.Project(sys.argv[1], progress=False)
 
 def process():
-    loggers = map(logging.getLogger, ["", "uvicorn", "prefect.flow_runs", "prefect.task_runs"])
-    root, uvicorn, *prefects = loggers
+    root, uvicorn = logging.getLogger(), logging.getLogger("uvicorn")
     return (
         dict(os.environ),
         [signal.getsignal(number) for number in signal.valid_signals()],
         [(one.level, one.handlers[:], one.propagate) for one in (root, uvicorn)],
-        [one.filters[:] for one in (*prefects, *root.handlers)],
+        [one.filters[:] for one in (root, *root.handlers)],
     )
 
 async def in_a_loop():
@@ -42,7 +41,8 @@ asyncio.run(in_a_loop())
 with ThreadPoolExecutor(2) as threads:
     for call in [threads.submit(work), threads.submit(work)]:
         call.result()
-assert process() == before
+for now, then in zip(process(), before):
+    assert now == then, (now, then)
 logging.error("The log is still open.")
 """
 
@@ -69,7 +69,7 @@ def test_on_a_terminal_in_an_event_loop_and_in_threads(bench, tmp_path, method):
     os.close(screen)
     os.close(terminal)
 
-    assert (ran.returncode, ran.stderr) == (0, "")
+    assert (ran.returncode, ran.stderr) == (0, ""), ran.stderr
     assert (tmp_path / "own.log").read_text() == "ERROR:root:The log is still open.\n"
     assert list(home.iterdir()) == []
     assert (bench.root / "data/prefect").exists() == (method == "run")

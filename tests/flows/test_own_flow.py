@@ -35,7 +35,7 @@ def nightly():
     truerate.Project(root, progress=False).tune()
     final_test(root, confirmed=True)
     found = estimate.with_options(name="ours")(root, traces=traces)
-    for failing in (read_number, lambda: estimate(root, traces=rejected)):
+    for failing in (lambda: read_number(), lambda: estimate(root, traces=rejected)):
         try:
             flow(failing, name="failing")()
         except Crash as crash:
@@ -47,6 +47,10 @@ def nightly():
 print(nightly())
 tune.to_deployment("weekly", parameters={"project_dir": str(root)}).apply()
 """
+
+
+def pickle_in(text):
+    return base64.b64decode(json.loads(text)["result"] if text.startswith("{") else text)
 
 
 def test_flows_and_tasks_are_prefects_own_and_each_has_the_name_that_the_code_uses():
@@ -92,7 +96,7 @@ def test_a_users_flow_records_subflows_and_tasks_and_no_trace_text(bench, tmp_pa
         recorded = "\n".join(database.iterdump())
     assert "whose message is withheld" in recorded
     assert "parcel" not in recorded + ran.stderr
-    saved = [base64.b64decode(json.loads(path.read_text())["result"]) for path in results.iterdir()]
+    saved = [pickle_in(path.read_text()) for path in results.iterdir()]
     assert any(b"truerate.errors" in result for result in saved)
     assert not any(b"parcel" in result for result in saved)
     monkeypatch.chdir(tmp_path)
