@@ -7,6 +7,7 @@ from truerate.app.api.base import ProjectBase, limits_of
 from truerate.app.api.result import Result
 from truerate.arguments import within
 from truerate.monitors import MonitorRun, monitor_name, parse_moment, refuse_missing_store
+from truerate.projects import open_or_alert
 from truerate.values import now
 from truerate.wording import counted
 
@@ -39,8 +40,6 @@ class MonitorMethods(ProjectBase):
         max_calls: int | None = None,
     ) -> Monitored:
         """Run a monitor once, as its schedule would: the newest window, missed ones, and alerts."""
-        from truerate.tasks.monitoring import open_or_alert
-
         limits = limits_of(max_cost, max_calls)
         project = open_or_alert(self.root)
         name = monitor_name(project, monitor)
