@@ -13,7 +13,7 @@ from truerate.app.api.data import Data, as_source
 from truerate.arguments import within
 from truerate.judges import Limits
 from truerate.project_folder import ProjectFolder
-from truerate.projects import open_project
+from truerate.projects import open_project, project_root
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -23,7 +23,7 @@ class ProjectBase:
     def __init__(self, folder: str | Path = ".", *, progress: bool = True) -> None:
         self._progress = progress
         with api_call(progress):
-            self.root = open_project(folder).root
+            self.root = project_root(folder)
 
     def __init_subclass__(cls) -> None:
         """Every public method runs inside `api_call`, so that none can forget to."""

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import truerate
+from truerate.errors import BadInput
 
 from support.projects import ids, record
 
@@ -80,3 +81,13 @@ print({"numpy", "scipy", "pyarrow", "prefect", "litellm"} & sys.modules.keys())
 """
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=bench.root, text=True)
     assert loaded.strip() == "set()"
+
+
+def test_a_monitor_records_a_mistake_in_the_settings_as_an_alert(daily):
+    path = daily.bench.root / "truerate.toml"
+    sound = path.read_text()
+    path.write_text(f"{sound}\n[oops")
+    with pytest.raises(BadInput, match=r"truerate\.toml"):
+        truerate.Project(daily.bench.root).monitor()
+    path.write_text(sound)
+    assert len(daily.bench.sql("SELECT * FROM alerts")) == 1
