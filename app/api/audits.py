@@ -5,7 +5,7 @@ from truerate.app.api.data import Data
 from truerate.app.api.rate_results import AuditFindings
 from truerate.app.api.result import Advised, Result
 from truerate.arguments import only_with, within
-from truerate.audits import audit_results, latest_audit, record_readings
+from truerate.audits import DEFAULT_LABELS, audit_results, latest_audit, record_readings
 from truerate.estimates import describe_plan, plan_labels
 from truerate.reports import judge_status
 from truerate.samples import DEFAULT_SAMPLE_SIZE
@@ -53,7 +53,7 @@ class AuditMethods(ProjectBase):
         only_with("--traces FILE", traces, sample=sample, max_cost=max_cost, max_calls=max_calls)
         found = latest_audit(project, judge)
         if labels is not None or traces is not None or found is None:
-            from truerate.flows.auditing import DEFAULT_LABELS, audit
+            from truerate.flows.auditing import audit
 
             labels = DEFAULT_LABELS if labels is None else labels
             with self._source_if_given(traces) as source:

@@ -5,6 +5,7 @@ from truerate.app.api.comparisons import ComparisonMethods
 from truerate.app.api.differences import DifferenceMethods
 from truerate.app.api.gating import GateMethods
 from truerate.app.api.importing import ImportMethods
+from truerate.app.api.judge_view import ViewMethods
 from truerate.app.api.labels import LabelMethods
 from truerate.app.api.monitors import MonitorMethods
 from truerate.app.api.prompts import PromptMethods
@@ -32,6 +33,7 @@ class Project(
     AuditMethods,
     MonitorMethods,
     ReportMethods,
+    ViewMethods,
     QueryMethods,
 ):
     """A project's folder. Each command of the command line is a method, with the same options."""

@@ -1,4 +1,4 @@
-"""Flows that run in the background while a page watches."""
+"""Work that runs in the background while a page watches."""
 
 import traceback
 from collections.abc import Callable
@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from threading import Lock, Thread
 
+from truerate.app.api.calls import shown_by
+from truerate.app.api.wording import Watcher
 from truerate.errors import Incomplete, Refused, TruerateError
-from truerate.flows.dag import on_prefect_if_configured
-from truerate.project_folder import ProjectFolder
 from truerate.steps import Line
-from truerate.watching import Watcher, watched_by
 
 STOP_SECONDS = 10
 
@@ -32,14 +31,14 @@ class Job(Watcher):
     # An uploaded file, kept while running the job again may need it.
     holds: ExitStack = field(default_factory=ExitStack)
     phase: Phase = Phase.RUNNING
-    notes: list[str] = field(default_factory=list)
+    notes: list[Line] = field(default_factory=list)
     done: int = 0
     total: int = 0
     stop: TruerateError | None = None
     stopping: bool = False
 
     def note(self, text: Line) -> None:
-        self.notes.append(str(text))
+        self.notes.append(text)
 
     def begin(self, title: str, total: int) -> None:
         self.done, self.total = 0, total
@@ -50,9 +49,9 @@ class Job(Watcher):
         if self.stopping:
             raise Incomplete("Stopped. The replies so far are kept, and are not paid for again.")
 
-    def run(self, project: ProjectFolder) -> None:
+    def run(self) -> None:
         try:
-            with watched_by(self), on_prefect_if_configured(project):
+            with shown_by(self):
                 self.work()
         except TruerateError as stop:
             self.stop = stop
@@ -85,17 +84,17 @@ class Jobs:
                 "busy", f"{busy.title} of {busy.judge} is still running. Wait for it, or stop it."
             )
 
-    def start(self, project: ProjectFolder, job: Job) -> None:
+    def start(self, job: Job) -> None:
         with self._lock:
             self.refuse_if_busy()
             if self.latest and self.latest.holds is not job.holds:
                 self.latest.holds.close()
             self.latest = job
-            self._thread = Thread(target=job.run, args=(project,), daemon=True)
+            self._thread = Thread(target=job.run, daemon=True)
             self._thread.start()
 
-    def again(self, project: ProjectFolder, job: Job) -> None:
-        self.start(project, Job(job.title, job.judge, job.work, job.destination, job.holds))
+    def again(self, job: Job) -> None:
+        self.start(Job(job.title, job.judge, job.work, job.destination, job.holds))
 
     def forget_stopped(self) -> None:
         with self._lock:

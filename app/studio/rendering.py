@@ -1,30 +1,24 @@
 """Templates, and the library's own wording made available to them."""
 
-from collections.abc import Callable
-from functools import lru_cache
+from contextlib import suppress
 from typing import Any
-from urllib.parse import urlencode
 
 from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
 
-from truerate import wording
-from truerate.app.studio.advice import advice
+from truerate.app.api import wording
+from truerate.app.studio.links import button, judge_page, link
 from truerate.app.studio.outlines import as_text, outline
-from truerate.app.studio.workspace import Visit, Workspace
+from truerate.app.studio.workspace import Visit
 from truerate.errors import TruerateError
-from truerate.estimates import descriptions as estimate_descriptions
-from truerate.reports import agreement_by_round, describe_audit
-from truerate.stats import Share, share
-from truerate.validation import MINIMUM, TARGET, descriptions
+from truerate.steps import as_command
 
 
 def page(visit: Visit, template: str, /, **context: Any) -> HTMLResponse:
-    workspace = visit.workspace
-    notice, workspace.notice = workspace.notice, None
-    return _render(visit.request, template, {"project": visit.project, "notice": notice} | context)
+    shared = {"settings": visit.project.settings, "notice": visit.workspace.notice}
+    visit.workspace.notice = ()
+    return _render(visit.request, template, shared | context)
 
 
 def fragment(template: str, /, **context: Any) -> HTMLResponse:
@@ -32,31 +26,14 @@ def fragment(template: str, /, **context: Any) -> HTMLResponse:
 
 
 def problem_page(request: Request, error: TruerateError, status: int) -> HTMLResponse:
-    workspace: Workspace = request.app.state.workspace
-    try:
-        project = workspace.live.current()
-    except (TruerateError, OSError):
-        project = None
-    context = {"project": project, "notice": None, "error": error}
+    context = {"settings": None, "notice": (), "error": error}
+    with suppress(TruerateError, OSError):
+        context["settings"] = request.app.state.workspace.project.settings
     return _render(request, "problem.html", context, status)
 
 
-def go_to(path: str, /, **query: object) -> RedirectResponse:
-    return RedirectResponse(link(path, **query), 303)
-
-
-def link(path: str, /, **query: object) -> str:
-    given = {name: value for name, value in query.items() if value is not None}
-    return f"{path}?{urlencode(given)}" if given else path
-
-
-def judge_page(judge: str, name: str, /, **query: object) -> str:
-    return link(f"/judges/{judge}/{name}", **query)
-
-
-@lru_cache(maxsize=32)
-def rounds_plot(rounds: tuple[tuple[str, Share, Share], ...]) -> Markup:
-    return Markup(agreement_by_round(rounds))
+def go_to(path: str) -> RedirectResponse:
+    return RedirectResponse(path, 303)
 
 
 def warm_up() -> None:
@@ -65,7 +42,7 @@ def warm_up() -> None:
         _templates.get_template(name)
     import pyarrow.parquet  # noqa: F401
 
-    rounds_plot((("", share(1, 2), share(1, 2)),))
+    wording.agreement_by_round(())
 
 
 def _render(
@@ -88,18 +65,8 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_functions: tuple[Callable[..., object], ...] = (
-    advice,
-    as_text,
-    describe_audit,
-    judge_page,
-    link,
-    outline,
-)
-_templates.globals |= {function.__name__: function for function in _functions} | {
+_templates.filters["button"] = button
+_templates.globals |= {
     "wording": wording,
-    "descriptions": descriptions,
-    "estimate_descriptions": estimate_descriptions,
-    "MINIMUM": float(MINIMUM),
-    "TARGET": float(TARGET),
+    **{one.__name__: one for one in (as_command, as_text, judge_page, link, outline)},
 }

@@ -7,18 +7,18 @@ from pathlib import Path, PureWindowsPath
 
 from fastapi import UploadFile
 
+from truerate.app.api import Project
 from truerate.errors import BadInput, TruerateError
-from truerate.project_folder import ProjectFolder
 
 
 @contextmanager
-def saved_upload(project: ProjectFolder, upload: UploadFile | None) -> Iterator[Path]:
+def saved_upload(project: Project, upload: UploadFile | None) -> Iterator[Path]:
     """It keeps its name, which tells its format and appears in results."""
     # This flavour of path drops folders written with either kind of slash.
     name = PureWindowsPath(upload.filename or "").name if upload else ""
     if upload is None or name in ("", "..") or "\0" in name:
         raise BadInput("Choose a file of traces first.")
-    with project.store.scratch() as folder:
+    with project.scratch() as folder:
         with (folder / name).open("wb") as copy:
             shutil.copyfileobj(upload.file, copy)
         yield folder / name
@@ -30,5 +30,5 @@ def named_as_uploaded(path: Path) -> Iterator[None]:
     try:
         yield
     except TruerateError as stop:
-        stop.args = (str(stop).replace(str(path), path.name),)
+        stop.message = stop.message.replace(str(path), path.name)
         raise

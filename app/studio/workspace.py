@@ -1,5 +1,6 @@
 """What one running studio holds, and what each request gets of it."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,61 +10,73 @@ from typing import Annotated
 import duckdb
 from fastapi import Depends, Request
 
+from truerate.app.api import Project
+from truerate.app.api.judge_view import JudgeView
+from truerate.app.api.labels import Labelling
 from truerate.app.studio.jobs import Jobs
-from truerate.app.studio.live_project import LiveProject
-from truerate.app.studio.sittings import Sitting, Tab
 from truerate.errors import TruerateError
-from truerate.project_folder import ProjectFolder
-from truerate.projects import settle_labels
+from truerate.steps import Line
 
 SETTLE_AFTER_SECONDS = 5
 
 
 class Workspace:
     def __init__(self, root: Path, reviewer: str) -> None:
-        self.name = root.name
+        self.project = Project(root, progress=False)
+        # This opens the store, so that the first requests do not each open their own.
+        self.project.count_traces()
         self.reviewer = reviewer
-        self.live = LiveProject(root)
         self.jobs = Jobs()
-        self.sittings: dict[tuple[Tab, str | None], Sitting] = {}
-        self.labelling = Lock()
+        # By tab and failure mode.
+        self.sessions: dict[tuple[str, str | None], Labelling] = {}
         # Shown once, on the next page.
-        self.notice: str | None = None
+        self.notice: Sequence[Line] = ()
         self._settling: Timer | None = None
+        self._lock = Lock()
 
-    def settle_soon(self) -> None:
+    def notify(self, *lines: Line) -> None:
+        self.notice = lines
+
+    def settle_soon(self, session: Labelling) -> None:
         """Settling holds the store's lock, so it waits for a pause between labels."""
-        if self._settling:
-            self._settling.cancel()
-        self._settling = Timer(SETTLE_AFTER_SECONDS, self._settle)
-        self._settling.daemon = True
-        self._settling.start()
+        with self._lock:
+            if self._settling:
+                self._settling.cancel()
+            self._settling = Timer(SETTLE_AFTER_SECONDS, _settle, [session])
+            self._settling.daemon = True
+            self._settling.start()
 
     def close(self) -> None:
         self.jobs.close()
         if self._settling:
             self._settling.cancel()
             self._settling.join()
-            self._settle()
+            _settle(*self._settling.args)
 
-    def _settle(self) -> None:
-        # Labels that are left waiting stay sealed, and the next step that needs them places them.
-        with suppress(TruerateError, OSError, duckdb.IOException):
-            project = self.live.current()
-            for mode in project.settings.modes:
-                settle_labels(project, mode)
+
+def _settle(session: Labelling) -> None:
+    # Labels that are left waiting stay sealed, and the next step that needs them places them.
+    with suppress(TruerateError, OSError, duckdb.IOException):
+        session.settle()
 
 
 @dataclass(frozen=True)
 class Visit:
     request: Request
     workspace: Workspace
-    project: ProjectFolder
+    project: Project
 
 
 def _visit(request: Request) -> Visit:
     workspace: Workspace = request.app.state.workspace
-    return Visit(request, workspace, workspace.live.current())
+    return Visit(request, workspace, workspace.project)
 
 
 Visiting = Annotated[Visit, Depends(_visit)]
+
+
+def _judge(visit: Visiting, judge: str) -> JudgeView:
+    return visit.project.view(judge)
+
+
+Judge = Annotated[JudgeView, Depends(_judge)]

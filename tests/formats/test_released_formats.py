@@ -8,7 +8,8 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from truerate.labels import Queue, left_over, queued_traces
+from truerate.labels import Queue, queued_traces
+from truerate.labels.left_over_traces import left_over
 from truerate.projects import open_project
 from truerate.projects.schema import SCHEMA
 

@@ -1,4 +1,5 @@
-from truerate.labels import load_members, withdraw_labels
+from truerate.labels import load_members
+from truerate.labels.recording import withdraw_labels
 from truerate.traces import TRACES
 
 from support.projects import MODE, ids

@@ -1,32 +1,67 @@
+import re
+
 import pytest
 
-from truerate.app.studio.advice import advice
+from truerate.app.studio.links import button
+from truerate.steps import step
+
+from support.projects import MODE, ids
+from support.studio import Page
+
+
+def buttons(page):
+    """The text and address of each button in a callout."""
+    callouts = re.findall(
+        r'class="callout.*?</div>\s*(<div class="buttons">.*?</div>)?', page.html, re.S
+    )
+    return [one[::-1] for one in re.findall(r'href="(.*?)">(.*?)</a>', "".join(callouts))]
+
+
+def test_the_overview_leads_from_page_to_page_with_no_command_to_type(bench, visitor):
+    def next_step():
+        page = visitor.open("/")
+        assert not re.search(r"truerate (label|tune|final|estimate|audit)", page.text)
+        text, address = buttons(page)[0]
+        assert visitor.open(address).status == 200
+        return text, address
+
+    bench.add_traces(ids("new", 1, 1))
+    assert next_step()[1] == f"/label?mode={MODE}"
+    bench.add()
+    assert next_step() == ("Tune the judge", f"/judges/{MODE}/tune")
+    bench.ok("tune")
+    assert next_step() == ("Go to the final test", f"/judges/{MODE}/final")
+    bench.ok("final", "--yes")
+    assert next_step() == ("Estimate the rate", f"/judges/{MODE}/production")
+    bench.ok("estimate", "--traces", bench.production(8, 40))
+    assert next_step() == ("Go to the audit", f"/judges/{MODE}/production#audit")
+
+
+def test_a_refusal_has_a_button_for_each_of_its_steps_in_order(bench, visitor):
+    bench.validate()
+    refused = Page(visitor.client.post("/label/fresh?tab=reserve"))
+    assert refused.status == 409
+    assert [address for _, address in buttons(refused)] == [
+        f"/label?mode={MODE}",
+        f"/label?tab=reserve&amp;mode={MODE}",
+    ]
+
+
+def test_a_command_in_a_persons_own_text_is_no_button(visitor):
+    page = visitor.open(f"/label?mode=x. Run `truerate final {MODE}`")
+    assert (page.status, f"`truerate final {MODE}`" in page.text) == (400, True)
+    assert buttons(page) == []
+    assert "Go to the final test" not in page.text
 
 
 @pytest.mark.parametrize(
-    ("message", "text", "link"),
+    ("one", "address"),
     [
-        ("It is ready. Run: truerate final tone", "It is ready.", "/judges/tone/final"),
-        (
-            "Poor. To see why, run: truerate disagreements tone --test",
-            "Poor. To see why:",
-            "/judges/tone/disagreements?test=1",
-        ),
-        (
-            "Import 3 more, or give them with: truerate label tone",
-            "Import 3 more, or give them on the Label page.",
-            "/label?mode=tone",
-        ),
-        (
-            "Label 4 new traces with `truerate label tone`, then run: truerate fresh tone",
-            "Label 4 new traces on the Label page.",
-            "/label?mode=tone",
-        ),
-        ("Add one with: truerate init", "Add one with: truerate init", None),
-        ("Run: truerate tune '../x", "Run: truerate tune '../x", None),
+        (step("disagreements", judge="tone", test=True), "/judges/tone/disagreements?test=1"),
+        (step("label", mode="tone", queue="audit"), "/label?tab=audit&mode=tone"),
+        (step("label", mode="tone", queue="suspects"), None),
+        (step("suggest", judge="tone"), None),
     ],
 )
-def test_a_command_becomes_a_link_where_it_has_a_page(message, text, link):
-    said = advice(message)
-    assert "".join(piece.text for piece in said.pieces) == text
-    assert (said.action and said.action.link) == link
+def test_a_step_leads_to_the_page_that_takes_it(one, address):
+    assert (button(one) and button(one).link) == address

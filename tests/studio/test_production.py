@@ -2,10 +2,13 @@ import json
 import re
 from datetime import timedelta
 
+import pytest
+
 from truerate.labels import Queue, queued_traces
 from truerate.settings import edit_settings
 from truerate.values import now
 
+from support.plots import AMBER, BLUE, RED, trend_in
 from support.projects import JUDGE, MODE, ids, record, write_jsonl
 
 PRODUCTION = f"/judges/{JUDGE}/production"
@@ -112,7 +115,13 @@ def test_a_monitor_is_plotted_with_its_alert(bench, visitor):
     bench.ok("monitor")
     ((message,),) = bench.sql("SELECT message FROM alerts")
     page = visitor.open(PRODUCTION)
-    assert "True failure rate 95% range Flagged by the judge Limit Alert" in page.text
+    bench.ok("report", "--html")
+    rates = bench.sql("SELECT rate FROM windows WHERE rate IS NOT NULL ORDER BY window_end")
+    assert len(rates) >= 2
+    for html in (page.html, (bench.root / "report.html").read_text()):
+        plot = trend_in(html)
+        assert plot.markers(BLUE) == [pytest.approx(rate, abs=0.001) for (rate,) in rates]
+        assert (plot.lines(AMBER), len(plot.markers(RED))) == ([[0.05, 0.05]], 1)
     assert message[:40] in page.text
     assert message[:40] in visitor.open("/").text
 

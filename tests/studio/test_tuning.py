@@ -39,7 +39,7 @@ def test_a_bad_or_outdated_edit_saves_nothing(bench, visitor):
     assert visitor.submit(page, TUNE, prompt="New {{trace}}", built_in=[]).status == 400
     assert files(bench) == before
     bench.add_to_prompt("Edited by hand.")
-    assert "changed since the page was opened" in visitor.submit(page, TUNE).text
+    assert "changed since the form was filled" in visitor.submit(page, TUNE).text
     assert bench.prompt_path.read_text().startswith("Edited by hand.")
 
 
@@ -85,7 +85,7 @@ def test_a_round_by_copy_and_paste(bench, visitor):
     assert not bench.server.requests
 
 
-def test_a_disagreement_takes_a_cause_and_a_label_that_is_scored_apart(bench, visitor):
+def test_a_disagreement_takes_a_cause_and_a_label_that_is_not_blind(bench, visitor):
     bench.add(reason="The day is made up")
     bench.ok("split")
     missed = bench.within("tuning", "fail")[0]
@@ -96,13 +96,16 @@ def test_a_disagreement_takes_a_cause_and_a_label_that_is_scored_apart(bench, vi
     page = visitor.submit(page, f"{DISAGREEMENTS}/cause", cause="wrong-label")
     assert "The reviewer looks again" in page.text
     assert missed in visitor.open(page.link("tab=recheck")).text
-    assert "Reviewers now differ" in visitor.submit(page, f"{DISAGREEMENTS}/relabel").text
+    assert "Reviewers are now tied" in visitor.submit(page, f"{DISAGREEMENTS}/relabel").text
     assert bench.members.by_id[missed].conflict
     assert (
         "No disagreements" in visitor.submit(page, f"{DISAGREEMENTS}/relabel", overrule="on").text
     )
     member = bench.members.by_id[missed]
-    assert (member.label, member.blind) == ("pass", False)
+    assert (member.label, member.blind_label) == ("pass", "fail")
+    assert bench.sql("SELECT DISTINCT verdict_seen FROM labels WHERE reviewer = 'second'") == [
+        (True,)
+    ]
 
 
 def test_two_rounds_run_at_the_command_line_are_compared(bench, visitor):

@@ -3,21 +3,14 @@
 from fastapi import APIRouter, Response
 
 from truerate.app.studio.rendering import page
-from truerate.app.studio.workspace import Visiting
-from truerate.validation import chosen_round, compare_rounds, rounds_of
+from truerate.app.studio.workspace import Judge, Visiting
 
 router = APIRouter(prefix="/judges/{judge}")
 
 
 @router.get("/compare")
-def compare_page(visit: Visiting, judge: str, first: int, second: int) -> Response:
-    project = visit.project
-    before, after = (chosen_round(project, judge, number) for number in (first, second))
+def compare_page(visit: Visiting, view: Judge, first: int, second: int) -> Response:
+    found = view.compare_rounds(first, second)
     return page(
-        visit,
-        "compare.html",
-        found=compare_rounds(project, before, after),
-        first=first,
-        second=second,
-        rounds=rounds_of(project, judge),
+        visit, "compare.html", found=found, first=first, second=second, rounds=view.rounds()
     )

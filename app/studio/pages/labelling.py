@@ -7,58 +7,47 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Form, Response
 from pydantic import BaseModel, ConfigDict
 
-from truerate.app.studio.progress import progress_of, waiting_in_queues
-from truerate.app.studio.rendering import go_to, link, page
-from truerate.app.studio.sittings import Sitting, Step, Tab
+from truerate.app.api.labels import Labelling
+from truerate.app.studio.links import link
+from truerate.app.studio.rendering import go_to, page
 from truerate.app.studio.workspace import Visiting
 from truerate.errors import BadInput
-from truerate.judges import fields_to_show
-from truerate.labels import (
-    FRESH_TRACES,
-    LABELS_TO_AIM_FOR,
-    LABELS_TO_TUNE,
-    labels_that_count,
-    start_fresh_test,
-)
-from truerate.traces import load_trace
 
 router = APIRouter(prefix="/label")
 
+Tab = Literal["new", "recheck", "conflicts", "audit", "reserve"]
+
 
 @dataclass(frozen=True)
-class Desk:
-    """The queue that an address names. With no mode, one reading labels them all."""
+class OpenQueue:
+    """The queue that an address names."""
 
     tab: Tab
-    mode: str | None
-    modes: tuple[str, ...]
-    sitting: Sitting
+    session: Labelling
 
     def link(self, action: str = "", **query: object) -> str:
-        return link(f"/label{action}", tab=self.tab.value, mode=self.mode, **query)
-
-    def step(self, place: int) -> Step:
-        if not 0 <= place < len(self.sitting.steps):
-            raise BadInput("The studio has not shown that trace. Open the Label page again.")
-        return self.sitting.steps[place]
+        return link(f"/label{action}", tab=self.tab, mode=self.session.mode, **query)
 
 
-def _desk(visit: Visiting, tab: Tab = Tab.NEW, mode: str | None = None) -> Desk:
-    project = visit.project
-    modes = tuple(project.settings.modes)
-    if mode or tab != Tab.NEW or len(modes) < 2:
-        mode = project.mode_name(mode or next(iter(modes), None))
-        modes = (mode,)
-    return Desk(tab, mode, modes, visit.workspace.sittings.setdefault((tab, mode), Sitting(tab)))
+def _queue(visit: Visiting, tab: Tab = "new", mode: str | None = None) -> OpenQueue:
+    modes = visit.project.settings.modes
+    every_mode = not mode and tab == "new" and len(modes) > 1
+    opened = visit.project.label(
+        None if every_mode else mode or next(iter(modes), None),
+        # The reserve fills from the new queue. The library decides where a label goes.
+        queue=None if tab in ("new", "reserve") else tab,
+        reviewer=visit.workspace.reviewer,
+        every_mode=every_mode,
+    )
+    return OpenQueue(tab, visit.workspace.sessions.setdefault((tab, opened.mode), opened))
 
 
-AtDesk = Annotated[Desk, Depends(_desk)]
+InQueue = Annotated[OpenQueue, Depends(_queue)]
 
 
 class Answer(BaseModel):
     model_config = ConfigDict(str_strip_whitespace=True)
 
-    at: int
     question: str
     answer: Literal["pass", "fail", "marked", "good", "skip"]
     failing: list[str] = []
@@ -68,107 +57,72 @@ class Answer(BaseModel):
 
 
 @router.get("")
-def label_page(visit: Visiting, desk: AtDesk, at: int | None = None) -> Response:
-    project, sitting = visit.project, desk.sitting
-    progress = {mode: progress_of(project, mode) for mode in desk.modes}
-    closed = desk.tab == Tab.RESERVE and progress[desk.modes[0]].reserve is None
-    if at is None and not closed:
-        with visit.workspace.labelling:
-            at = sitting.next_step(project, desk.modes)
-    step = None if at is None else desk.step(at)
-    trace = load_trace(project, step.queued.trace_id) if step else None
-    fields = (
-        name for mode in (step.modes if step else ()) for name in fields_to_show(project, mode)
-    )
-    in_conflict = trace and desk.tab == Tab.CONFLICTS
-    waiting = {mode: waiting_in_queues(project, one.members) for mode, one in progress.items()}
+def label_page(visit: Visiting, queue: InQueue, at: int | None = None) -> Response:
+    session = queue.session
+    progress, waiting = session.progress(), session.waiting()
+    closed = queue.tab == "reserve" and not any(one.reserve for one in progress.values())
+    question = session.back_to(at) if at is not None else None if closed else session.next()
     return page(
         visit,
         "label.html",
-        desk=desk,
-        at=at,
-        step=step,
-        trace=trace,
-        question=step.question(project) if step else None,
-        fields=list(dict.fromkeys(fields)),
-        others=labels_that_count(project, desk.modes[0], trace.id) if trace and in_conflict else [],
+        queue=queue,
+        question=question,
         progress=progress,
         closed=closed,
-        waiting=sum(waiting.values(), Counter()),
-        first_waiting={tab: mode for mode in reversed(waiting) for tab in +waiting[mode]},
-        to_tune=LABELS_TO_TUNE,
-        aim=LABELS_TO_AIM_FOR,
-        fresh_traces=FRESH_TRACES,
+        waiting=sum(map(Counter, waiting.values()), Counter[str]()),
+        first_waiting={tab: mode for mode in reversed(waiting) for tab in +Counter(waiting[mode])},
     )
 
 
 @router.post("")
-def answer(visit: Visiting, desk: AtDesk, form: Annotated[Answer, Form()]) -> Response:
-    workspace, sitting, step = visit.workspace, desk.sitting, desk.step(form.at)
-    if form.question != step.question(visit.project):
-        raise BadInput(
-            "The definition or the reviewer changed after this trace was shown, so nothing was "
-            "saved. Reload the page."
-        )
+def answer(visit: Visiting, queue: InQueue, form: Annotated[Answer, Form()]) -> Response:
+    session, question = queue.session, queue.session.shown(form.question)
     if form.answer == "skip":
-        sitting.skipped.add(step.queued.trace_id)
-        return go_to(desk.link())
-    marked = [mode for mode in step.modes if mode in form.failing]
-    if form.answer == "marked" and not marked:
+        session.skip(question)
+        return go_to(queue.link())
+    if form.answer == "marked" and not form.failing:
         raise BadInput("Mark each failure that you see, or choose Good overall.")
-    if form.answer == "good" and marked:
+    if form.answer == "good" and form.failing:
         raise BadInput("A failure is marked. Clear it first, or save it.")
-    failing = {"fail": step.modes, "marked": marked}.get(form.answer, ())
-    labels = step.answered(
-        visit.project,
-        workspace.reviewer,
-        failing,
-        form.why,
-        form.close_call,
-        overall=form.answer == "good",
-    )
-    sitting.for_tuning = form.for_tuning
-    if form.for_tuning:
-        spent = [
-            mode for mode in step.modes if progress_of(visit.project, mode).reserve is not None
-        ]
-        labels = [new.model_copy(update={"for_tuning": new.mode in spent}) for new in labels]
-    with workspace.labelling:
-        sitting.record(visit.project, form.at, labels)
-        workspace.settle_soon()
-    return go_to(desk.link())
+    # The box is shown for the modes whose test is spent.
+    progress = session.progress() if form.for_tuning else {}
+    session.for_tuning = [mode for mode, one in progress.items() if one.reserve]
+    if form.answer == "good":
+        session.good_overall(question, why=form.why, close_call=form.close_call)
+    else:
+        fail = form.failing if form.answer == "marked" else form.answer == "fail"
+        session.answer(question, fail=fail, why=form.why, close_call=form.close_call)
+    visit.workspace.settle_soon(session)
+    return go_to(queue.link())
 
 
 @router.post("/undo")
-def undo(visit: Visiting, desk: AtDesk) -> Response:
-    with visit.workspace.labelling:
-        if not desk.sitting.can_undo:
-            raise BadInput("There is no label to undo in this queue.")
-        place = desk.sitting.undo(visit.project)
-        visit.workspace.settle_soon()
-    visit.workspace.notice = "Undone. The label no longer counts."
-    return go_to(desk.link(at=place))
+def undo(visit: Visiting, queue: InQueue) -> Response:
+    question = queue.session.undo()
+    visit.workspace.settle_soon(queue.session)
+    visit.workspace.notify("Undone. The label no longer counts.")
+    return go_to(queue.link(at=question.place))
 
 
 @router.post("/unskip")
-def unskip(desk: AtDesk) -> Response:
-    desk.sitting.skipped.clear()
-    return go_to(desk.link())
+def unskip(queue: InQueue) -> Response:
+    queue.session.skipped.clear()
+    return go_to(queue.link())
 
 
 @router.post("/reviewer")
-def rename(visit: Visiting, desk: AtDesk, reviewer: Annotated[str, Form()] = "") -> Response:
+def rename(visit: Visiting, queue: InQueue, reviewer: Annotated[str, Form()] = "") -> Response:
     if not reviewer.strip():
         raise BadInput("Labels are kept with a reviewer's name, so type one.")
     if reviewer.strip() != visit.workspace.reviewer:
         visit.workspace.reviewer = reviewer.strip()
         # One reviewer must not see or undo another's answers.
-        visit.workspace.sittings.clear()
-    return go_to(desk.link())
+        visit.workspace.sessions.clear()
+    return go_to(queue.link())
 
 
 @router.post("/fresh")
-def fresh(visit: Visiting, desk: AtDesk) -> Response:
-    start_fresh_test(visit.project, desk.modes[0])
-    visit.workspace.notice = "The reserve is now a sealed test set. The spent test joined tuning."
+def fresh(visit: Visiting, queue: InQueue) -> Response:
+    visit.project.fresh(queue.session.mode)
+    visit.workspace.notify("The reserve is now a sealed test set. The spent test joined tuning.")
     return go_to("/")

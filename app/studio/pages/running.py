@@ -4,12 +4,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
+from truerate.app.api.wording import counted
 from truerate.app.studio.jobs import Job, Phase
 from truerate.app.studio.rendering import go_to, page
 from truerate.app.studio.workspace import Visit, Visiting
 from truerate.errors import BadInput, Incomplete
-from truerate.judges import accept_answer, current_version, next_prompt
-from truerate.wording import counted
 
 router = APIRouter(prefix="/run")
 
@@ -22,12 +21,12 @@ def run_page(visit: Visiting) -> Response:
     # Read once: the job's thread can change it while the page is drawn.
     phase = job.phase
     if phase == Phase.DONE:
-        visit.workspace.notice = " ".join([f"{job.title} is finished.", *job.notes])
+        visit.workspace.notify(f"{job.title} is finished.", *job.notes)
         return go_to(job.destination)
     can_resume = phase == Phase.STOPPED and isinstance(job.stop, Incomplete)
-    prompt = None
-    if can_resume and project.judge(job.judge).paste:
-        prompt = next_prompt(project.cache_dir, current_version(project, job.judge))
+    pasting = (
+        project.paste(job.judge) if can_resume and project.view(job.judge).is_pasted() else None
+    )
     return page(
         visit,
         "run.html",
@@ -35,7 +34,7 @@ def run_page(visit: Visiting) -> Response:
         judge=job.judge,
         running=phase == Phase.RUNNING,
         can_resume=can_resume,
-        prompt=prompt,
+        prompt=pasting if pasting and pasting.prompt else None,
     )
 
 
@@ -49,7 +48,7 @@ def stop(visit: Visiting) -> Response:
 def again(visit: Visiting) -> Response:
     job = _latest(visit)
     if job.phase == Phase.STOPPED:
-        visit.workspace.jobs.again(visit.project, job)
+        visit.workspace.jobs.again(job)
     return go_to("/run")
 
 
@@ -65,12 +64,14 @@ def paste(visit: Visiting, answer: Annotated[str, Form()] = "") -> Response:
     project, job = visit.project, _latest(visit)
     if not answer.strip():
         raise BadInput("Paste the assistant's whole reply into the box first.")
-    pasted = accept_answer(project.cache_dir, current_version(project, job.judge), answer)
+    pasted = project.paste(job.judge, reply=answer)
     if not pasted.waiting:
-        visit.workspace.jobs.again(project, job)
+        visit.workspace.jobs.again(job)
         return go_to("/run")
     left_out = f" It left out {pasted.missing}, which come again." if pasted.missing else ""
-    visit.workspace.notice = f"Kept the answers for {counted(pasted.answered, 'trace')}.{left_out}"
+    visit.workspace.notify(
+        f"Kept the answers for {counted(pasted.answered or 0, 'trace')}.{left_out}"
+    )
     return go_to("/run")
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
-    from truerate.audits.drawing import check_budget
+    from truerate.audits.drawing import DEFAULT_LABELS, check_budget
     from truerate.audits.results import (
         AuditResult,
         audit_results,

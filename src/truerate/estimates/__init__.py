@@ -8,8 +8,10 @@ if TYPE_CHECKING:
     from truerate.estimates.correction import Flags
     from truerate.estimates.descriptions import (
         audit_step,
+        describe_basis,
         describe_estimate,
         describe_kind,
+        describe_population,
         describe_rate,
         describe_undecided,
         is_only_a_ceiling,

@@ -6,6 +6,7 @@ from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
     from truerate.judges.changes import changed_parts, describe_changes
+    from truerate.judges.editing import JudgeForm
     from truerate.judges.example_files import (
         ExampleSet,
         examples_in,
@@ -48,7 +49,6 @@ if TYPE_CHECKING:
         current_version,
         fields_to_show,
         forgotten_versions,
-        read_prompt,
         record_version,
         stored_version,
     )

@@ -7,7 +7,6 @@ from truerate.lazy import exports_on_first_use
 if TYPE_CHECKING:
     from truerate.labels.blindness import record_shown
     from truerate.labels.groups import group_names, name_groups
-    from truerate.labels.left_over_traces import left_over
     from truerate.labels.members import (
         ClassCounts,
         Member,
@@ -16,6 +15,7 @@ if TYPE_CHECKING:
         load_members,
         sealed_content,
     )
+    from truerate.labels.progress import LabelProgress, label_progress
     from truerate.labels.queues import Queue, Queued, queued_traces
     from truerate.labels.readiness import (
         LABELS_TO_AIM_FOR,
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
         labels_that_count,
         not_yet_imported,
         record_labels,
-        withdraw_labels,
     )
     from truerate.labels.reserve import (
         FRESH_TRACES,
@@ -40,6 +39,7 @@ if TYPE_CHECKING:
         start_fresh_test,
         way_to_fresh_test,
     )
+    from truerate.labels.session import LabellingSession, Question
     from truerate.labels.splits import (
         adopt_splits,
         assign_splits,

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from truerate.labels.blindness import verdicts_known
 from truerate.labels.left_over_traces import left_over
 from truerate.labels.members import definition_hash
+from truerate.labels.queues import Queued
 from truerate.labels.tables import LABELS, WITHDRAWALS, Label, NewLabel, Picked, Withdrawal
 from truerate.project_folder import ProjectFolder
 from truerate.traces import Redactor, content_hashes, no_such_trace
@@ -55,22 +56,23 @@ def record_labels(project: ProjectFolder, labels: Sequence[NewLabel]) -> list[La
 
 
 def good_overall(
-    project: ProjectFolder, trace_id: str, reviewer: str, picked: Picked, asked: Collection[str]
+    project: ProjectFolder,
+    queued: Queued,
+    reviewer: str,
+    asked: Collection[str],
+    reason: str | None,
+    close_call: bool,
 ) -> list[NewLabel]:
     """A pass for the modes that were asked about, and for each other that has no label yet.
 
     It overrules nothing that the reviewer was not shown. A mode added later was not looked for.
     """
     query = "SELECT mode FROM {labels} WHERE trace_id = $trace_id AND NOT withdrawn"
-    labelled = {row[0] for row in project.store.tuples(query, trace_id=trace_id)}
+    labelled = {row[0] for row in project.store.tuples(query, trace_id=queued.trace_id)}
+    unasked = {"resolves": False, "audit_id": None}
     return [
-        NewLabel(
-            mode=mode,
-            trace_id=trace_id,
-            label=PassFail.PASS,
-            reviewer=reviewer,
-            picked=picked,
-            implied=True,
+        queued.labelled(mode, PassFail.PASS, reviewer, reason, close_call).model_copy(
+            update={"implied": True} | ({} if mode in asked else unasked)
         )
         for mode in project.settings.modes
         if mode in asked or mode not in labelled

@@ -3,28 +3,19 @@
 from dataclasses import dataclass
 from importlib.resources import files
 
-from truerate.estimates import Basis, Flagged, describe_estimate, is_only_a_ceiling, show_flagged
-from truerate.monitors import Alert, alerts_of, describe_window, monitors_of, windows_of
+from truerate.estimates import Flagged, describe_estimate, is_only_a_ceiling, show_flagged
+from truerate.monitors import Alert, alerts_of, describe_window
 from truerate.project_folder import ProjectFolder
-from truerate.reports.plots import RatePoint, agreement_by_round
+from truerate.reports.plots import agreement_by_round
 from truerate.reports.status import JudgeStatus
 from truerate.reports.text_report import summary
-from truerate.reports.trends import plot_windows
+from truerate.reports.trends import Trend, trends_of
 from truerate.validation import Agreement, State, describe_change, describe_model, describe_outcome
 from truerate.values import now
 from truerate.wording import AGREES, CATCHES, describe_share, percent, span
 
-MOST_WINDOWS = 200
 MOST_ALERTS = 20
 MOST_TRACES = 20
-
-
-@dataclass(frozen=True)
-class Trend:
-    monitor: str
-    plot: str
-    windows: int
-    newest: str
 
 
 @dataclass(frozen=True)
@@ -47,6 +38,7 @@ def report_page(
         describe_outcome,
         describe_estimate,
         describe_model,
+        describe_window,
         is_only_a_ceiling,
     )
     for function in (*wording, describe_share, percent, span, summary):
@@ -66,25 +58,12 @@ def _section(project: ProjectFolder, status: JudgeStatus, with_text: bool) -> Se
     measured: list[tuple[str, Agreement]] = [(f"Round {r.number}", r) for r in status.rounds]
     if status.validation.final_test and status.validation.state != State.OUT_OF_DATE:
         measured.append(("Final test", status.validation.final_test))
-    rounds = [(name, agreement.catches, agreement.agrees) for name, agreement in measured]
-    alerts = alerts_of(project, status.judge)
-    trends = []
-    for name in monitors_of(project, status.judge):
-        windows = windows_of(project, name, status.judge, last=MOST_WINDOWS)
-        settings = project.settings.monitors.get(name)
-        limit = settings.limit_for(status.judge) if settings else None
-        audits = [
-            RatePoint(w.window_end, w.rate or 0, w.low or 0, w.high or 0)
-            for w in windows
-            if w.basis == Basis.OWN_AUDIT
-        ]
-        plot = plot_windows(windows, alerts, limit, audits)
-        trends.append(Trend(name, plot, len(windows), str(describe_window(windows[-1]))))
+    rounds = tuple((name, agreement.catches, agreement.agrees) for name, agreement in measured)
     shown = status.estimate if with_text else None
     return Section(
         status,
         agreement_by_round(rounds) if rounds else None,
-        trends,
-        alerts[:MOST_ALERTS],
+        trends_of(project, status.judge),
+        alerts_of(project, status.judge)[:MOST_ALERTS],
         show_flagged(project, shown, MOST_TRACES)[0] if shown else [],
     )

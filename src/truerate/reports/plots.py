@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from html import escape
 from typing import TYPE_CHECKING, Any
 
@@ -48,13 +49,15 @@ class RatePoint:
     raw_rate: float | None = None
 
 
+# Drawing is the slowest part of a page, and most changes to a project leave a plot as it was.
+@lru_cache(maxsize=32)
 def rate_over_time(
-    points: Sequence[RatePoint],
+    points: tuple[RatePoint, ...],
     *,
     limit: float | None = None,
-    alerts: Sequence[datetime] = (),
-    audits: Sequence[RatePoint] = (),
-    gaps: Sequence[datetime] = (),
+    alerts: tuple[datetime, ...] = (),
+    audits: tuple[RatePoint, ...] = (),
+    gaps: tuple[datetime, ...] = (),
 ) -> str:
     """The corrected rate in its band, beside the raw rate. The lines break at each of `gaps`."""
     from matplotlib import dates
@@ -105,7 +108,8 @@ def rate_over_time(
         return _svg(axes, "The true failure rate over time, with its 95% range")
 
 
-def agreement_by_round(rounds: Sequence[tuple[str, Share, Share]]) -> str:
+@lru_cache(maxsize=32)
+def agreement_by_round(rounds: tuple[tuple[str, Share, Share], ...]) -> str:
     """Each is a name for the axis, then catches real failures, then agrees on good traces."""
     places = range(len(rounds))
     catches, agrees = [each[1] for each in rounds], [each[2] for each in rounds]

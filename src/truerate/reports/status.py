@@ -47,7 +47,7 @@ class JudgeStatus:
     judge: str
     version: JudgeVersion
     members: Members
-    standing: TestSetState
+    test_set: TestSetState
     rounds: list[Round]
     validation: Validation
     # The latest, when the final test behind it still describes the judge.

@@ -1,32 +1,66 @@
-"""A judge's rate over time, as plots."""
+"""A judge's rate over time: one plot for each monitor, and one for estimates run by hand."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
 
-from truerate.monitors import Alert, WindowResult
+from truerate.estimates import Basis, Estimate, estimates_of
+from truerate.monitors import WindowResult, alerts_of, monitors_of, windows_of
+from truerate.project_folder import ProjectFolder
 from truerate.reports.plots import RatePoint, rate_over_time
+from truerate.samples import Population
+
+MOST_POINTS = 200
 
 
-def plot_windows(
-    windows: Sequence[WindowResult],
-    alerts: Sequence[Alert] = (),
-    limit: float | None = None,
-    audits: Sequence[RatePoint] = (),
-) -> str:
-    """One monitor's windows, at least one, as SVG. Each is drawn at its end."""
-    points = [
-        RatePoint(window.window_end, window.rate, window.low, window.high, window.raw_rate)
-        for window in windows
-        if window.rate is not None and window.low is not None and window.high is not None
-    ]
-    first = windows[0]
-    return rate_over_time(
-        points,
-        limit=limit,
-        alerts=[
+@dataclass(frozen=True)
+class Trend:
+    # None for estimates run by hand, which have no windows.
+    monitor: str | None
+    windows: Sequence[WindowResult]
+    plot: str
+
+
+def trends_of(project: ProjectFolder, judge: str) -> list[Trend]:
+    trends, alerts = [], alerts_of(project, judge)
+    for name in monitors_of(project, judge):
+        windows = windows_of(project, name, judge, last=MOST_POINTS)
+        settings = project.settings.monitors.get(name)
+        raised = tuple(
             alert.as_of
             for alert in alerts
-            if alert.monitor in (None, first.monitor) and alert.as_of >= first.window_start
-        ],
-        audits=[audit for audit in audits if audit.time >= first.window_start],
-        gaps=[window.window_end for window in windows if window.rate is None],
+            if alert.monitor in (None, name) and alert.as_of >= windows[0].window_start
+        )
+        limit = settings.limit_for(judge) if settings else None
+        plot = _plot([(window.window_end, window) for window in windows], limit, raised)
+        trends.append(Trend(name, windows, plot))
+    by_hand = [
+        (one.estimated_at, one)
+        for one in estimates_of(project, judge)
+        if one.population == Population.PRODUCTION and one.window_end is None
+    ][-MOST_POINTS:]
+    if sum(_point(*one) is not None for one in by_hand) > 1:
+        trends.append(Trend(None, (), _plot(by_hand)))
+    return trends
+
+
+def _plot(
+    rates: Sequence[tuple[datetime, Estimate | WindowResult]],
+    limit: float | None = None,
+    alerts: tuple[datetime, ...] = (),
+) -> str:
+    points = [(time, one.basis, _point(time, one)) for time, one in rates]
+    return rate_over_time(
+        tuple(point for _, _, point in points if point),
+        limit=limit,
+        alerts=alerts,
+        audits=tuple(point for _, basis, point in points if point and basis == Basis.OWN_AUDIT),
+        gaps=tuple(time for time, _, point in points if not point),
     )
+
+
+def _point(time: datetime, one: Estimate | WindowResult) -> RatePoint | None:
+    """A sample that contradicts the judge's measured errors has no rate to draw."""
+    if one.contradiction or one.rate is None or one.low is None or one.high is None:
+        return None
+    return RatePoint(time, one.rate, one.low, one.high, one.raw_rate)

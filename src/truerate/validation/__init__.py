@@ -50,7 +50,8 @@ if TYPE_CHECKING:
     )
     from truerate.validation.drift import drift_between, drift_since
     from truerate.validation.final_checks import refuse_unless_allowed
-    from truerate.validation.final_tests import abandon_final_test, spending_notice
+    from truerate.validation.final_offers import FinalOffer, final_offer, refuse_unless_offered
+    from truerate.validation.final_tests import abandon_final_test
     from truerate.validation.known_tests import known_final_tests, mixes_behind
     from truerate.validation.lock_writing import write_lock
     from truerate.validation.mix import (

@@ -6,7 +6,9 @@ from pydantic import BaseModel
 
 from truerate.errors import BadInput
 from truerate.files import write_text
-from truerate.judges import build_version, read_prompt
+from truerate.judges.example_files import prompt_paths
+from truerate.judges.kinds.choice import build_version
+from truerate.judges.stored_versions import read_prompt
 from truerate.project_folder import ProjectFolder
 from truerate.settings import BUILT_IN_INPUTS, edit_settings, edited_settings, parse_settings
 from truerate.values import digest
@@ -22,16 +24,15 @@ class JudgeForm(BaseModel):
     named: str = ""
     # What the files held when the form was filled, so that a save never undoes another edit.
     based_on: str = ""
-    run: bool = False
 
     @classmethod
     def of(cls, project: ProjectFolder, judge: str) -> Self:
         settings = project.judge(judge)
-        path = project.root / settings.prompt
+        path = prompt_paths(project).get(judge)
         form = cls(
-            prompt=read_prompt(project, judge) if path.exists() else "",
+            prompt=read_prompt(project, judge) if path and path.exists() else "",
             definition=project.definition(settings.mode),
-            model=settings.model,
+            model=settings.model or "",
             model_version=settings.model_version or "",
             built_in=[name for name in settings.inputs if name in BUILT_IN_INPUTS],
             named=", ".join(name for name in settings.inputs if name not in BUILT_IN_INPUTS),
@@ -40,11 +41,11 @@ class JudgeForm(BaseModel):
 
     def save(self, project: ProjectFolder, judge: str) -> None:
         """Writes only what differs, and nothing unless the judge would work."""
-        before, settings = self.of(project, judge), project.judge(judge)
+        before, settings = JudgeForm.of(project, judge), project.judge(judge)
         if self.based_on != before.based_on:
             raise BadInput(
-                "This judge's files changed since the page was opened, so nothing was saved. "
-                "Copy your edits, then reload the page."
+                "This judge's files changed since the form was filled, so nothing was saved. "
+                "Copy your edits, then open it again."
             )
         # Browsers send every line break as CRLF.
         prompt, definition = (text.replace("\r\n", "\n") for text in (self.prompt, self.definition))
@@ -71,6 +72,6 @@ class JudgeForm(BaseModel):
             prompt=prompt,
             examples=(),
         )
-        if prompt != before.prompt:
+        if settings.prompt and prompt != before.prompt:
             write_text(project.root / settings.prompt, prompt)
         edit_settings(path, tables)

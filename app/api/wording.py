@@ -1,0 +1,73 @@
+"""The value types, constants and pure wording that a front end draws results with.
+
+Nothing here reads or changes a project.
+"""
+
+from truerate.audits import DEFAULT_LABELS
+from truerate.estimates import (
+    describe_basis,
+    describe_estimate,
+    describe_population,
+    is_only_a_ceiling,
+    unchecked,
+)
+from truerate.judges import JudgeForm
+from truerate.labels import FRESH_TRACES, LABELS_TO_AIM_FOR, Question, Queue
+from truerate.reports import agreement_by_round, describe_audit, labelled
+from truerate.samples import DEFAULT_SAMPLE_SIZE
+from truerate.stats import share
+from truerate.validation import (
+    CAUSE_MEANINGS,
+    MINIMUM,
+    TARGET,
+    Cause,
+    against_the_bars,
+    describe_change,
+    describe_drift,
+    describe_final_test,
+    describe_model,
+    describe_outcome,
+    describe_round,
+    two_numbers,
+)
+from truerate.watching import Watcher
+from truerate.wording import AGREES, CATCHES, counted, describe_share, listed, percent, span
+
+__all__ = [
+    "AGREES",
+    "CATCHES",
+    "CAUSE_MEANINGS",
+    "DEFAULT_LABELS",
+    "DEFAULT_SAMPLE_SIZE",
+    "FRESH_TRACES",
+    "LABELS_TO_AIM_FOR",
+    "MINIMUM",
+    "TARGET",
+    "Cause",
+    "JudgeForm",
+    "Question",
+    "Queue",
+    "Watcher",
+    "against_the_bars",
+    "agreement_by_round",
+    "counted",
+    "describe_audit",
+    "describe_basis",
+    "describe_change",
+    "describe_drift",
+    "describe_estimate",
+    "describe_final_test",
+    "describe_model",
+    "describe_outcome",
+    "describe_population",
+    "describe_round",
+    "describe_share",
+    "is_only_a_ceiling",
+    "labelled",
+    "listed",
+    "percent",
+    "share",
+    "span",
+    "two_numbers",
+    "unchecked",
+]
