@@ -1,6 +1,7 @@
 """Every next step that the source can give is one that a person can take."""
 
 import ast
+import inspect
 import re
 import shlex
 from enum import EnumType
@@ -9,8 +10,9 @@ from pathlib import Path
 import pytest
 import typer
 
+import truerate
 from truerate.app.cli.main import COMMANDS, build_app
-from truerate.steps import Step, advise, as_command, step
+from truerate.steps import Step, advise, as_call, as_command, step
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 LIBRARY = "src/truerate"
@@ -79,6 +81,19 @@ def test_every_step_is_a_command_that_parses(steps):
             command.make_context(one.action, shlex.split(typed)[2:])
         except typer.TyperException as usage:
             faults.append(f"{where}: {typed}: {usage.format_message()}")
+    assert faults == []
+
+
+def test_every_step_is_a_call_that_the_api_takes(steps):
+    faults = []
+    for where, one in steps:
+        try:
+            if one.action == "init":
+                inspect.signature(truerate.init).bind(**one.arguments)
+            else:
+                inspect.signature(getattr(truerate.Project, one.action)).bind(None, **one.arguments)
+        except (AttributeError, TypeError) as fault:
+            faults.append(f"{where}: {as_call(one)}: {fault}")
     assert faults == []
 
 

@@ -14,7 +14,7 @@ SELECT
     implied,
     definition_hash,
     picked,
-    -- The first pick is what brought the trace in.
+    -- Not blind: a verdict chose the trace for its first label, or was known for all its labels.
     picked IN ('audit', 'suspect') OR blind_lead IS NULL AS apart,
     for_tuning
 FROM (
@@ -22,20 +22,20 @@ FROM (
         mode,
         trace_id,
         any_value(content_hash) AS content_hash,
-        sum(if(label = 'fail', 1, -1)) FILTER (standing) AS lead,
+        sum(if(label = 'fail', 1, -1)) FILTER (in_force) AS lead,
         sum(if(label = 'fail', 1, -1)) FILTER (blind) AS blind_lead,
         bool_or(opinion AND label = 'fail') AND bool_or(opinion AND label = 'pass')
-        OR bool_or(standing AND label = 'fail') AND bool_or(standing AND label = 'pass')
+        OR bool_or(in_force AND label = 'fail') AND bool_or(in_force AND label = 'pass')
             AS contested,
         arg_max(reviewer, label_id) AS reviewer,
-        arg_max(reason, label_id) FILTER (standing) AS reason,
-        arg_max(reason, label_id) FILTER (standing AND label = 'fail') AS fail_reason,
-        arg_max(reason, label_id) FILTER (standing AND label = 'pass') AS pass_reason,
-        bool_or(standing AND close_call) AS close_call,
-        bool_and(implied OR NOT standing) AS implied,
+        arg_max(reason, label_id) FILTER (in_force) AS reason,
+        arg_max(reason, label_id) FILTER (in_force AND label = 'fail') AS fail_reason,
+        arg_max(reason, label_id) FILTER (in_force AND label = 'pass') AS pass_reason,
+        bool_or(in_force AND close_call) AS close_call,
+        bool_and(implied OR NOT in_force) AS implied,
         arg_max(definition_hash, label_id) AS definition_hash,
         arg_min(picked, label_id) AS picked,
-        bool_or(standing AND for_tuning) AS for_tuning
-    FROM {_standing_labels}
+        bool_or(in_force AND for_tuning) AS for_tuning
+    FROM {_kept_labels}
     GROUP BY mode, trace_id
 )

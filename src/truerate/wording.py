@@ -1,7 +1,5 @@
 """The one place that turns numbers into words, for every command, page and report."""
 
-import shlex
-
 from truerate.stats import Share
 
 CATCHES = "Catches real failures"
@@ -37,8 +35,3 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 def listed(items: tuple[str, ...] | list[str]) -> str:
     *others, last = items
     return f"{', '.join(others)} and {last}" if others else last
-
-
-def command(*words: str) -> str:
-    """A command to paste, safe whatever the user's ids and file names hold."""
-    return shlex.join(["truerate", *words])

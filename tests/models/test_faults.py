@@ -28,7 +28,7 @@ def unless(marker, response):
     return lambda prompt: response if marker in prompt else sound_judge(prompt)
 
 
-def test_passing_faults_are_retried(tmp_path, server):
+def test_temporary_faults_are_retried(tmp_path, server):
     faults = {
         "-1.": server_error(500),
         "-2.": server_error(529),

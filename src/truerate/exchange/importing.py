@@ -21,9 +21,9 @@ from truerate.traces import (
     FoundLabel,
     ReadOptions,
     Staged,
+    labels_in_force,
     plain_name,
     read_source,
-    standing_labels,
 )
 from truerate.wording import counted
 
@@ -132,7 +132,7 @@ def _labels(
     source: str, found: Sequence[FoundLabel], mode: str, options: ImportOptions
 ) -> tuple[list[NewLabel], int]:
     """Each reviewer's last word on each trace, and on how many the file gives both labels."""
-    last = standing_labels(found, options.reviewer or UNNAMED_REVIEWER)
+    last = labels_in_force(found, options.reviewer or UNNAMED_REVIEWER)
     undecided = {key for key, rows in last.items() if len(rows) > 1}
     if undecided and not options.skip_bad:
         raise BadInput(

@@ -89,8 +89,8 @@ def labels_that_count(project: ProjectFolder, mode: str, trace_id: str) -> list[
     """Each reviewer's last word on a trace."""
     return project.store.rows(
         Label,
-        "SELECT * EXCLUDE (withdrawn, standing, blind, opinion) FROM {_standing_labels} "
-        "WHERE mode = $mode AND trace_id = $trace_id AND standing ORDER BY label_id",
+        "SELECT * EXCLUDE (withdrawn, in_force, blind, opinion) FROM {_kept_labels} "
+        "WHERE mode = $mode AND trace_id = $trace_id AND in_force ORDER BY label_id",
         mode=mode,
         trace_id=trace_id,
     )

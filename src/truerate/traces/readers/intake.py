@@ -165,7 +165,7 @@ def id_clash(trace_id: str, other: str) -> Mendable:
     )
 
 
-def standing_labels(
+def labels_in_force(
     found: Iterable[FoundLabel], unnamed: str = ""
 ) -> dict[tuple[str, str], list[FoundLabel]]:
     """Trace id and reviewer -> that reviewer's last word.

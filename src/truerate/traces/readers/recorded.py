@@ -12,7 +12,7 @@ from truerate.errors import BadInput
 from truerate.traces.faults import BadRow, Faults, Mendable
 from truerate.traces.model import Trace
 from truerate.traces.readers.field_names import Record, value_at
-from truerate.traces.readers.intake import Gatherer, Row, id_clash, standing_labels
+from truerate.traces.readers.intake import Gatherer, Row, id_clash, labels_in_force
 from truerate.traces.readers.label_words import UnknownWord
 from truerate.traces.readers.layout import Layout
 from truerate.traces.readers.options import ReadOptions
@@ -64,7 +64,7 @@ def read_recorded(source: str, options: ReadOptions, scratch: Path, sample: int)
     notes = finish_reading(source, files, recorder)
     recorder.verdicts.check_complete(source)
     labels: dict[str, list[PassFail]] = defaultdict(list)
-    for (trace_id, _), votes in standing_labels(recorder.labels).items():
+    for (trace_id, _), votes in labels_in_force(recorder.labels).items():
         labels[trace_id] += [vote.value for vote in votes]
     sampled = {}
     for trace_id, (_, _, record, layout) in chain(*recorder.drawn):
