@@ -82,4 +82,4 @@ def _on_model(
     version = stored_version(project, tuned.fingerprint)
     if model is None:
         return version, options
-    return on_model(version, model), options_for_model(options, version.model, model, api_base)
+    return on_model(version, model), options_for_model(options, version.name, model, api_base)

@@ -11,7 +11,7 @@ from truerate.estimates import (
     is_only_a_ceiling,
     unchecked,
 )
-from truerate.judges import JudgeForm
+from truerate.judges import JudgeForm, describe_changes
 from truerate.labels import FRESH_TRACES, LABELS_TO_AIM_FOR, Question, Queue
 from truerate.reports import agreement_by_round, describe_audit, labelled
 from truerate.samples import DEFAULT_SAMPLE_SIZE
@@ -54,6 +54,7 @@ __all__ = [
     "describe_audit",
     "describe_basis",
     "describe_change",
+    "describe_changes",
     "describe_drift",
     "describe_estimate",
     "describe_final_test",
