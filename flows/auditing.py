@@ -2,15 +2,13 @@
 
 from pathlib import Path
 
-from truerate.audits import Audit, check_budget
+from truerate.audits import DEFAULT_LABELS, Audit, check_budget
 from truerate.judges import Limits, Run, current_version
 from truerate.projects import open_project
 from truerate.samples import DEFAULT_SAMPLE_SIZE
 from truerate.tasks.auditing import draw_audit, find_judged_sample, judge_for_audit
 from truerate.tasks.estimation import draw_sample
 from truerate.tasks.options import flow
-
-DEFAULT_LABELS = 100
 
 
 @flow
