@@ -33,6 +33,14 @@ def test_frames_lead_to_a_rate_inside_a_running_event_loop(bench):
         found.rate = 0
 
 
+def test_a_frame_reaches_a_flow_on_a_server_by_name_only(bench):
+    bench.add(fails=20, passes=20)
+    truerate.Project(bench.root).run(traces=LIVE, yes=True)
+    assert bench.sql("SELECT flagged, sampled FROM estimates") == [(10, 100)]
+    records = b"".join(path.read_bytes() for path in bench.root.rglob("prefect.db*"))
+    assert b"the table" in records and b"Where is parcel" not in records
+
+
 def test_a_question_is_a_refusal_even_at_a_terminal(bench, monkeypatch):
     monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
     bench.add(fails=40, passes=40)
