@@ -16,7 +16,6 @@ from truerate.steps import Line
 if TYPE_CHECKING:
     from truerate.app.api.project import Project
     from truerate.app.api.result import Result
-    from truerate.project_folder import ProjectFolder
 
 JudgeArgument = Annotated[
     str | None, typer.Argument(metavar="[JUDGE]", help="Needed when the project has several.")
@@ -38,12 +37,6 @@ class Invocation:
 
 
 invocation: ContextVar[Invocation] = ContextVar("invocation")
-
-
-def open_project() -> "ProjectFolder":
-    from truerate import projects
-
-    return projects.open_project(invocation.get().project_dir)
 
 
 def api_project() -> "Project":

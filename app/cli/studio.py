@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from truerate.app.cli.shell import answer, open_project, say
+from truerate.app.cli.shell import answer, api_project, say
 
 
 def studio(
@@ -22,7 +22,7 @@ def studio(
     """Label, tune, test and follow the rate in a browser. Only this machine can reach it."""
     from truerate.app.studio.server import Studio
 
-    with Studio(open_project().root, reviewer or getpass.getuser(), port) as served:
+    with Studio(api_project().root, reviewer or getpass.getuser(), port) as served:
         answer([f"The studio is at {served.address}"], {"address": served.address})
         sys.stdout.flush()
         say("The address holds its key, so keep it to yourself. To stop, press Ctrl-C.")
