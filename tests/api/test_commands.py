@@ -1,6 +1,7 @@
 """Every command is a method with its name and options."""
 
 import inspect
+from keyword import iskeyword
 
 import pytest
 import typer
@@ -30,6 +31,7 @@ def test_a_command_has_a_method_with_its_options_and_defaults(name):
     for option in given:
         if option.param_type_name == "option":
             keyword = max(option.opts, key=len).removeprefix("--").replace("-", "_")
+            keyword += "_" * iskeyword(keyword)
             assert keyword in parameters
             if not option.required:
                 assert (parameters[keyword].default or None) == (option.default or None), keyword
