@@ -53,7 +53,9 @@ COMMANDS = (
 )
 IDS = ("run_id", "sample_id", "estimate_id", "trace_id", "content_hash")
 TEXT = {"critique": "{0} || md5({0} || {1})", "raw": "{0} || md5({0} || {1})"}
-TEXT["content"] = "replace({0}, 'tomorrow', repeat(sha256({0} || {1}) || ' ', 12))"
+# The new text is a system prompt, whose length is no part of the traffic's mix.
+TEXT["content"] = """replace({0}, '"messages":[',
+    '"messages":[{{"role":"system","text":"' || repeat(sha256({0} || {1}) || ' ', 12) || '"}},')"""
 COPIED = ("sampled_traces", "samples", "verdicts", "runs", "estimates", "windows")
 
 

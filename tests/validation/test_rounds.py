@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from truerate.validation.tables import ROUNDS
+
 from support.model_server import Response, server_error
 
 
@@ -114,3 +116,12 @@ def test_groups_that_err_together_widen_the_two_ranges(bench):
     catches = bench.ok("tune")["catches"]
     assert counts(catches) == (40, 45)
     assert catches["low"] < 0.65  # 0.765 for 45 independent traces
+
+
+def test_a_round_stored_with_approximated_limits_is_the_same_round(bench):
+    bench.add(fails=40, passes=40)
+    bench.ok("tune")
+    approximated = "catches_high - 0.001 AS catches_high, 1.001 AS good_design_effect"
+    bench.project.store.rewrite(ROUNDS, f"* REPLACE ({approximated})", "true")
+    bench.ok("tune")
+    assert bench.sql("SELECT count(*) FROM rounds") == [(1,)]
