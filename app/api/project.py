@@ -3,6 +3,7 @@
 from truerate.app.api.audits import AuditMethods
 from truerate.app.api.comparisons import ComparisonMethods
 from truerate.app.api.differences import DifferenceMethods
+from truerate.app.api.disagreements import DisagreementMethods
 from truerate.app.api.gating import GateMethods
 from truerate.app.api.importing import ImportMethods
 from truerate.app.api.judge_view import ViewMethods
@@ -27,6 +28,7 @@ class Project(
     PromptMethods,
     ValidationMethods,
     ComparisonMethods,
+    DisagreementMethods,
     DifferenceMethods,
     GateMethods,
     RateMethods,

@@ -5,8 +5,7 @@ from typing import Any, Literal, TypeVar, overload
 
 from truerate import flows
 from truerate.app.api.agreement_results import FinalTestResult, RoundResult, TwoNumbers
-from truerate.app.api.base import limits_of
-from truerate.app.api.disagreements import DisagreementMethods
+from truerate.app.api.base import ProjectBase, limits_of
 from truerate.app.api.result import Advised, Result
 from truerate.arguments import not_with, within
 from truerate.project_folder import ProjectFolder
@@ -77,7 +76,7 @@ class Abandoned(Result):
     mode: str
 
 
-class ValidationMethods(DisagreementMethods):
+class ValidationMethods(ProjectBase):
     @overload
     def tune(
         self,

@@ -5,8 +5,7 @@ from typing import Annotated
 import typer
 
 from truerate.app.cli.results import MaxCalls, MaxCost
-from truerate.app.cli.shell import api_project, invocation, show
-from truerate.projects import open_or_alert
+from truerate.app.cli.shell import api_project, show
 
 MonitorArgument = Annotated[
     str | None, typer.Argument(metavar="[MONITOR]", help="Needed when the project has several.")
@@ -17,8 +16,6 @@ def monitor(
     name: MonitorArgument = None, max_cost: MaxCost = None, max_calls: MaxCalls = None
 ) -> None:
     """Run a monitor once, as its schedule would: the newest window, missed ones, and alerts."""
-    # A `Project` cannot be made from broken settings, and cron shows its error to nobody.
-    open_or_alert(invocation.get().project_dir)
     show(api_project().monitor(name, max_cost=max_cost, max_calls=max_calls))
 
 

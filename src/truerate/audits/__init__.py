@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
-    from truerate.audits.drawing import DEFAULT_LABELS, check_budget
+    from truerate.audits.drawing import check_budget
     from truerate.audits.results import (
         AuditResult,
         audit_results,
@@ -13,6 +13,6 @@ if TYPE_CHECKING:
         latest_audit,
         record_readings,
     )
-    from truerate.audits.tables import AUDITS, Audit, Said, Signal
+    from truerate.audits.tables import AUDITS, DEFAULT_LABELS, Audit, Said, Signal
 else:
     __getattr__, __all__ = exports_on_first_use(__name__)

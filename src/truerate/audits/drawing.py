@@ -17,7 +17,6 @@ from truerate.traces import TRACES
 from truerate.values import PassFail, digest, now
 
 FEWEST_LABELS = 10
-DEFAULT_LABELS = 100
 _SIDES = {
     PassFail.PASS: VerdictClass.PASSED,
     None: VerdictClass.NO_VERDICT,

@@ -7,6 +7,8 @@ from truerate.samples import Population
 from truerate.store import Table
 from truerate.values import Frozen
 
+DEFAULT_LABELS = 100
+
 # Starts the `source` of a trace that an audit copied into the project. No file's name has a slash.
 AUDIT_SOURCE = "audit/"
 

@@ -82,3 +82,8 @@ def without_overlap(windows: Sequence[Record]) -> list[Record]:
         if not kept or window.window_end <= kept[-1].window_start:
             kept.append(window)
     return kept[::-1]
+
+
+class MonitorRun(Frozen):
+    windows: list[WindowResult]
+    alerts: list[Alert]

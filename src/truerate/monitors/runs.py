@@ -30,7 +30,7 @@ from truerate.monitors.windows import (
 )
 from truerate.project_folder import ProjectFolder
 from truerate.samples import Sample, judge_sample
-from truerate.values import Frozen, now
+from truerate.values import now
 from truerate.watching import watcher
 from truerate.wording import counted
 
@@ -38,11 +38,6 @@ Due = Sequence[tuple[Watched, Sequence[Window]]]
 # A judge's name -> the options for its calls, good until the block ends.
 Calling = Callable[[str], AbstractContextManager[CallOptions]]
 Show = Callable[[Estimate], None]
-
-
-class MonitorRun(Frozen):
-    windows: list[WindowResult]
-    alerts: list[Alert]
 
 
 class Monitoring:
