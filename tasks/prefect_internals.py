@@ -12,7 +12,7 @@ from typing import Any
 
 from prefect.context import SettingsContext, TaskRunContext, get_settings_context
 from prefect.events.worker import EventsWorker
-from prefect.logging.handlers import APILogWorker, PrefectConsoleHandler
+from prefect.logging.handlers import APILogWorker
 from prefect.settings import Settings
 
 SEND_SECONDS = 30
@@ -53,24 +53,21 @@ def send_backlog() -> None:
 def quiet_console() -> Iterator[None]:
     """The logs still reach the server. On the terminal, truerate speaks in its own words."""
 
-    def reject(_: logging.LogRecord) -> bool:
-        return False
-
-    shown = logging.getLogger().handlers + logging.getLogger("prefect").handlers
-    terminal = [handler for handler in shown if isinstance(handler, PrefectConsoleHandler)]
     workers = [logging.getLogger(worker.__name__) for worker in (EventsWorker, APILogWorker)]
-    silenced: list[logging.Filterer] = [
-        *terminal,
-        *workers,
-        *logging.getLogger("prefect._internal").handlers,
-    ]
+
+    def not_prefects(record: logging.LogRecord) -> bool:
+        return not record.name.startswith(("prefect", *(worker.name for worker in workers)))
+
+    silenced: list[logging.Filterer] = [*workers]
+    for name in ("", "prefect", "prefect._internal"):
+        silenced += logging.getLogger(name).handlers
     for one in silenced:
-        one.addFilter(reject)
+        one.addFilter(not_prefects)
     try:
         yield
     finally:
         for one in silenced:
-            one.removeFilter(reject)
+            one.removeFilter(not_prefects)
 
 
 def server_app(temporary: bool) -> Any:

@@ -93,9 +93,11 @@ def test_commands_that_only_read_import_neither_prefect_nor_litellm(bench):
     script = """
 import sys
 from truerate.app.cli.main import run
-for name in ("status", "report", "agreement", "disagreements", "sql", "tune", "--help"):
+for name in ("status", "report", "agreement", "disagreements", "sql", "--help"):
     assert run([name]) == 0
 assert not {"prefect", "litellm"} & sys.modules.keys()
+assert run(["tune"]) == 0
+assert "litellm" not in sys.modules, "every reply is cached"
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=bench.root, capture_output=True)
     assert done.returncode == 0, done.stderr
