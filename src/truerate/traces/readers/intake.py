@@ -47,11 +47,13 @@ class Tally:
     made_ids: int = 0
     # Part of a trace -> the field that held it.
     fields_used: dict[str, str] = field(default_factory=dict)
+    # Every field that the rows have, and those that stay beside a trace's messages.
     keys: dict[str, None] = field(default_factory=dict)
     kept: dict[str, None] = field(default_factory=dict)
+    # The names of people's scores in a tool's export.
     score_names: Counter[str] = field(default_factory=Counter)
 
-    def notes(self) -> list[str]:
+    def remarks(self) -> list[str]:
         said = (
             (self.no_content, "trace", "Left out {} with no content."),
             (self.with_media, "trace", "Images, audio or files are marked as left out in {}."),

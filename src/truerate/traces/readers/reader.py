@@ -1,6 +1,6 @@
 """The one reader behind `import`, `check`, `estimate --traces` and scheduled sources."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from truerate.traces.faults import Faults
 from truerate.traces.model import Trace
 from truerate.traces.readers.field_names import plain_name
-from truerate.traces.readers.intake import FoundLabel, Gatherer
+from truerate.traces.readers.intake import FoundLabel, Gatherer, Tally
 from truerate.traces.readers.options import ReadOptions
 from truerate.traces.readers.required_fields import check_asked_fields, check_head
 from truerate.traces.readers.row_order import Ranking, Window
@@ -34,8 +34,8 @@ class Choice:
     live: bool = False
 
 
-@dataclass(frozen=True)
-class Staged:
+@dataclass(kw_only=True)
+class Staged(Tally):
     # Parquet with TRACE_COLUMNS, one row for each trace id.
     path: Path
     traces: int
@@ -44,18 +44,6 @@ class Staged:
     labels: tuple[FoundLabel, ...]
     files: int
     formats: tuple[str, ...]
-    # Part of a trace (id, input, group ...) -> the field that held it.
-    fields_used: Mapping[str, str]
-    # Every field that the rows have.
-    keys: tuple[str, ...]
-    # Those that stay beside a trace's messages.
-    kept: tuple[str, ...]
-    # The names of people's scores in a tool's export, and how many of each.
-    score_names: Mapping[str, int]
-    duplicates: int
-    no_content: int
-    with_media: int
-    made_ids: int
     skipped: int
     notes: tuple[str, ...]
 
@@ -94,16 +82,9 @@ def read_source(
         labels=tuple(gatherer.labels),
         files=sum(file.count for file in files),
         formats=tuple(dict.fromkeys(file.description for file in files)),
-        fields_used=tally.fields_used,
-        keys=tuple(tally.keys),
-        kept=tuple(tally.kept),
-        score_names=dict(tally.score_names),
-        duplicates=tally.duplicates,
-        no_content=tally.no_content,
-        with_media=tally.with_media,
-        made_ids=tally.made_ids,
+        **vars(tally),
         skipped=faults.skipped,
-        notes=(*faults.notes(), *notes, *tally.notes()),
+        notes=(*faults.notes(), *notes, *tally.remarks()),
     )
 
 
