@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.coverage.scoring import Range, Scores
 from truerate.estimates import Flags
 from truerate.estimates.correction import corrected_by_test
-from truerate.estimates.repeated_traces import corrected_both_ways
+from truerate.estimates.repeated_traces import Repeat, corrected_with_repeats
 from truerate.labels import name_groups
 from truerate.stats import (
     AuditCounts,
@@ -144,15 +144,22 @@ def duplicates(runs, peers=None):
             content = np.where(rng.random(size) < repeated, common, np.arange(size))
             own = bunched(rng, 1 / 15, size // ROWS, 0.3) ^ (rng.random(size) < 0.08)
             flags, hashes = np.append(own, common_flags)[content], list(map(str, content.tolist()))
-            names = name_groups([(*keys, None) for keys in zip(hashes, sessions, strict=True)])
-            copies = [np.bincount(content[side]).max() - 1 for side in (~flags, flags)]
-            for method, groups, changes in (
-                ("truerate", [names[one] for one in hashes], [copies[0], -copies[1]]),
+            names = name_groups(
+                [(*keys, None, None) for keys in zip(hashes, sessions, strict=True)]
+            )
+            copies = Counter(zip(flags.tolist(), hashes, strict=True))
+            found_repeats = [
+                Repeat("fail" if flag else "pass", one, count, None)
+                for (flag, one), count in copies.items()
+                if count > 1
+            ]
+            for method, groups, repeats in (
+                ("truerate", [names[one] for one in hashes], found_repeats),
                 ("sessions alone", sessions, []),
             ):
                 effect = design_effect_of(zip(groups, flags.tolist(), strict=True))
                 counts = Flags(int(flags.sum()), 0, size, effect)
-                found = corrected_both_ways(partial(corrected_by_test, test), counts, changes)
+                found = corrected_with_repeats(partial(corrected_by_test, test), counts, repeats)
                 scores.add(f"{kind}: {method}", kind, found, truth)
     return scores
 

@@ -10,6 +10,7 @@ SELECT
     trace.content_hash,
     trace.group_id,
     trace.turns,
+    if($system_is_judged, NULL, trace.copy_key) AS copy_key,
     CASE WHEN NOT stale THEN label END AS label,
     CASE WHEN NOT stale THEN blind_label END AS blind_label,
     coalesce(conflict, false) AS conflict,

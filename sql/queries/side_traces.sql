@@ -11,10 +11,12 @@ regrouped AS (
 traces AS (
     SELECT
         CASE WHEN $field IS NULL THEN side ELSE coalesce(fields ->> $flat, fields ->> $nested) END AS side,
-        weight, content_hash, coalesce(name, content_hash) AS group_name, verdict
+        weight, copy, coalesce(name, content_hash) AS group_name, verdict
     FROM chosen
     JOIN (
-        SELECT sample_id, trace_id, content_hash, fields FROM {stored.sampled_traces}
+        SELECT sample_id, trace_id, content_hash, fields,
+            if($system_is_judged, content_hash, coalesce(copy_key, content_hash)) AS copy
+        FROM {stored.sampled_traces}
         WHERE sample_id IN (SELECT sample_id FROM chosen)
     ) AS sampled USING (sample_id)
     JOIN (

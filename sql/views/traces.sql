@@ -1,1 +1,1 @@
-SELECT * EXCLUDE (turns) FROM {stored.traces}
+SELECT * EXCLUDE (turns, copy_key) FROM {stored.traces}

@@ -51,6 +51,12 @@ class ProjectFolder:
     def seed(self) -> int:
         return self.settings.project.seed
 
+    @property
+    def system_is_judged(self) -> bool:
+        """If no judge sees it, traces that differ only in their system prompt are copies."""
+        judges = self.settings.judges.values()
+        return any("system" in (*one.inputs, *one.slots.values()) for one in judges)
+
     def judge(self, name: str) -> JudgeSettings:
         return self.settings.judges[self.judge_name(name)]
 

@@ -149,7 +149,13 @@ def test_every_column_that_can_hold_text_is_one_that_forget_reaches():
         # The name of a field.
         ("estimates", "moved_field"),
         # Hashes, and group ids, which stay.
-        *(("traces", "turns"), ("sampled_traces", "turns"), ("audit_draws", "group_name")),
+        *(
+            ("traces", "turns"),
+            ("traces", "copy_key"),
+            ("sampled_traces", "copy_key"),
+            ("sampled_traces", "turns"),
+            ("audit_draws", "group_name"),
+        ),
     }
 
 

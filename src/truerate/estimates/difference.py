@@ -18,7 +18,7 @@ from truerate.estimates.records import (
     current_error_rates,
     final_test_for_estimate,
 )
-from truerate.estimates.repeated_traces import with_flags_changed
+from truerate.estimates.repeated_traces import COMMON, with_flags_changed
 from truerate.judges import stored_version
 from truerate.project_folder import ProjectFolder
 from truerate.samples import sample_group_names
@@ -147,6 +147,7 @@ def _side_traces(
         "sides": list(sides),
         "contents": orjson.dumps(list(names)).decode(),
         "groups": orjson.dumps(list(names.values())).decode(),
+        "system_is_judged": project.system_is_judged,
         "field": field,
         "flat": pointer,
         "nested": pointer.replace(".", "/"),
@@ -164,7 +165,9 @@ def _in_doubt(
     """A repeated trace has one verdict on both sides. If it is wrong, their shares move so far."""
     query = sql.query("side_traces") + "\n" + sql.query("repeats_by_side")
     mode = project.judge(judge).mode
-    return project.store.tuples(query, mode=mode, before=before, after=after, **traces)
+    return project.store.tuples(
+        query, mode=mode, common=COMMON, before=before, after=after, **traces
+    )
 
 
 def _error_rates(

@@ -17,7 +17,7 @@ from truerate.estimates.correction import (
     why_unusable,
 )
 from truerate.estimates.descriptions import describe_move, describe_rate
-from truerate.estimates.repeated_traces import Repeat, corrected_both_ways
+from truerate.estimates.repeated_traces import Repeat, corrected_with_repeats, notes_on
 from truerate.labels import group_names
 from truerate.stats import Move, Traits, design_effect, mix_of, moved_kind
 from truerate.traces import (
@@ -90,10 +90,10 @@ def check_file(source: str, options: ReadOptions, verdict: LabelOptions) -> Chec
     flags = _flags(unlabelled, groups)
     why, corrected = _why_no_rate(agreement, flags), None
     if not why:
-        repeats = _most_repeated(read, unlabelled)
-        notes += filter(None, (repeat.note(flags.sampled) for repeat in repeats))
+        repeats = _repeats(read, unlabelled)
+        notes += notes_on(repeats, flags.sampled)
         correct = partial(_covering_doubt, agreement, judged, skipped)
-        corrected = corrected_both_ways(correct, flags, [repeat.change for repeat in repeats])
+        corrected = corrected_with_repeats(correct, flags, repeats)
     if corrected and corrected.contradiction:
         corrected, why = None, "no failure rate explains these rows' flags with those two numbers"
     if corrected and (moved := _moved(read, groups, corrected, flags)):
@@ -179,19 +179,19 @@ def _covering_doubt(
     return replace(found, low=min(way.low for way in ways), high=max(way.high for way in ways))
 
 
-def _most_repeated(read: Recording, unlabelled: Sequence[Recorded]) -> list[Repeat]:
+def _repeats(read: Recording, unlabelled: Sequence[Recorded]) -> list[Repeat]:
     labels = defaultdict(set)
     for one in read.traces:
         if one.trace_id in read.labels:
-            labels[one.content_hash].add(majority(read.labels[one.trace_id]))
+            labels[one.copy_key or one.content_hash].add(majority(read.labels[one.trace_id]))
     copies = defaultdict(list)
     for one in unlabelled:
-        if one.verdict and one.turns is not None and labels.get(one.content_hash) != {one.verdict}:
-            copies[one.verdict, one.content_hash].append(one)
-    most = {verdict: same for (verdict, _), same in sorted(copies.items(), key=lambda x: len(x[1]))}
+        if one.verdict and one.turns is not None:
+            copies[one.verdict, one.copy_key or one.content_hash].append(one)
+    agreed = {copy: said.pop() for copy, said in labels.items() if len(said) == 1}
     return [
-        Repeat(verdict, f"at {same[0].where}", len(same))
-        for verdict, same in most.items()
+        Repeat(verdict, f"at {same[0].where}", len(same), agreed.get(copy))
+        for (verdict, copy), same in copies.items()
         if len(same) > 1
     ]
 

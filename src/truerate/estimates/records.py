@@ -12,7 +12,7 @@ from truerate.estimates.correction import (
     with_sealed_part,
 )
 from truerate.estimates.error_rates import ErrorRates, Traffic, error_rates_for
-from truerate.estimates.repeated_traces import corrected_both_ways, flags_in_doubt
+from truerate.estimates.repeated_traces import corrected_with_repeats, notes_on, repeats_in
 from truerate.estimates.tables import ESTIMATES, Estimate
 from truerate.judges import JudgeVersion, Run
 from truerate.project_folder import ProjectFolder
@@ -20,6 +20,7 @@ from truerate.samples import Population, Sample, sample_design_effect, sealed_pa
 from truerate.steps import Advice, advise, step
 from truerate.validation import FinalTest, SampleRun, current_final_test
 from truerate.values import digest, now
+from truerate.watching import watcher
 from truerate.wording import listed
 
 
@@ -108,7 +109,10 @@ def record_estimate(
     traffic = Traffic([SampleRun(sample.sample_id, run.run_id)], flags, sample.population)
     rates = current_error_rates(project, judge, run.mode, run.fingerprint, test, traffic)
     sealed = sealed_part(project, run.mode, sample.sample_id, run.run_id, run.traces)
-    found = corrected_both_ways(rates.correct, flags, flags_in_doubt(project, judge, run))
+    repeats = repeats_in(project, sample, run)
+    for note in notes_on(repeats, run.traces):
+        watcher().note(advise(note, step("audit", judge=judge).to("narrow it")))
+    found = corrected_with_repeats(rates.correct, flags, repeats)
     found = with_sealed_part(found, run.traces, sealed)
     if sample.population == Population.PRODUCTION:
         sample = sample.model_copy(update={"left_out": sealed.size})

@@ -9,8 +9,8 @@ from truerate.labels.chats import chat_ties
 # Duplicates may tie fewer sessions than this. More would soon chain a whole log into one group.
 TOO_MANY_SESSIONS = 5
 
-# Content hash, the group that the import gave it, and its `turn_marks`.
-GroupKeys = tuple[str, str | None, str | None]
+# Content hash, the group that the import gave it, its `turn_marks` and its `copy_key`.
+GroupKeys = tuple[str, str | None, str | None, str | None]
 
 
 class Grouped(Protocol):
@@ -22,23 +22,28 @@ class Grouped(Protocol):
     def group_id(self) -> str | None: ...
     @property
     def turns(self) -> str | None: ...
+    @property
+    def copy_key(self) -> str | None: ...
 
 
 def group_names(traces: Sequence[Grouped]) -> dict[str, str]:
     """Trace id -> the name of its group."""
-    names = name_groups([(t.content_hash, t.group_id, t.turns) for t in traces])
+    names = name_groups([(t.content_hash, t.group_id, t.turns, t.copy_key) for t in traces])
     return {trace.trace_id: names[trace.content_hash] for trace in traces}
 
 
 def name_groups(traces: Collection[GroupKeys]) -> dict[str, str]:
     """Content hash -> the name of its group, which is the lowest content hash in it.
 
-    Exact duplicates, and the rows of one chat, always stay together. They tie their sessions into
+    Copies, and the rows of one chat, always stay together. They tie their sessions into
     one group, unless that would tie too many: then they leave them and are a group of their own.
     """
-    alike = _Sets(chat_ties({content: turns for content, _, turns in traces if turns}))
+    first: dict[str, str] = {}
+    copies = [(first.setdefault(key or content, content), content) for content, *_, key in traces]
+    chats = chat_ties({content: turns for content, _, turns, _ in traces if turns})
+    alike = _Sets([*(pair for pair in copies if pair[0] != pair[1]), *chats])
     sessions: dict[str, set[str]] = defaultdict(set)
-    for content, session, _ in traces:
+    for content, session, *_ in traces:
         if session is not None:
             sessions[alike.name(content)].add(session)
     # Drop the commonest duplicates first, such as a greeting, so that rarer ones still tie.
@@ -52,7 +57,7 @@ def name_groups(traces: Collection[GroupKeys]) -> dict[str, str]:
         if len(held) == 1 or lengths[chains.name(min(held))] < TOO_MANY_SESSIONS
         for session in held
     )
-    return {content: groups.name(alike.name(content)) for content, _, _ in traces}
+    return {content: groups.name(alike.name(content)) for content, *_ in traces}
 
 
 class _Sets:

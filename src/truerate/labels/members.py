@@ -19,6 +19,7 @@ class Member(Frozen):
     content_hash: str
     group_id: str | None
     turns: str | None
+    copy_key: str | None
     # The majority's. None on a tie, while it waits for a re-check, or once all are withdrawn.
     label: PassFail | None
     # The same among labels given with no verdict known. The two numbers count this one.
@@ -138,7 +139,11 @@ def definition_hash(project: ProjectFolder, mode: str) -> str:
 
 def load_members(project: ProjectFolder, mode: str) -> Members:
     rows = project.store.rows(
-        Member, sql.query("members"), mode=mode, definition_hash=definition_hash(project, mode)
+        Member,
+        sql.query("members"),
+        mode=mode,
+        definition_hash=definition_hash(project, mode),
+        system_is_judged=project.system_is_judged,
     )
     return Members(mode, tuple(rows), group_names(rows))
 

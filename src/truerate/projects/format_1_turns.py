@@ -5,7 +5,7 @@ import orjson
 from truerate.files import move_into_place
 from truerate.samples import SAMPLED_TRACES
 from truerate.store import Store
-from truerate.traces import TRACES, turn_marks
+from truerate.traces import TRACES, copy_key, turn_marks
 
 
 def mark_turns(store: Store) -> None:
@@ -18,11 +18,11 @@ def mark_turns(store: Store) -> None:
                 pq.ParquetFile(file) as rows,
                 pq.ParquetWriter(scratch / "rows", rows.schema_arrow, compression="zstd") as writer,
             ):
-                place = rows.schema_arrow.get_field_index("turns")
                 for batch in rows.iter_batches(10_000):
-                    marks = [
-                        content and turn_marks(orjson.loads(content)["messages"])
-                        for content in batch["content"].to_pylist()
-                    ]
-                    writer.write(batch.set_column(place, "turns", pa.array(marks, pa.string())))
+                    held = [text and orjson.loads(text) for text in batch["content"].to_pylist()]
+                    columns = dict(zip(batch.schema.names, batch.columns, strict=True)) | {
+                        "turns": [one and turn_marks(one["messages"]) for one in held],
+                        "copy_key": [one and copy_key(one) for one in held],
+                    }
+                    writer.write(pa.record_batch(columns, rows.schema_arrow))
             move_into_place(scratch / "rows", file)

@@ -22,7 +22,11 @@ class GroupCounts(NamedTuple):
 
 def sample_group_names(project: ProjectFolder, sample_ids: Sequence[str]) -> dict[str, str]:
     """Content hash -> the name of its group. Content that is left out names its own."""
-    keys = project.store.tuples(sql.query("sample_group_keys"), sample_ids=list(sample_ids))
+    keys = project.store.tuples(
+        sql.query("sample_group_keys"),
+        sample_ids=list(sample_ids),
+        system_is_judged=project.system_is_judged,
+    )
     return {content: name for content, name in name_groups(keys).items() if content != name}
 
 

@@ -35,6 +35,6 @@ if TYPE_CHECKING:
     from truerate.traces.rendering import OWN_TAGS, defuse, plain_text, render_source, render_trace
     from truerate.traces.stored import content_hashes, load_trace, load_traces, no_such_trace
     from truerate.traces.tables import KEPT_PLACES, TRACES, KeptPlace, TraceColumns
-    from truerate.traces.turns import BRIEF, turn_marks
+    from truerate.traces.turns import BRIEF, copy_key, turn_marks
 else:
     __getattr__, __all__ = exports_on_first_use(__name__)

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 import orjson
 
 from truerate.traces.faults import json_text
-from truerate.traces.turns import turn_marks
+from truerate.traces.turns import copy_key, turn_marks
 from truerate.values import digest
 
 Role = Literal["system", "user", "assistant", "tool"]
@@ -22,6 +22,7 @@ TRACE_COLUMNS = {
     "content": "VARCHAR",
     "fields": "VARCHAR",
     "turns": "VARCHAR",
+    "copy_key": "VARCHAR",
 }
 
 
@@ -82,6 +83,7 @@ class Trace:
             "content": orjson.dumps(content).decode(),
             "fields": json_text(self.fields),
             "turns": turn_marks(content["messages"]),
+            "copy_key": copy_key(content),
         }
 
     @classmethod

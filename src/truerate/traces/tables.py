@@ -15,6 +15,7 @@ class TraceColumns(Frozen):
     fields: str | None
     # See `turn_marks`. They outlast the text, so that forgetting a trace regroups no others.
     turns: str | None = None
+    copy_key: str | None = None
 
 
 class StoredTrace(TraceColumns):

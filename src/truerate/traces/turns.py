@@ -1,8 +1,10 @@
-"""Marks by which rows of one chat are recognised, with none of their text."""
+"""Marks by which copies of a trace and rows of one chat are recognised, with none of their text."""
 
 from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from typing import Any
+
+from truerate.values import digest
 
 # Starts a mark while the user has said no more than a greeting would.
 BRIEF = "~"
@@ -38,3 +40,12 @@ def turn_marks(messages: Sequence[Mapping[str, Any]]) -> str:
         elif not is_midway and before == "user":
             marks.append(NO_REPLY)
     return " ".join(marks)
+
+
+def copy_key(content: Mapping[str, Any]) -> str | None:
+    """Names a trace's content but for its system prompt, which often holds the date or a name.
+
+    None where there is no system prompt, and the content hash will do.
+    """
+    rest = [message for message in content["messages"] if message["role"] != "system"]
+    return digest({**content, "messages": rest}) if len(rest) < len(content["messages"]) else None

@@ -20,7 +20,7 @@ from truerate.traces.readers.reader import finish_reading
 from truerate.traces.readers.row_traces import build_trace, group_of
 from truerate.traces.readers.trace_files import TraceFile, open_trace_files
 from truerate.traces.readers.verdict_words import VerdictWords
-from truerate.traces.turns import turn_marks
+from truerate.traces.turns import copy_key, turn_marks
 from truerate.values import PassFail, digest
 
 
@@ -35,6 +35,7 @@ class Recorded:
     place: int
     group_id: str | None = None
     turns: str | None = None
+    copy_key: str | None = None
     verdict: PassFail | None = None
     # False while none of its rows has the verdict's field, as in a file of labels.
     judged: bool = False
@@ -127,6 +128,7 @@ class _Recorder(Gatherer):
             if one.content_hash not in (trace_id, content_hash := digest(content)):
                 self._clash(one, "other content")
             one.content_hash, one.turns = content_hash, turn_marks(content["messages"])
+            one.copy_key = copy_key(content)
         if layout.verdict:
             if trace_id in self.clashes or (one.judged and one.verdict != verdict):
                 self._clash(one, "another verdict")
