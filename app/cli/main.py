@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import wraps
 from importlib import import_module
+from keyword import iskeyword
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,56 +15,35 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from truerate.app.api.calls import shown_by
-from truerate.app.cli.shell import Invocation, answer, invocation, say
-from truerate.app.cli.terminal import TerminalWatcher
+from truerate.app.cli.shell import Invocation, TerminalWatcher, answer, invocation, say
 from truerate.errors import BadInput, Incomplete, Refused, TruerateError
 
-# Section of the help -> command -> "module:function". A command imports only its own module.
+# The sections of the help, and their commands.
 COMMANDS = {
-    "Start": {
-        "demo": "demo:demo",
-        "init": "setup:init",
-        "status": "status:status",
-        "studio": "studio:studio",
-        "run": "estimating:run",
-        "check": "checking:check",
-    },
-    "Labels": {
-        "import": "importing:import_",
-        "label": "labelling:label",
-        "suspects": "suspects:suspects",
-        "sheet": "sheets:sheet",
-        "split": "splits:split",
-        "fresh": "splits:fresh",
-    },
-    "Tune and test": {
-        "tune": "tuning:tune",
-        "agreement": "tuning:agreement",
-        "disagreements": "disagreements:disagreements",
-        "compare": "comparing:compare",
-        "suggest": "comparing:suggest",
-        "examples": "examples:examples",
-        "final": "final:final",
-        "paste": "paste:paste",
-    },
-    "The true rate": {
-        "estimate": "estimating:estimate",
-        "audit": "auditing:audit",
-        "plan": "auditing:plan",
-    },
-    "Production": {
-        "serve": "serving:serve",
-        "monitor": "monitoring:monitor",
-        "backfill": "monitoring:backfill",
-        "difference": "differences:difference",
-        "gate": "gating:gate",
-    },
-    "Results": {
-        "report": "reporting:report",
-        "sql": "sql:sql",
-        "forget": "forgetting:forget",
-        "export": "exporting:export",
-    },
+    "Start": ["demo", "init", "status", "studio", "run", "check"],
+    "Labels": ["import", "label", "suspects", "sheet", "split", "fresh"],
+    "Tune and test": [
+        "tune",
+        "agreement",
+        "disagreements",
+        "compare",
+        "suggest",
+        "examples",
+        "final",
+        "paste",
+    ],
+    "The true rate": ["estimate", "audit", "plan"],
+    "Production": ["serve", "monitor", "backfill", "difference", "gate"],
+    "Results": ["report", "sql", "forget", "export"],
+}
+# Each section has a module, and a command imports only its own section's.
+MODULES = {
+    "Start": "starting",
+    "Labels": "labels",
+    "Tune and test": "validation",
+    "The true rate": "rates",
+    "Production": "monitors",
+    "Results": "reports",
 }
 
 ProjectOption = Annotated[
@@ -119,10 +99,10 @@ def build_app(only: Sequence[str] = ()) -> typer.Typer:
     app.callback(invoke_without_command=True)(_before_command)
     wanted = {name for section in COMMANDS.values() for name in section if name in only}
     for section, commands in COMMANDS.items():
-        for name, target in commands.items():
+        for name in commands:
             if name in wanted or not wanted:
-                module, function = target.split(":")
-                body = getattr(import_module(f"truerate.app.cli.{module}"), function)
+                module = import_module(f"truerate.app.cli.{MODULES[section]}")
+                body = getattr(module, f"{name}_" if iskeyword(name) else name)
                 app.command(name, cls=_Command, rich_help_panel=section)(_with_shared_options(body))
     return app
 

@@ -5,24 +5,17 @@ from collections.abc import Iterable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
 import orjson
 import typer
 
-from truerate.app.api.progress import printable
-from truerate.steps import Line
+from truerate.app.api.progress import StderrWatcher, printable
+from truerate.steps import Line, as_command
 
 if TYPE_CHECKING:
     from truerate.app.api.project import Project
     from truerate.app.api.result import Result
-
-JudgeArgument = Annotated[
-    str | None, typer.Argument(metavar="[JUDGE]", help="Needed when the project has several.")
-]
-ModeArgument = Annotated[
-    str | None, typer.Argument(metavar="[MODE]", help="Needed when the project has several.")
-]
 
 
 @dataclass
@@ -37,6 +30,16 @@ class Invocation:
 
 
 invocation: ContextVar[Invocation] = ContextVar("invocation")
+
+
+class TerminalWatcher(StderrWatcher):
+    """Shows what the API shows, in command words, and can also ask."""
+
+    def __init__(self) -> None:
+        super().__init__(as_command)
+
+    def confirm(self, question: str) -> bool:
+        return sys.stdin.isatty() and typer.confirm(question, err=True)
 
 
 def api_project() -> "Project":

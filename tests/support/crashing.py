@@ -14,7 +14,7 @@ from support.projects import cli
 # Children fork from a process that has made the slow imports, so the kill lands in real work.
 _PROCESSES = multiprocessing.get_context("forkserver")
 _PROCESSES.set_forkserver_preload(
-    ["pyarrow.parquet", "truerate.app.cli.estimating", "truerate.models.litellm_call"]
+    ["pyarrow.parquet", "truerate.app.cli.rates", "truerate.models.litellm_call"]
 )
 
 

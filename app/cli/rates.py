@@ -1,11 +1,27 @@
-"""truerate audit and truerate plan."""
+"""The commands that estimate the true failure rate, and narrow its range."""
 
 from typing import Annotated
 
 import typer
 
-from truerate.app.cli.results import MaxCalls, MaxCost
-from truerate.app.cli.shell import JudgeArgument, api_project, show
+from truerate.app.api import DEFAULT_SAMPLE_SIZE
+from truerate.app.cli.options import JudgeArgument, MaxCalls, MaxCost, SampleSize, Traces
+from truerate.app.cli.shell import api_project, show
+
+
+def estimate(
+    judge: JudgeArgument = None,
+    traces: Traces = None,
+    size: SampleSize = DEFAULT_SAMPLE_SIZE,
+    max_cost: MaxCost = None,
+    max_calls: MaxCalls = None,
+) -> None:
+    """Judge a random sample, and give the true failure rate with its range."""
+    show(
+        api_project().estimate(
+            judge, traces=traces, sample=size, max_cost=max_cost, max_calls=max_calls
+        )
+    )
 
 
 def audit(

@@ -1,0 +1,34 @@
+"""The arguments and options that commands of several topics take."""
+
+from typing import Annotated
+
+import typer
+
+JudgeArgument = Annotated[
+    str | None, typer.Argument(metavar="[JUDGE]", help="Needed when the project has several.")
+]
+OnlyJudge = Annotated[str | None, typer.Argument(metavar="[JUDGE]", help="Only this one.")]
+MaxCost = Annotated[
+    float | None,
+    typer.Option(metavar="USD", help="Stop at this cost. Running again carries on."),
+]
+MaxCalls = Annotated[
+    int | None,
+    typer.Option(metavar="N", help="Stop after this many calls. Running again carries on."),
+]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Spend the test set without asking.")]
+BelowMinimum = Annotated[
+    bool,
+    typer.Option("--below-minimum", help="Test a judge that tuning put at or under 80%."),
+]
+Traces = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FILE", help="Production traces. Without it, the project's unlabelled ones."
+    ),
+]
+SampleSize = Annotated[
+    int, typer.Option("--sample", metavar="N", help="How many to judge, at most.")
+]
+ApiBase = Annotated[str | None, typer.Option(metavar="URL", help="Where --model is served.")]
+Reviewer = Annotated[str | None, typer.Option(help="Your name, if not your login name.")]
