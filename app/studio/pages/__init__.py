@@ -1,7 +1,6 @@
-"""One module for each page: it reads the request, calls the library and fills a template."""
+"""One module for each topic. A page reads the request, calls the API and fills a template."""
 
 from truerate.app.studio.pages import (
-    comparing,
     disagreements,
     final,
     importing,
@@ -19,7 +18,6 @@ ROUTERS = [
         importing,
         labelling,
         tuning,
-        comparing,
         disagreements,
         final,
         production,

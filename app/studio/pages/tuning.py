@@ -1,4 +1,4 @@
-"""Editing a judge, running rounds, and following its two numbers."""
+"""Editing a judge, running rounds, and following and comparing their two numbers."""
 
 from functools import partial
 from typing import Annotated
@@ -61,3 +61,11 @@ def save(visit: Visiting, view: Judge, form: Annotated[Edits, Form()]) -> Respon
     work = partial(visit.project.tune, view.name)
     workspace.jobs.start(Job("A tuning round", view.name, work, here))
     return go_to("/run")
+
+
+@router.get("/compare")
+def compare_page(visit: Visiting, view: Judge, first: int, second: int) -> Response:
+    found = view.compare_rounds(first, second)
+    return page(
+        visit, "compare.html", found=found, first=first, second=second, rounds=view.rounds()
+    )

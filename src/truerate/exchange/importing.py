@@ -27,8 +27,6 @@ from truerate.traces import (
 )
 from truerate.wording import counted
 
-__all__ = ["ImportOptions", "ImportReport", "import_file"]
-
 _LABEL_NAMES = ("label", "labels", "human", "humanlabel", "passfail", "annotation")
 _MOST_NAMED = 8
 _ALWAYS_FEW = 5

@@ -5,12 +5,11 @@ from typing import TYPE_CHECKING
 from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
-    from truerate.reports.after_round import step_after_round
     from truerate.reports.audit_descriptions import DriftCheck, describe_audit, drift_check
     from truerate.reports.page import report_page
     from truerate.reports.plots import agreement_by_round
     from truerate.reports.queue_sizes import waiting_traces
-    from truerate.reports.status import JudgeStatus, judge_status
+    from truerate.reports.status import JudgeStatus, judge_status, step_after_round
     from truerate.reports.text_report import describe_labels, describe_results, summary
     from truerate.reports.trace_text import labelled, trace_lines
     from truerate.reports.trends import Trend, trends_of

@@ -14,6 +14,8 @@ from html import escape
 from typing import TYPE_CHECKING, Any
 
 from truerate.stats import Share
+from truerate.validation import MINIMUM, TARGET
+from truerate.wording import AGREES, CATCHES
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -114,10 +116,10 @@ def agreement_by_round(rounds: tuple[tuple[str, Share, Share], ...]) -> str:
     places = range(len(rounds))
     catches, agrees = [each[1] for each in rounds], [each[2] for each in rounds]
     with _axes() as axes:
-        _with_ranges(axes, [x - 0.08 for x in places], catches, BLUE, "Catches real failures", "o")
-        _with_ranges(axes, [x + 0.08 for x in places], agrees, GREEN, "Agrees on good traces", "s")
-        axes.axhline(0.9, color=INK, linestyle="--", linewidth=1, label="Target")
-        axes.axhline(0.8, color=AMBER, linestyle=":", linewidth=1.4, label="Minimum")
+        _with_ranges(axes, [x - 0.08 for x in places], catches, BLUE, CATCHES, "o")
+        _with_ranges(axes, [x + 0.08 for x in places], agrees, GREEN, AGREES, "s")
+        axes.axhline(float(TARGET), color=INK, linestyle="--", linewidth=1, label="Target")
+        axes.axhline(float(MINIMUM), color=AMBER, linestyle=":", linewidth=1.4, label="Minimum")
         # Counting from the end always names the newest.
         named = places[::-1][:: len(rounds) // 9 + 1]
         axes.set_xticks(named, [rounds[place][0] for place in named])

@@ -24,11 +24,13 @@ from truerate.labels import (
 )
 from truerate.project_folder import ProjectFolder
 from truerate.samples import Population
-from truerate.steps import Advice, advise, prefixed, step
+from truerate.steps import Advice, Line, advise, prefixed, step
 from truerate.validation import (
+    MINIMUM,
     Round,
     State,
     Validation,
+    both_above,
     refuse_unless_allowed,
     rounds_of,
     validation_of,
@@ -177,3 +179,9 @@ def _when_failures_are_rare(judge: str, members: Members) -> Advice | None:
         step("audit", judge=judge, traces="FILE"),
         step("label", mode=members.mode).to("go on labelling instead"),
     )
+
+
+def step_after_round(project: ProjectFolder, tuned: Round) -> Line:
+    if both_above(tuned, MINIMUM):
+        return judge_status(project, tuned.judge).next_step
+    return advise("See what it got wrong.", step("disagreements", judge=tuned.judge))

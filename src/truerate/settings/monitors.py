@@ -109,10 +109,3 @@ class OnSaveSettings(Frozen):
     daily_cost: float = Field(default=5, ge=0)
     # The cap that still holds when a model's price is unknown.
     daily_calls: int = Field(default=2000, ge=0)
-
-
-class ProductionSettings(Frozen):
-    """The production tables, which sit at the top level of truerate.toml."""
-
-    monitors: dict[Id, MonitorSettings] = Field(default_factory=dict)
-    on_save: OnSaveSettings = Field(default_factory=OnSaveSettings)

@@ -6,7 +6,7 @@ from pydantic import Field, StringConstraints, model_validator
 
 from truerate.settings.fields import FieldMapping
 from truerate.settings.judge import JudgeSettings
-from truerate.settings.monitors import Id, ProductionSettings
+from truerate.settings.monitors import Id, MonitorSettings, OnSaveSettings
 from truerate.values import Frozen
 
 
@@ -24,7 +24,9 @@ class ModeSettings(Frozen):
     definition: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
-class Settings(ProductionSettings):
+class Settings(Frozen):
+    monitors: dict[Id, MonitorSettings] = Field(default_factory=dict)
+    on_save: OnSaveSettings = Field(default_factory=OnSaveSettings)
     project: ProjectSettings = Field(default_factory=ProjectSettings)
     fields: FieldMapping = Field(default_factory=FieldMapping)
     modes: dict[Id, ModeSettings] = Field(default_factory=dict)

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from truerate.stats.jeffreys import margins
     from truerate.stats.mix import Mix, Traits, Value, combined, mix_of
     from truerate.stats.mix_shift import Kind, Move, moved_kind
-    from truerate.stats.paired import paired_p
     from truerate.stats.planning import (
         MOST_LABELS,
         ByAudit,
@@ -34,7 +33,7 @@ if TYPE_CHECKING:
         flagged_share_at_limit,
     )
     from truerate.stats.shares import Share, design_effect, design_effect_of, likeness, share
-    from truerate.stats.significance import fisher_lower_p
+    from truerate.stats.significance import fisher_lower_p, paired_p
     from truerate.stats.strata import Stratum, total_size
     from truerate.stats.weighted import (
         AuditCounts,
