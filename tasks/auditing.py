@@ -1,7 +1,6 @@
 """The tasks of an audit."""
 
 from truerate.audits import Audit, drawing
-from truerate.audits import judged_samples as samples
 from truerate.judges import JudgeVersion, Limits, Run
 from truerate.project_folder import ProjectFolder
 from truerate.samples import Sample
@@ -14,7 +13,7 @@ from truerate.validation import judge_any_version
 def find_judged_sample(
     project: ProjectFolder, judge: str, version: JudgeVersion
 ) -> tuple[Sample, Run]:
-    return samples.latest_judged_sample(project, judge, version)
+    return drawing.latest_judged_sample(project, judge, version)
 
 
 @task

@@ -1,7 +1,7 @@
 """A kind of judge needs no model, prompt or call."""
 
 from truerate.judges import JudgeVersion, Purpose, call_options, run_judge
-from truerate.judges.verdict import Verdict
+from truerate.judges.version import Verdict
 
 from support.judging import make_trace
 
@@ -12,7 +12,7 @@ class ByField(JudgeVersion):
     fail_above: float | None = None
 
     @classmethod
-    def _own_fields(cls, judge, prompt, examples):
+    def own_fields(cls, judge, prompt, examples):
         return {"field": judge.field}
 
     def _parts(self):

@@ -3,7 +3,7 @@ import logging
 import pytest
 
 from truerate.errors import Incomplete
-from truerate.monitors.webhook import WEBHOOK_VARIABLE, post_to_webhook
+from truerate.monitors.announcing import WEBHOOK_VARIABLE, post_to_webhook
 
 from support.monitoring import webhook
 

@@ -1,4 +1,4 @@
-"""Drawing an audit from a judged sample."""
+"""Choosing a judged sample, and drawing an audit from it."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,20 +8,52 @@ import numpy as np
 from truerate import sql
 from truerate.audits.tables import AUDIT_SOURCE, AUDITS, DRAWS, Audit, Draw, Said, Signal
 from truerate.errors import BadInput, Refused
-from truerate.judges import Run
+from truerate.judges import JudgeVersion, Run, find_run
 from truerate.project_folder import ProjectFolder
-from truerate.samples import Sample, sample_design_effect, sample_group_names, typical_group_size
+from truerate.samples import (
+    SAMPLES,
+    Sample,
+    sample_design_effect,
+    sample_group_names,
+    typical_group_size,
+)
 from truerate.stats import Design, Signals, VerdictClass, design_audit
 from truerate.steps import step
 from truerate.traces import TRACES
 from truerate.values import PassFail, digest, now
 
 FEWEST_LABELS = 10
+# Production comes first: the unlabelled traces stand in only when there is nothing else.
+_LATEST = """
+    SELECT run_id, sample_id FROM (
+        SELECT run_id, sample_id, population, window_end, estimated_at AS made
+        FROM {stored.estimates} WHERE judge = $judge AND fingerprint = $fingerprint
+        UNION ALL
+        SELECT run_id, sample_id, population, window_end, drawn_at
+        FROM {stored.audits} WHERE judge = $judge AND fingerprint = $fingerprint
+    )
+    GROUP BY run_id, sample_id, population, window_end
+    ORDER BY population = 'production' DESC, coalesce(window_end, min(made)) DESC LIMIT 1"""
 _SIDES = {
     PassFail.PASS: VerdictClass.PASSED,
     None: VerdictClass.NO_VERDICT,
     PassFail.FAIL: VerdictClass.FLAGGED,
 }
+
+
+def latest_judged_sample(
+    project: ProjectFolder, judge: str, version: JudgeVersion
+) -> tuple[Sample, Run]:
+    found = project.store.tuples(_LATEST, judge=judge, fingerprint=version.fingerprint)
+    run = find_run(project, found[0][0]) if found else None
+    if run is None:
+        raise Refused(
+            "no_sample",
+            f"This version of {judge} has judged no sample to draw from. Give it production "
+            f"traces.",
+            step("audit", judge=judge, traces="FILE"),
+        )
+    return project.store.find(SAMPLES, sample_id=found[0][1])[0], run
 
 
 def check_budget(labels: int) -> None:

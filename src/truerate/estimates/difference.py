@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
 from itertools import chain, repeat
-from typing import Any
+from typing import Any, Self
 
 import orjson
 
@@ -13,12 +14,12 @@ from truerate.errors import BadInput, Refused
 from truerate.estimates.correction import MOST_NO_VERDICTS, Flags
 from truerate.estimates.descriptions import audit_step, describe_move, source_of
 from truerate.estimates.error_rates import ErrorRates, Traffic
-from truerate.estimates.judged_sample import JudgedSample
 from truerate.estimates.records import (
     current_error_rates,
     final_test_for_estimate,
 )
 from truerate.estimates.repeated_traces import COMMON, with_flags_changed
+from truerate.estimates.tables import Estimate
 from truerate.judges import stored_version
 from truerate.project_folder import ProjectFolder
 from truerate.samples import sample_group_names
@@ -38,6 +39,23 @@ class Direction(StrEnum):
     WORSE = "worse"
     BETTER = "better"
     UNCLEAR = "unclear"
+
+
+@dataclass(frozen=True)
+class JudgedSample:
+    sample_id: str
+    run_id: str
+    fingerprint: str
+    # How many of its population each sampled trace stands for.
+    weight: float
+    start: datetime
+    end: datetime
+
+    @classmethod
+    def of(cls, estimate: Estimate) -> Self:
+        weight = estimate.population_size / estimate.sampled
+        at = estimate.estimated_at
+        return cls(estimate.sample_id, estimate.run_id, estimate.fingerprint, weight, at, at)
 
 
 class Side(Frozen):

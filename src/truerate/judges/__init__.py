@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
-    from truerate.judges.changes import changed_parts, describe_changes
     from truerate.judges.editing import JudgeForm
     from truerate.judges.example_files import (
         ExampleSet,
@@ -54,6 +53,6 @@ if TYPE_CHECKING:
     )
     from truerate.judges.tables import RUNS, VERDICTS, VERSIONS, Purpose, Run, StoredVerdict
     from truerate.judges.template import Placeholder, placeholders, split_prompt
-    from truerate.judges.version import Example, JudgeVersion
+    from truerate.judges.version import Example, JudgeVersion, changed_parts, describe_changes
 else:
     __getattr__, __all__ = exports_on_first_use(__name__)

@@ -8,8 +8,7 @@ from truerate.errors import Incomplete
 from truerate.judges.call_plan import Plan, make_plan, price_for, usable_answer
 from truerate.judges.dispatch import FAILED_RUNS, Dispatcher, Settled
 from truerate.judges.questions import Questioner
-from truerate.judges.verdict import Verdict
-from truerate.judges.version import Traces
+from truerate.judges.version import Traces, Verdict
 from truerate.models import (
     CARRY_ON,
     Cache,

@@ -7,8 +7,7 @@ from truerate.judges.kinds.prompted import PromptedVersion
 from truerate.judges.logprobs import chance_of_fail
 from truerate.judges.prompt import Prompt, batch_id
 from truerate.judges.replies import Reading, ReplyParser
-from truerate.judges.verdict import Verdict
-from truerate.judges.version import JudgeVersion
+from truerate.judges.version import JudgeVersion, Verdict
 from truerate.models import Answer, CallOptions, NoVerdict, Question, Reply, Request
 from truerate.traces import Trace
 from truerate.values import digest

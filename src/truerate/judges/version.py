@@ -2,20 +2,46 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence, Sized
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 from pydantic import Field
 
 from truerate.errors import Refused
-from truerate.judges.verdict import Verdict
-from truerate.models import CallOptions, Price
+from truerate.models import CallOptions, NoVerdict, Price
 from truerate.settings import BUILT_IN_INPUTS, DEFAULT_INPUTS, JudgeSettings
 from truerate.steps import step
 from truerate.traces import Trace
 from truerate.values import Frozen, PassFail, digest
+from truerate.wording import listed
 
+# A part's key is frozen. Messages use it as it is, unless it has other words here.
+_WORDS = {"copy and paste": "the use of copy and paste"}
 # A kind may read them more than once: to plan, then to run.
 Traces = Callable[[], Iterable[Trace]]
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """Exactly one of `verdict` and `no_verdict` is set. An unknown count or cost is None."""
+
+    trace_id: str
+    content_hash: str
+    verdict: PassFail | None
+    no_verdict: NoVerdict | None = None
+    critique: str | None = None
+    raw: str | None = None
+    # The chance of fail, from a stated confidence or from log-probabilities.
+    confidence: float | None = None
+    # As the provider sent it. None where the model cannot be confirmed.
+    reported_model: str | None = None
+    # This trace's share of its call, also when the reply came from the cache.
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost: float | None = None
+    cached: bool = False
+    # The judge's own number for the trace, on its own scale, if it gives one.
+    score: float | None = None
 
 
 class Example(Frozen):
@@ -75,7 +101,7 @@ class JudgeVersion(Frozen):
 
     @classmethod
     @abstractmethod
-    def _own_fields(
+    def own_fields(
         cls, judge: JudgeSettings, prompt: str, examples: Sequence[Example]
     ) -> dict[str, Any]:
         """The values of this kind's fields. `prompt` is empty if the settings name none."""
@@ -85,25 +111,8 @@ class JudgeVersion(Frozen):
         """All that can change a verdict.
 
         The keys are in fingerprints, locks and rounds, so they never change. To word one
-        differently in messages, see changes.py.
+        differently in messages, add it to `_WORDS`.
         """
-
-    @classmethod
-    def from_settings(
-        cls,
-        judge: JudgeSettings,
-        definition: str,
-        user_word: str,
-        prompt: str,
-        examples: Sequence[Example],
-    ) -> Self:
-        return cls(
-            definition=as_typed(definition),
-            user_word=user_word,
-            model_version=judge.model_version,
-            inputs=judge.inputs,
-            **cls._own_fields(judge, prompt, examples),
-        )
 
     @property
     def fingerprint(self) -> str:
@@ -177,3 +186,16 @@ def as_typed(text: str) -> str:
 def _is_set(value: object) -> bool:
     """A number always is, even 0."""
     return len(value) > 0 if isinstance(value, Sized) else value is not None and value is not False
+
+
+def changed_parts(before: Mapping[str, str], after: Mapping[str, str]) -> tuple[str, ...]:
+    """The keys of what differs between two versions' `parts`."""
+    return tuple(key for key in {**before, **after} if before.get(key) != after.get(key))
+
+
+def describe_changes(keys: Sequence[str]) -> str:
+    """
+    >>> describe_changes(["the prompt", "copy and paste"])
+    'the prompt and the use of copy and paste'
+    """
+    return listed([_WORDS.get(key, key) for key in keys])

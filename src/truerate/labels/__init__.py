@@ -6,25 +6,27 @@ from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
     from truerate.labels.blindness import record_shown
-    from truerate.labels.groups import group_names, name_groups
+    from truerate.labels.groups import name_groups
     from truerate.labels.members import (
         ClassCounts,
         Member,
         Members,
         definition_hash,
+        group_names,
         load_members,
         sealed_content,
     )
-    from truerate.labels.progress import LabelProgress, label_progress
-    from truerate.labels.queues import Queue, Queued, queued_traces
-    from truerate.labels.readiness import (
+    from truerate.labels.progress import (
         LABELS_TO_AIM_FOR,
         LABELS_TO_TUNE,
+        LabelProgress,
         few_labels_warning,
         label_counts,
+        label_progress,
         refuse_empty_tuning_class,
         refuse_unless_ready,
     )
+    from truerate.labels.queues import Queue, Queued, queued_traces
     from truerate.labels.recording import (
         UNNAMED_REVIEWER,
         good_overall,

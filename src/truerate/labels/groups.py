@@ -1,8 +1,7 @@
 """Which traces are so alike that they stay in one split and count as one in a range."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from typing import Protocol
+from collections.abc import Collection, Iterable
 
 from truerate.labels.chats import chat_ties
 
@@ -11,25 +10,6 @@ TOO_MANY_SESSIONS = 5
 
 # Content hash, the group that the import gave it, its `turn_marks` and its `copy_key`.
 GroupKeys = tuple[str, str | None, str | None, str | None]
-
-
-class Grouped(Protocol):
-    @property
-    def trace_id(self) -> str: ...
-    @property
-    def content_hash(self) -> str: ...
-    @property
-    def group_id(self) -> str | None: ...
-    @property
-    def turns(self) -> str | None: ...
-    @property
-    def copy_key(self) -> str | None: ...
-
-
-def group_names(traces: Sequence[Grouped]) -> dict[str, str]:
-    """Trace id -> the name of its group."""
-    names = name_groups([(t.content_hash, t.group_id, t.turns, t.copy_key) for t in traces])
-    return {trace.trace_id: names[trace.content_hash] for trace in traces}
 
 
 def name_groups(traces: Collection[GroupKeys]) -> dict[str, str]:

@@ -1,17 +1,20 @@
 """A failure mode's labelled traces as they stand now: label, split and group."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from truerate import sql
-from truerate.labels.groups import group_names
+from truerate.labels.groups import name_groups
 from truerate.labels.tables import Split
 from truerate.project_folder import ProjectFolder
 from truerate.values import Frozen, PassFail, digest
 from truerate.wording import counted, listed
+
+if TYPE_CHECKING:
+    from truerate.traces import Recorded
 
 
 class Member(Frozen):
@@ -152,3 +155,9 @@ def sealed_content(project: ProjectFolder, modes: Iterable[str]) -> set[str]:
     """The content hashes that these modes' judges must not see outside a final test."""
     query = "SELECT content_hash FROM {_sealed} WHERE list_contains($modes, mode)"
     return {row[0] for row in project.store.tuples(query, modes=list(modes))}
+
+
+def group_names(traces: Sequence["Member | Recorded"]) -> dict[str, str]:
+    """Trace id -> the name of its group."""
+    names = name_groups([(t.content_hash, t.group_id, t.turns, t.copy_key) for t in traces])
+    return {trace.trace_id: names[trace.content_hash] for trace in traces}

@@ -1,14 +1,19 @@
-"""How far a failure mode's labelling has got."""
+"""How far a failure mode's labelling has got, and whether tuning can start."""
 
 from dataclasses import dataclass
 
+from truerate.errors import Refused
 from truerate.labels.members import ClassCounts, Members, load_members
-from truerate.labels.readiness import LABELS_TO_TUNE, label_counts
 from truerate.labels.reserve import fresh_shortfall
 from truerate.labels.splits import with_splits_assigned
 from truerate.labels.tables import Split
 from truerate.labels.test_sets import state_of_test_set
 from truerate.project_folder import ProjectFolder
+from truerate.steps import step
+
+LABELS_TO_TUNE = 20
+FEW_LABELS = 60
+LABELS_TO_AIM_FOR = 50
 
 
 @dataclass(frozen=True)
@@ -34,3 +39,42 @@ def label_progress(project: ProjectFolder, mode: str) -> LabelProgress:
     members = with_splits_assigned(project, members, test_set)
     reserve = ClassCounts.of(members.testable(Split.RESERVE))
     return LabelProgress(members, label_counts(members), reserve, fresh_shortfall(members))
+
+
+def label_counts(members: Members) -> ClassCounts:
+    """The labels that tuning may draw on. The reserve is sealed for the next test."""
+    return ClassCounts.of(member for member in members.all if member.split != Split.RESERVE)
+
+
+def refuse_unless_ready(members: Members) -> None:
+    counts = label_counts(members)
+    missing = counts.missing(LABELS_TO_TUNE)
+    if missing.total:
+        raise Refused(
+            "not_ready",
+            f"Tuning needs {LABELS_TO_TUNE} fail and {LABELS_TO_TUNE} pass labels, and "
+            f"{members.mode} has {counts}. Import or label {missing.more}.",
+            step("label", mode=members.mode),
+        )
+
+
+def refuse_empty_tuning_class(members: Members) -> None:
+    counts = ClassCounts.of(members.dealt_to(Split.TUNING))
+    if not (counts.failures and counts.good):
+        raise Refused(
+            "not_ready",
+            f"The tuning split has {counts} labels, and needs both kinds. A group stays in one "
+            f"split, and these labels fall in only {len(members.groups)} groups. Label traces "
+            f"from other groups.",
+            step("label", mode=members.mode),
+        )
+
+
+def few_labels_warning(members: Members) -> str | None:
+    counts = label_counts(members)
+    if counts.total >= FEW_LABELS:
+        return None
+    return (
+        f"With only {counts.total} labels the ranges will be wide. Aim for {LABELS_TO_AIM_FOR} "
+        f"fail and {LABELS_TO_AIM_FOR} pass."
+    )

@@ -17,14 +17,12 @@ SHARES = {Split.TUNING: 45, Split.TEST: 40, Split.EXAMPLES: 15}
 
 def assign_splits(project: ProjectFolder, mode: str) -> Members:
     """Give every waiting group a split."""
-    with project.store.lock():
-        return _store(project, load_members(project, mode), deal=True)
+    return _store(project, mode, deal=True)
 
 
 def settle_splits(project: ProjectFolder, mode: str) -> Members:
     """Place the waiting labels whose split is already decided, and deal out no others."""
-    with project.store.lock():
-        return _store(project, load_members(project, mode), deal=False)
+    return _store(project, mode, deal=False)
 
 
 def with_splits_assigned(
@@ -59,13 +57,14 @@ def record_moves(
     return _moved(members, moves, test_set)
 
 
-def _store(project: ProjectFolder, members: Members, *, deal: bool) -> Members:
-    members = with_used_traces(project, members)
-    if not members.dealt_to(None):
-        return members
-    test_state = state_of_test_set(project, members.mode, members.test_set)
-    moves = _plan(members, test_state, project.seed, deal=deal)
-    return record_moves(project, members, moves, members.test_set)
+def _store(project: ProjectFolder, mode: str, *, deal: bool) -> Members:
+    with project.store.lock():
+        members = with_used_traces(project, load_members(project, mode))
+        if not members.dealt_to(None):
+            return members
+        test_state = state_of_test_set(project, mode, members.test_set)
+        moves = _plan(members, test_state, project.seed, deal=deal)
+        return record_moves(project, members, moves, members.test_set)
 
 
 def _moved(members: Members, moves: Mapping[str, Split], test_set: int) -> Members:

@@ -16,37 +16,39 @@ class ByCommand:
         self._endpoint = endpoint
 
     async def send(self, request: Request) -> Outcome:
-        return await _run(self._endpoint, request)
+        endpoint = self._endpoint
+        # Split first, so that a model's name can never add an argument.
+        words = [
+            word.replace("{model}", endpoint.model) for word in shlex.split(endpoint.command or "")
+        ]
+        try:
+            process = await asyncio.create_subprocess_exec(
+                *words,
+                stdin=PIPE,
+                stdout=PIPE,
+                stderr=PIPE,
+                cwd=endpoint.cwd,
+                start_new_session=True,
+            )
+        except OSError as error:
+            cause = (
+                f"the program {words[0]} could not start ({error.strerror}). "
+                "Check the judge's command in truerate.toml"
+            )
+            return Fault(FaultKind.FATAL, cause)
+        try:
+            async with asyncio.timeout(endpoint.timeout):
+                printed, complaint = await process.communicate(request.text.encode())
+        except BaseException as stop:
+            # The whole group, or the program's children would run on, and go on spending.
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            if not isinstance(stop, TimeoutError):
+                raise
+            return timed_out(endpoint.timeout)
+        if process.returncode:
+            return from_command(process.returncode, (complaint or printed).decode(errors="replace"))
+        return Reply(printed.decode(errors="replace"))
 
     async def aclose(self) -> None:
         pass
-
-
-async def _run(endpoint: Endpoint, request: Request) -> Outcome:
-    # Split first, so that a model's name can never add an argument.
-    words = [
-        word.replace("{model}", endpoint.model) for word in shlex.split(endpoint.command or "")
-    ]
-    try:
-        process = await asyncio.create_subprocess_exec(
-            *words, stdin=PIPE, stdout=PIPE, stderr=PIPE, cwd=endpoint.cwd, start_new_session=True
-        )
-    except OSError as error:
-        cause = (
-            f"the program {words[0]} could not start ({error.strerror}). "
-            "Check the judge's command in truerate.toml"
-        )
-        return Fault(FaultKind.FATAL, cause)
-    try:
-        async with asyncio.timeout(endpoint.timeout):
-            printed, complaint = await process.communicate(request.text.encode())
-    except BaseException as stop:
-        # The whole group, or the program's children would run on, and go on spending.
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
-        if not isinstance(stop, TimeoutError):
-            raise
-        return timed_out(endpoint.timeout)
-    if process.returncode:
-        return from_command(process.returncode, (complaint or printed).decode(errors="replace"))
-    return Reply(printed.decode(errors="replace"))

@@ -82,9 +82,3 @@ def send_alerts(project: ProjectFolder, channel: Channel, send: Callable[[Alert]
             send(alert)
             sent = Delivery(alert_id=alert.alert_id, channel=channel, sent_at=now())
             store.append(DELIVERIES, [sent])
-
-
-def alerts_since(project: ProjectFolder, name: str, moment: datetime) -> list[Alert]:
-    query = """SELECT * FROM {alerts} WHERE raised_at >= $moment
-               AND (monitor = $name OR monitor IS NULL) ORDER BY raised_at"""
-    return project.store.rows(Alert, query, name=name, moment=moment)

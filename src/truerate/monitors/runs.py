@@ -11,7 +11,6 @@ from truerate.estimates import Estimate, record_estimate
 from truerate.models import CallOptions
 from truerate.monitors.alerts import check_windows
 from truerate.monitors.drift_checks import check_drift
-from truerate.monitors.episodes import alerts_since
 from truerate.monitors.history import Alert, WindowResult
 from truerate.monitors.pinning import Watched, watched_version
 from truerate.monitors.schedule import Window
@@ -92,7 +91,9 @@ class Monitoring:
                 check_drift(self.project, watched, size, options, moment or self.began)
 
     def new_alerts(self) -> list[Alert]:
-        return alerts_since(self.project, self.name, self.began)
+        query = """SELECT * FROM {alerts} WHERE raised_at >= $moment
+                   AND (monitor = $name OR monitor IS NULL) ORDER BY raised_at"""
+        return self.project.store.rows(Alert, query, name=self.name, moment=self.began)
 
     def _running(self, versions: Sequence[Watched]) -> list[Watched]:
         return [watched for watched in versions if watched.judge not in self.stops.errors]

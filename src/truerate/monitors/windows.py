@@ -121,17 +121,20 @@ def record_window(
     watched: Watched,
     window: Window,
     sample: Sample,
-    run: Run | None = None,
-    estimate: Estimate | None = None,
+    run: Run | None,
+    estimate: Estimate | None,
 ) -> WindowResult:
     state, effect = WindowState.EMPTY, 1.0
     if estimate is not None:
         state, effect = WindowState.ESTIMATED, estimate.design_effect
     elif run is not None:
         state = WindowState.TOO_MANY_NO_VERDICTS
-    test, sealed = watched.test, Stratum(0, 0, 0)
+    test, sealed, no_verdict_effect = watched.test, Stratum(0, 0, 0), 1.0
     if run is not None:
         sealed = sealed_part(project, test.mode, sample.sample_id, run.run_id, run.traces)
+        groups = ((one.size, one.no_verdict) for one in sample_groups(project, sample, run))
+        # One unreadable reply takes its whole batch with it.
+        no_verdict_effect = max(design_effect(groups), watched.version.batch)
     sealed_flags = 0.0
     if sealed.size:
         rates = current_error_rates(project, watched.judge, test.mode, test.fingerprint, test)
@@ -150,7 +153,7 @@ def record_window(
         flagged=run.flagged if run else 0,
         no_verdict=run.no_verdict if run else 0,
         design_effect=effect,
-        no_verdict_design_effect=_no_verdict_effect(project, watched, sample, run),
+        no_verdict_design_effect=no_verdict_effect,
         sealed=int(sealed.size),
         sealed_flags=sealed_flags,
         sample_id=sample.sample_id,
@@ -162,16 +165,6 @@ def record_window(
     result = window_result(project, name, watched.judge, window)
     assert result is not None
     return result
-
-
-def _no_verdict_effect(
-    project: ProjectFolder, watched: Watched, sample: Sample, run: Run | None
-) -> float:
-    if run is None:
-        return 1.0
-    groups = ((one.size, one.no_verdict) for one in sample_groups(project, sample, run))
-    # One unreadable reply takes its whole batch with it.
-    return max(design_effect(groups), watched.version.batch)
 
 
 def describe_window(result: WindowResult) -> Line:

@@ -62,7 +62,6 @@ if TYPE_CHECKING:
         traits_of,
     )
     from truerate.validation.outcomes import MEANINGS, few_failures_warning, refuse_failed_test
-    from truerate.validation.remaining import what_remains
     from truerate.validation.rounds import (
         chosen_round,
         first_request,
@@ -79,6 +78,7 @@ if TYPE_CHECKING:
         finished_test,
         is_lost,
         validation_of,
+        what_remains,
     )
     from truerate.validation.tables import (
         FINAL_TESTS,

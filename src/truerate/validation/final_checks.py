@@ -17,10 +17,10 @@ from truerate.labels import (
 )
 from truerate.lock_file import LOCK_FILE
 from truerate.project_folder import ProjectFolder
-from truerate.steps import Step, step
+from truerate.steps import step
 from truerate.validation.agreement import MINIMUM, above_but_for_doubt, both_above
 from truerate.validation.rounds import rescored, round_of_version
-from truerate.values import PassFail, digest
+from truerate.values import PassFail
 from truerate.wording import counted, percent
 
 
@@ -75,14 +75,6 @@ def refuse_forgotten_test(
             "spent.",
             step("final", judge=judge, abandon=True).to("release it"),
         )
-
-
-def hash_of_test(members: Members, trace_ids: tuple[str, ...]) -> str:
-    return digest(members.mode, sorted({members.by_id[one].content_hash for one in trace_ids}))
-
-
-def trace_ids_to_test(members: Members) -> tuple[str, ...]:
-    return tuple(member.trace_id for member in members.testable(Split.TEST))
 
 
 def already_spent(members: Members, claim: Claim | None) -> Refused:
@@ -143,12 +135,8 @@ def _refuse_ties(members: Members) -> None:
             "ties_in_test",
             f"Reviewers are tied on {counted(tied, 'trace')} of the test. Judges miss most where "
             "people disagree, so the test waits for them. It is not spent.",
-            _resolve(members.mode),
+            step("label", mode=members.mode, queue="conflicts"),
         )
-
-
-def _resolve(mode: str) -> Step:
-    return step("label", mode=mode, queue="conflicts")
 
 
 def _refuse_untuned(
@@ -161,24 +149,24 @@ def _refuse_untuned(
             f"This version of {judge} has no complete tuning round.",
             step("tune", judge=judge),
         )
-    if not below_minimum and both_above(rescored(project, tuned), MINIMUM) != both_above(
-        tuned, MINIMUM
-    ):
+    if below_minimum:
+        return
+    if both_above(rescored(project, tuned), MINIMUM) != both_above(tuned, MINIMUM):
         raise Refused(
             "no_round",
             f"Labels have changed since round {tuned.number}, enough to carry {judge} across the "
             "80% minimum.",
             step("tune", judge=judge),
         )
-    if not below_minimum and above_but_for_doubt(tuned, MINIMUM) and not tuned.relabelled:
+    if above_but_for_doubt(tuned, MINIMUM) and not tuned.relabelled:
         raise Refused(
             "below_minimum",
             f"Whether the judge is above the 80% minimum depends on {counted(tuned.ties, 'tie')} "
             "in tuning. Resolve them first.",
-            _resolve(mode),
+            step("label", mode=mode, queue="conflicts"),
             step("tune", judge=judge),
         )
-    if not below_minimum and not both_above(tuned, MINIMUM):
+    if not both_above(tuned, MINIMUM):
         doubt = " however the labels in doubt are settled" * bool(tuned.ties or tuned.relabelled)
         raise Refused(
             "below_minimum",

@@ -41,17 +41,15 @@ from truerate.validation.agreement import Judged, measure_agreement
 from truerate.validation.combined_tests import counted_together
 from truerate.validation.final_checks import (
     already_spent,
-    hash_of_test,
     refuse_forgotten_test,
     refuse_unless_allowed,
-    trace_ids_to_test,
 )
 from truerate.validation.known_tests import earlier_tests, known_final_tests
 from truerate.validation.lock_writing import write_lock
 from truerate.validation.outcomes import outcome_of, warnings_of
 from truerate.validation.rounds import round_of_version
 from truerate.validation.tables import FINAL_TESTS, FinalTest
-from truerate.values import now
+from truerate.values import digest, now
 from truerate.watching import watcher
 
 
@@ -101,15 +99,15 @@ def claim_test(
         if test_state.claim is not None:
             return test_state.claim
         refuse_leaks(project, judge, version, members)
-        trace_ids = trace_ids_to_test(members)
+        tested = members.testable(Split.TEST)
         claim = Claim(
             claim_id=uuid.uuid4().hex[:24],
             mode=members.mode,
             test_set=members.test_set,
             judge=judge,
             fingerprint=version.fingerprint,
-            trace_ids=trace_ids,
-            labels=tuple(label for one in trace_ids if (label := members.by_id[one].label)),
+            trace_ids=tuple(one.trace_id for one in tested),
+            labels=tuple(one.label for one in tested if one.label),
             below_minimum_allowed=below_minimum,
             claimed_at=now(),
         )
@@ -152,13 +150,14 @@ def record_final_test(
         )
         tuning = round_of_version(project, claim.mode, version.fingerprint)
         assert tuning is not None, "a claim is made only for a version with a round"
+        contents = {members.by_id[one].content_hash for one in claim.trace_ids}
         test = FinalTest(
             **vars(agreement),
             final_test_id=claim.claim_id,
             judge=run.judge,
             mode=claim.mode,
             test_set=claim.test_set,
-            test_hash=hash_of_test(members, claim.trace_ids),
+            test_hash=digest(claim.mode, sorted(contents)),
             fingerprint=version.fingerprint,
             model=version.name,
             model_version=version.model_version,

@@ -17,16 +17,6 @@ from truerate.traces import Trace, flat_fields, load_traces
 from truerate.validation.tables import FinalTest
 from truerate.values import PassFail
 
-__all__ = [
-    "MOST_COMPARED",
-    "JudgedRun",
-    "Mix",
-    "SampleRun",
-    "judged_traits",
-    "mix_of_test",
-    "traits_of",
-]
-
 # More traces than this would add time, and no power that a test's few labels could use.
 MOST_COMPARED = 2000
 LONGEST_VALUE = 60

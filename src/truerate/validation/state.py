@@ -1,4 +1,4 @@
-"""Whether a judge version has a final test that still describes it."""
+"""Whether a judge version has a final test that still describes it, and what is left to do."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -11,9 +11,9 @@ from truerate.judges import (
     describe_changes,
     forgotten_versions,
 )
-from truerate.labels import CLAIMS, Members, load_members, state_of_test_set, way_to_fresh_test
+from truerate.labels import CLAIMS, load_members, state_of_test_set, way_to_fresh_test
 from truerate.project_folder import ProjectFolder
-from truerate.steps import Advice, advise, step
+from truerate.steps import advise, step
 from truerate.store import store_exists
 from truerate.traces import load_traces
 from truerate.validation.combined_tests import counted_together
@@ -56,6 +56,13 @@ class Validation:
         return f"The final test is out of date{what}. {way_back}"
 
 
+@dataclass(frozen=True)
+class Remaining:
+    # The final test, when there is no new one to run.
+    finished: FinalTest | None = None
+    needs_round: bool = False
+
+
 def validation_of(project: ProjectFolder, judge: str, version: JudgeVersion) -> Validation:
     """It belongs to the version, whatever the judge is called. With no store, the lock decides."""
     known = known_final_tests(project, project.judge(judge).mode)
@@ -72,6 +79,19 @@ def validation_of(project: ProjectFolder, judge: str, version: JudgeVersion) -> 
         changed, can_undo = changed_parts(last.parts, version.parts), not is_lost(project, last)
         return Validation(State.OUT_OF_DATE, last.test, changed, can_undo=can_undo)
     return Validation(State.NO_FINAL_TEST)
+
+
+def what_remains(project: ProjectFolder, judge: str) -> Remaining:
+    members = load_members(project, project.judge(judge).mode)
+    test_set = state_of_test_set(project, members.mode, members.test_set)
+    known = validation_of(project, judge, current_version(project, judge))
+    if test_set.open_claim:
+        # An interrupted test carries on from where it stopped.
+        return Remaining()
+    retest = known.state == State.OUT_OF_DATE or (known.drift and not test_set.spent)
+    if known.final_test and not retest:
+        return Remaining(finished=known.final_test)
+    return Remaining(needs_round=True)
 
 
 def is_lost(project: ProjectFolder, locked: LockedTest) -> bool:
@@ -108,7 +128,8 @@ def current_final_test(project: ProjectFolder, judge: str, version: JudgeVersion
         )
     if validation.state == State.OUT_OF_DATE:
         members = load_members(project, validation.final_test.mode)
-        way = _way_to_new_test(project, judge, members)
+        spent = state_of_test_set(project, members.mode, members.test_set).spent
+        way = way_to_fresh_test(members) if spent else advise("", step("run", judge=judge))
         raise Refused(
             "out_of_date",
             f"{validation.why_out_of_date} {'Otherwise it' if validation.can_undo else 'It'} needs "
@@ -116,12 +137,6 @@ def current_final_test(project: ProjectFolder, judge: str, version: JudgeVersion
             *way.steps,
         )
     return validation.final_test
-
-
-def _way_to_new_test(project: ProjectFolder, judge: str, members: Members) -> Advice:
-    if state_of_test_set(project, members.mode, members.test_set).spent:
-        return way_to_fresh_test(members)
-    return advise("", step("run", judge=judge))
 
 
 def changed_test_labels(project: ProjectFolder, test: FinalTest) -> list[str] | None:

@@ -16,11 +16,11 @@ class ApiVersion(CalledVersion):
     chosen_by = "model"
 
     @classmethod
-    def _own_fields(
+    def own_fields(
         cls, judge: JudgeSettings, prompt: str, examples: Sequence[Example]
     ) -> dict[str, Any]:
         # Only an API takes a schema.
-        return super()._own_fields(judge, prompt, examples) | {"reply_format": judge.reply_format}
+        return super().own_fields(judge, prompt, examples) | {"reply_format": judge.reply_format}
 
     def endpoint(self, options: CallOptions) -> Endpoint:
         return Endpoint(

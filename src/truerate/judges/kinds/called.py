@@ -9,8 +9,7 @@ from truerate.judges.call_plan import price_for
 from truerate.judges.calling import judge_by_calls
 from truerate.judges.kinds.prompted import PromptedVersion
 from truerate.judges.questions import PromptQuestioner
-from truerate.judges.verdict import Verdict
-from truerate.judges.version import JudgeVersion, Traces
+from truerate.judges.version import JudgeVersion, Traces, Verdict
 from truerate.models import (
     Answer,
     Cache,

@@ -7,7 +7,7 @@ import orjson
 from truerate.judges.kinds.api import ApiVersion
 from truerate.judges.kinds.command import CommandVersion
 from truerate.judges.kinds.paste import PasteVersion
-from truerate.judges.version import Example, JudgeVersion
+from truerate.judges.version import Example, JudgeVersion, as_typed
 from truerate.settings import JudgeSettings
 
 # The first that fits is chosen. All three name a model, so the API comes last.
@@ -22,7 +22,14 @@ def build_version(
     prompt: str,
     examples: Sequence[Example],
 ) -> JudgeVersion:
-    return _kind(dict(judge)).from_settings(judge, definition, user_word, prompt, examples)
+    kind = _kind(dict(judge))
+    return kind(
+        definition=as_typed(definition),
+        user_word=user_word,
+        model_version=judge.model_version,
+        inputs=judge.inputs,
+        **kind.own_fields(judge, prompt, examples),
+    )
 
 
 def parse_version(body: str) -> JudgeVersion:

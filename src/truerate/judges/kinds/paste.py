@@ -11,8 +11,7 @@ from truerate.judges.dispatch import FAILED_RUNS
 from truerate.judges.kinds.prompted import PromptedVersion, prompted
 from truerate.judges.prompt import batch_id
 from truerate.judges.questions import PromptQuestioner
-from truerate.judges.verdict import Verdict
-from truerate.judges.version import Example, JudgeVersion, Traces
+from truerate.judges.version import Example, JudgeVersion, Traces, Verdict
 from truerate.models import Answer, Cache, CallOptions, Question, Reply, storable
 from truerate.settings import JudgeSettings
 from truerate.steps import step
@@ -27,11 +26,11 @@ class PasteVersion(PromptedVersion):
     needs_a_person = True
 
     @classmethod
-    def _own_fields(
+    def own_fields(
         cls, judge: JudgeSettings, prompt: str, examples: Sequence[Example]
     ) -> dict[str, Any]:
         batch = judge.batch if "batch" in judge.model_fields_set else PASTE_BATCH
-        return super()._own_fields(judge, prompt, examples) | {"batch": batch}
+        return super().own_fields(judge, prompt, examples) | {"batch": batch}
 
     @property
     def is_batched(self) -> bool:

@@ -33,7 +33,7 @@ class PromptedVersion(JudgeVersion):
     paste: bool = False
 
     @classmethod
-    def _own_fields(
+    def own_fields(
         cls, judge: JudgeSettings, prompt: str, examples: Sequence[Example]
     ) -> dict[str, Any]:
         prompt = as_typed(prompt)
