@@ -17,7 +17,7 @@ def audit(
     judge: str | None = None,
     labels: int = DEFAULT_LABELS,
     traces: str | Path | None = None,
-    size: int = DEFAULT_SAMPLE_SIZE,
+    sample: int = DEFAULT_SAMPLE_SIZE,
     limits: Limits | None = None,
 ) -> Audit:
     """Draw the traces whose labels say most, from new traces or the last judged sample."""
@@ -26,22 +26,24 @@ def audit(
     judge = project.judge_name(judge)
     version = current_version(project, judge)
     if traces is None:
-        sample, verdicts = find_judged_sample(project, judge, version)
+        drawn, verdicts = find_judged_sample(project, judge, version)
     else:
-        sample = draw_sample(project, judge, traces, size)
-        verdicts = judge_for_audit(project, judge, version, sample, limits)
-    return draw_audit(project, judge, sample, verdicts, labels)
+        drawn = draw_sample(project, judge, traces, sample)
+        verdicts = judge_for_audit(project, judge, version, drawn, limits)
+    return draw_audit(project, judge, drawn, verdicts, labels)
 
 
 @flow
 def find_suspects(
     project_dir: str | Path,
     judge: str | None = None,
-    size: int = DEFAULT_SAMPLE_SIZE,
+    sample: int = DEFAULT_SAMPLE_SIZE,
     limits: Limits | None = None,
 ) -> Run:
     """Judge the project's unlabelled traces, so that the suspects queue can offer the flagged."""
     project = open_project(project_dir)
     judge = project.judge_name(judge)
     version = current_version(project, judge)
-    return judge_for_audit(project, judge, version, draw_sample(project, judge, None, size), limits)
+    return judge_for_audit(
+        project, judge, version, draw_sample(project, judge, None, sample), limits
+    )

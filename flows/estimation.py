@@ -17,7 +17,7 @@ def estimate(
     project_dir: str | Path,
     judge: str | None = None,
     traces: str | Path | None = None,
-    size: int = DEFAULT_SAMPLE_SIZE,
+    sample: int = DEFAULT_SAMPLE_SIZE,
     limits: Limits | None = None,
 ) -> Estimate:
     """Judge a random sample, and correct its rate with the final test's numbers."""
@@ -25,9 +25,9 @@ def estimate(
     judge = project.judge_name(judge)
     version = current_version(project, judge)
     test = check_final_test(project, judge, version)
-    sample = draw_sample(project, judge, traces, size)
-    verdicts = judge_sample(project, judge, version, test, sample, limits)
-    return correct_rate(project, judge, test, sample, verdicts)
+    drawn = draw_sample(project, judge, traces, sample)
+    verdicts = judge_sample(project, judge, version, test, drawn, limits)
+    return correct_rate(project, judge, test, drawn, verdicts)
 
 
 @flow
@@ -35,8 +35,8 @@ def validate_and_estimate(
     project_dir: str | Path,
     judge: str | None = None,
     traces: str | Path | None = None,
-    size: int = DEFAULT_SAMPLE_SIZE,
-    confirmed: bool = False,
+    sample: int = DEFAULT_SAMPLE_SIZE,
+    yes: bool = False,
     below_minimum: bool = False,
     limits: Limits | None = None,
 ) -> Estimate:
@@ -45,7 +45,7 @@ def validate_and_estimate(
     judge = project.judge_name(judge)
     if traces is not None:
         check_source(project, str(traces))
-    test = validate(project_dir, judge, confirmed, below_minimum, limits)
+    test = validate(project_dir, judge, yes, below_minimum, limits)
     if not below_minimum:
         refuse_failed_test(judge, test)
-    return estimate(project_dir, judge, traces, size, limits)
+    return estimate(project_dir, judge, traces, sample, limits)

@@ -32,7 +32,7 @@ def tune(project_dir: str | Path, judge: str | None = None, limits: Limits | Non
 def final_test(
     project_dir: str | Path,
     judge: str | None = None,
-    confirmed: bool = False,
+    yes: bool = False,
     below_minimum: bool = False,
     limits: Limits | None = None,
 ) -> FinalTest:
@@ -40,7 +40,7 @@ def final_test(
     project = open_project(project_dir)
     judge = project.judge_name(judge)
     version = current_version(project, judge)
-    claim = claim_test(project, judge, version, confirmed, below_minimum)
+    claim = claim_test(project, judge, version, yes, below_minimum)
     verdicts = judge_test(project, judge, version, claim, limits)
     return score_test(project, version, claim, verdicts)
 
@@ -49,7 +49,7 @@ def final_test(
 def validate(
     project_dir: str | Path,
     judge: str | None = None,
-    confirmed: bool = False,
+    yes: bool = False,
     below_minimum: bool = False,
     limits: Limits | None = None,
 ) -> FinalTest:
@@ -61,4 +61,4 @@ def validate(
         return remaining.finished
     if remaining.needs_round:
         tune(project_dir, judge, limits)
-    return final_test(project_dir, judge, confirmed, below_minimum, limits)
+    return final_test(project_dir, judge, yes, below_minimum, limits)

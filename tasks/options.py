@@ -6,6 +6,7 @@ store results and errors, which can hold trace text.
 
 from collections.abc import Callable
 from functools import partial, wraps
+from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, overload
 
 import duckdb
@@ -33,7 +34,24 @@ def flow(fn: Any = None, *, name: Any = None) -> Any:
     if fn is None:
         return partial(flow, name=name)
     with without_telemetry(), without_home():
-        return prefect.flow(name=name, persist_result=False)(_with_private_errors(fn))
+        made = prefect.flow(name=name, persist_result=False)(_with_private_errors(fn))
+    return _storing_no_rows(made)
+
+
+def _storing_no_rows(made: Any) -> Any:
+    """Prefect stores even the parameters that it rejects, such as traces in place of their path."""
+    serialize, with_options = made.serialize_parameters, made.with_options
+
+    def without_rows(parameters: dict[str, Any]) -> Any:
+        rows = parameters.get("traces")
+        hidden = (
+            {} if isinstance(rows, str | Path | None) else {"traces": f"<{type(rows).__name__}>"}
+        )
+        return serialize(parameters | hidden)
+
+    made.serialize_parameters = without_rows
+    made.with_options = lambda **options: _storing_no_rows(with_options(**options))
+    return made
 
 
 def task(fn: Callable[P, R]) -> prefect.Task[P, R]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from truerate import deployments
+from truerate.app.api.argument_types import with_typed_arguments
 from truerate.app.api.calls import api_call
 from truerate.app.api.data import Data, as_source
 from truerate.arguments import within
@@ -29,7 +30,7 @@ class ProjectBase:
         """Every public method runs inside `api_call`, so that none can forget to."""
         for name, method in list(vars(cls).items()):
             if isfunction(method) and not name.startswith("_"):
-                setattr(cls, name, _as_api_call(method))
+                setattr(cls, name, _as_api_call(with_typed_arguments(method)))
 
     def __repr__(self) -> str:
         return f"truerate.Project({str(self.root)!r})"

@@ -1,11 +1,15 @@
 """What surrounds every call of the API: who watches it, and how a storage fault is reported."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from truerate.app.api.progress import StderrWatcher
-from truerate.errors import Incomplete
+from truerate.errors import Incomplete, TruerateError
 from truerate.watching import Watcher, is_watched, watched_by
+
+# Messages name options as the command line spells them.
+_OPTION = re.compile(r"(?<![^\s(])`?--([a-z]+(?:-[a-z]+)*)`?")
 
 
 @contextmanager
@@ -15,8 +19,12 @@ def api_call(progress: bool = True) -> Iterator[None]:
         with _storage_faults_as_incomplete():
             yield
     else:
-        with shown_by(StderrWatcher() if progress else Watcher()):
-            yield
+        try:
+            with shown_by(StderrWatcher() if progress else Watcher()):
+                yield
+        except TruerateError as error:
+            error.message = _OPTION.sub(lambda one: f"`{one[1].replace('-', '_')}`", error.message)
+            raise
 
 
 @contextmanager

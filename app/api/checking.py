@@ -4,6 +4,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from truerate.app.api.agreement_results import TwoNumbers
+from truerate.app.api.argument_types import with_typed_arguments
 from truerate.app.api.calls import api_call
 from truerate.app.api.data import Data, as_source
 from truerate.app.api.options import FieldName, Values, field_names, label_options, texts
@@ -34,6 +35,7 @@ class Checked(TwoNumbers):
     notes: tuple[str, ...]
 
 
+@with_typed_arguments
 def check(
     source: Data,
     *,

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from truerate.app.api.agreement_results import FinalTestResult, RoundResult
+from truerate.app.api.argument_types import with_typed_arguments
 from truerate.app.api.calls import api_call
 from truerate.app.api.project import Project
 from truerate.app.api.rate_results import EstimateResult
@@ -42,6 +43,7 @@ class Demo(EstimateResult):
     final_test: FinalTestResult
 
 
+@with_typed_arguments
 def run_demo(
     folder: str | Path | None = None,
     *,

@@ -1,9 +1,10 @@
 """Giving labels: by hand, or from a queue."""
 
 import getpass
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any, Self, overload
 
+from truerate.app.api.argument_types import as_type, with_typed_arguments
 from truerate.app.api.base import ProjectBase
 from truerate.app.api.result import Result
 from truerate.app.api.splits import LabelCounts, named_mode
@@ -34,6 +35,19 @@ class Labelling(LabellingSession):
         while question := session.next():
             session.answer(question, fail=is_rude(question.trace))
     """
+
+    @with_typed_arguments
+    def answer(
+        self,
+        question: Question,
+        *,
+        fail: bool | Collection[str],
+        why: str | None = None,
+        close_call: bool = False,
+    ) -> None:
+        if not isinstance(fail, list | tuple | set | frozenset):
+            fail = as_type(bool, "fail", fail)
+        super().answer(question, fail=fail, why=why, close_call=close_call)
 
     def fields(self, question: Question) -> list[str]:
         """The named fields to show beside the trace. The others can hold a recorded verdict."""

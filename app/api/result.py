@@ -4,11 +4,19 @@ from collections.abc import Iterable
 from html import escape
 from typing import Any, Self
 
+import orjson
 from pydantic import PrivateAttr, computed_field
 
 from truerate.app.api.progress import printable
 from truerate.steps import Advice, Line, Step, as_call, worded
 from truerate.values import Frozen
+
+
+def as_json(data: object) -> bytes:
+    def plain(value: Any) -> Any:
+        return value.model_dump() if hasattr(value, "model_dump") else str(value)
+
+    return orjson.dumps(data, default=plain, option=orjson.OPT_NAIVE_UTC)
 
 
 class Result(Frozen):
@@ -30,7 +38,9 @@ class Result(Frozen):
         return self._lines
 
     def to_dict(self) -> dict[str, Any]:
-        return self.model_dump(by_alias=True)
+        """What --json prints, as plain values."""
+        plain: dict[str, Any] = orjson.loads(as_json(self.model_dump(by_alias=True)))
+        return plain
 
     def __str__(self) -> str:
         text = "\n".join(worded(line, as_call) for line in self._lines)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
+from truerate.app.api.argument_types import with_typed_arguments
 from truerate.app.api.calls import api_call
 from truerate.app.api.options import Values, texts
 from truerate.app.api.project import Project
@@ -27,6 +28,7 @@ class StartedProject(Project):
     added: JudgeAdded
 
 
+@with_typed_arguments
 def init(
     folder: str | Path = ".",
     *,

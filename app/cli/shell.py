@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import orjson
 import typer
 
 from truerate.app.api.progress import StderrWatcher, printable
@@ -55,7 +54,9 @@ def show(result: "Result") -> None:
 def answer(lines: Iterable[Line], data: Mapping[str, Any]) -> None:
     """The command's one result: `data` under --json, and otherwise `lines`."""
     if invocation.get().as_json:
-        print(orjson.dumps(data, default=_plain, option=orjson.OPT_NAIVE_UTC).decode())
+        from truerate.app.api.result import as_json
+
+        print(as_json(data).decode())
     else:
         for line in lines:
             print(printable(str(line)))
@@ -64,7 +65,3 @@ def answer(lines: Iterable[Line], data: Mapping[str, Any]) -> None:
 def say(text: Line) -> None:
     """Progress and questions, which stay off stdout."""
     print(printable(str(text)), file=sys.stderr, flush=True)
-
-
-def _plain(value: Any) -> Any:
-    return value.model_dump() if hasattr(value, "model_dump") else str(value)

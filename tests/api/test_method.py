@@ -89,11 +89,11 @@ def test_a_file_that_cannot_be_written_is_incomplete(bench):
 @pytest.mark.parametrize(
     ("method", "arguments", "said"),
     [
-        ("forget", {"older_than": -1, "yes": True}, "--older-than must be from 0"),
-        ("suspects", {"sample": 0}, "--sample must be 1 or more"),
-        ("sheet", {"path": "s.csv", "reviewer": "a", "queue": "old"}, "--queue is one of new"),
-        ("import_traces", {"source": LIVE, "dates": "iso"}, "--dates is one of day-first"),
-        ("examples", {"repick": True, "use": "a"}, "--repick has no effect with --use"),
+        ("forget", {"older_than": -1, "yes": True}, "`older_than` must be from 0"),
+        ("suspects", {"sample": 0}, "`sample` must be 1 or more"),
+        ("sheet", {"path": "s.csv", "reviewer": "a", "queue": "old"}, "`queue` is one of new"),
+        ("import_traces", {"source": LIVE, "dates": "iso"}, "`dates` is one of day-first"),
+        ("examples", {"repick": True, "use": "a"}, "`repick` has no effect with `use`"),
     ],
 )
 def test_a_method_checks_its_own_arguments(bench, method, arguments, said):

@@ -64,12 +64,12 @@ def test_a_result_has_the_names_that_json_has(bench, project):
 @pytest.mark.parametrize(
     ("method", "arguments", "said"),
     [
-        ("tune", {"repeat": 21}, "repeat must be from 1 to 20"),
-        ("tune", {"max_cost": float("nan")}, "max-cost must be 0 or more"),
-        ("final", {"max_calls": -1}, "max-calls must be 0 or more"),
-        ("estimate", {"sample": 0}, "sample must be 1 or more"),
-        ("run", {"sample": 0}, "sample must be 1 or more"),
-        ("serve", {"port": 70000}, "port must be from 0 to 65535"),
+        ("tune", {"repeat": 21}, "`repeat` must be from 1 to 20"),
+        ("tune", {"max_cost": float("nan")}, "`max_cost` must be 0 or more"),
+        ("final", {"max_calls": -1}, "`max_calls` must be 0 or more"),
+        ("estimate", {"sample": 0}, "`sample` must be 1 or more"),
+        ("run", {"sample": 0}, "`sample` must be 1 or more"),
+        ("serve", {"port": 70000}, "`port` must be from 0 to 65535"),
         ("gate", {"limit": 0.1}, "Give both"),
         ("gate", {"at_least": 80}, "between 0 and 1"),
         ("disagreements", {"trace": "a", "cause": "luck"}, "one of: misread-rule"),

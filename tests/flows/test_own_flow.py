@@ -33,7 +33,7 @@ def read_number():
 @flow
 def nightly():
     truerate.Project(root, progress=False).tune()
-    final_test(root, confirmed=True)
+    final_test(root, yes=True)
     found = estimate.with_options(name="ours")(root, traces=traces)
     for failing in (lambda: read_number(), lambda: estimate(root, traces=rejected)):
         try:

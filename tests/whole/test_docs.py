@@ -51,7 +51,7 @@ def demo_project(tmp_path_factory):
     root = str(project.root)
     run_flow(tune, root, MODE)
     improve_prompt(project)
-    run_flow(validate_and_estimate, root, MODE, f"{root}/{PRODUCTION_FILE}", 1000, confirmed=True)
+    run_flow(validate_and_estimate, root, MODE, f"{root}/{PRODUCTION_FILE}", 1000, yes=True)
     return project.root
 
 
