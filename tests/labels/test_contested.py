@@ -146,6 +146,12 @@ def test_relabelling_an_audits_misses_hides_neither_them_nor_the_drift(bench, re
     assert (audit["rate"], audit["catches"]["rate"]) == pytest.approx((0.4, 0.25))
     assert audit["low"] < 0.1
     assert (audit["drift"], bench.cli("gate").code) == ("drifted", 1)
+    later = bench.ok("estimate", "--traces", bench.production(40, 61))
+    assert (later["basis"], later["low"] < 0.1, later["high"] > 0.4) == (
+        "recent_audits",
+        True,
+        True,
+    )
 
 
 def test_an_audits_ties_leave_drift_open_until_a_third_file_breaks_them(bench):

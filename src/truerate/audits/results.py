@@ -29,6 +29,12 @@ class _Drawn(Frozen):
     verdict_seen: bool
     contested: bool
 
+    @property
+    def other_label(self) -> PassFail | None:
+        if not (self.relabelled and self.label):
+            return self.label
+        return PassFail.PASS if self.label == PassFail.FAIL else PassFail.FAIL
+
 
 @dataclass(frozen=True)
 class AuditResult:
@@ -43,8 +49,9 @@ class AuditResult:
     trace_ids: frozenset[str]
     # In each stratum, the skipped traces that do have labels, but none that stands.
     undecided: tuple[int, ...]
-    # The strata once more, with the traces that were relabelled after a verdict as skipped.
-    strata_in_doubt: tuple[Stratum, ...]
+    # Traces whose label changed once their verdict could be known, and the strata if each flips.
+    relabelled: int
+    relabelled_strata: tuple[Stratum, ...]
     sealed: Stratum
     design_effect: float
 
@@ -67,16 +74,13 @@ class AuditResult:
         found = audited_in_full(self.strata, self.undecided, self.sealed, self.design_effect)
         if not self.relabelled:
             return found
-        if self.relabelled == self.labelled:
-            return replace(found, low=0, high=1)
         other = audited_in_full(
-            self.strata_in_doubt, self.undecided, self.sealed, self.design_effect
+            self.relabelled_strata, self.undecided, self.sealed, self.design_effect
         )
         return replace(found, low=min(found.low, other.low), high=max(found.high, other.high))
 
-    @property
-    def relabelled(self) -> int:
-        return self.labelled - int(sum(stratum.labelled for stratum in self.strata_in_doubt))
+    def as_relabelled(self) -> "AuditResult":
+        return replace(self, strata=self.relabelled_strata)
 
     def with_ties_against_the_judge(self) -> "AuditResult":
         strata = (
@@ -194,9 +198,8 @@ def _result(project: ProjectFolder, audit: Audit, drawn: Sequence[_Drawn]) -> Au
         audit,
         _strata(audit, ((one.stratum, one.label) for one in counted)),
         to_label,
-        strata_in_doubt=_strata(
-            audit, ((one.stratum, None if one.relabelled else one.label) for one in counted)
-        ),
+        relabelled=sum(one.relabelled and one.label is not None for one in counted),
+        relabelled_strata=_strata(audit, ((one.stratum, one.other_label) for one in counted)),
         not_blind=sum(one.verdict_seen for one in counted),
         contested=len(contested),
         contested_right=sum(

@@ -76,14 +76,18 @@ def corrected_by_test(test: Agreement, flags: Flags) -> Corrected:
 
 def corrected_by_audits(audits: Sequence[AuditResult], flags: Flags) -> Corrected:
     """The test is left out: an audit often misses drift that would spoil a pooled range."""
-    found, other = (
+    readings = [audits]
+    if any(audit.relabelled for audit in audits):
+        readings.append([audit.as_relabelled() for audit in audits])
+    found, *others = (
         carried_rate(
-            [audit.counts(no_verdict_flagged=way) for audit in audits],
+            [audit.counts(no_verdict_flagged=way) for audit in reading],
             **flags.effective(no_verdict_flagged=way),
         )
+        for reading in readings
         for way in (False, True)
     )
-    low, high = min(found.low, other.low), max(found.high, other.high)
+    low, high = min(one.low for one in (found, *others)), max(one.high for one in (found, *others))
     if found.contradicted:
         return Corrected(found.rate, low, high, "too_many" if found.rate else "too_few")
     return Corrected(found.rate, low, high, None)
