@@ -55,6 +55,7 @@ class DriftCheck(Frozen):
 
 class AlertKind(StrEnum):
     OVER_LIMIT = "over_limit"
+    LIMIT_IN_DOUBT = "limit_in_doubt"
     RATE_ROSE = "rate_rose"
     NO_VERDICTS_ROSE = "no_verdicts_rose"
     JUDGE_DRIFTED = "judge_drifted"
