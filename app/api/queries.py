@@ -8,6 +8,7 @@ from pydantic import PrivateAttr
 from truerate.app.api.base import ProjectBase
 from truerate.app.api.progress import printable
 from truerate.app.api.result import Result
+from truerate.audits import record_readings
 from truerate.steps import Line
 from truerate.store import run_user_query
 
@@ -56,7 +57,9 @@ class Rows(Result):
 class QueryMethods(ProjectBase):
     def sql(self, query: str = "SHOW TABLES") -> Rows:
         """Query the project's views, in DuckDB's SQL. With no query, list them."""
-        columns, cells = run_user_query(self._open().store, query)
+        project = self._open()
+        record_readings(project)
+        columns, cells = run_user_query(project.store, query)
         records = tuple(dict(zip(columns, row, strict=True)) for row in cells)
         result = Rows(columns=tuple(columns), rows=records)
         result._cells = cells

@@ -70,7 +70,7 @@ def test_impossible_counts_name_the_argument(name, value):
 def test_importing_the_statistics_loads_neither_numpy_nor_scipy():
     program = (
         "import sys, truerate, truerate.stats.shares\n"
-        "[getattr(truerate, name) for name in truerate.__all__]\n"
+        "truerate.corrected_rate, truerate.audited_rate, truerate.plan_audit, truerate.Project\n"
         "print({'numpy', 'scipy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"

@@ -8,9 +8,8 @@ from support.projects import ids
 WRITERS, LABELS_EACH = 4, 40
 WRITER = """
 import sys
-from truerate.project_folder import ProjectFolder
-from truerate.labels import record_labels
-from truerate.labels import NewLabel
+from truerate.labels import NewLabel, record_labels
+from truerate.projects import open_project
 
 project = open_project(sys.argv[1])
 for trace_id in sys.argv[2:]:

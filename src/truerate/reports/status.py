@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from datetime import timedelta
 
-from truerate.audits import AuditResult, latest_audit
+from truerate.audits import AuditResult, latest_audit, record_readings
 from truerate.errors import Refused
 from truerate.estimates import Basis, Estimate, audit_step, estimates_of, final_test_for_estimate
 from truerate.judges import JudgeVersion, current_version
@@ -64,6 +64,7 @@ class JudgeStatus:
 
 
 def judge_status(project: ProjectFolder, judge: str) -> JudgeStatus:
+    record_readings(project)
     write_lock(project)
     version = current_version(project, judge)
     members = load_members(project, project.judge(judge).mode)
