@@ -5,12 +5,18 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from support.judging import judge_all, make_traces, make_version
 from support.model_server import Response
 
 PROGRAM = """
 import gc, io, logging, os, pathlib, sys, types, warnings
 from support.judging import *
+from truerate.models import ByHttp
+
+if sys.argv[2] == 'litellm':
+    ByHttp.serves = lambda _: False
 
 log = io.StringIO()
 logging.basicConfig(level=logging.DEBUG, stream=log)
@@ -31,10 +37,10 @@ assert "good-1" not in log.getvalue()
 """
 
 
-def run_program(folder, server, before, after, **environment):
+def run_program(folder, server, before, after, transport="litellm", **environment):
     inherited = {name: value for name, value in os.environ.items() if name != "OPENAI_API_KEY"}
     ran = subprocess.run(
-        [sys.executable, "-c", PROGRAM.format(before=before, after=after), server.url],
+        [sys.executable, "-c", PROGRAM.format(before=before, after=after), server.url, transport],
         cwd=folder,
         env=inherited | {"PYTHONPATH": str(Path(__file__).parents[1])} | environment,
         capture_output=True,
@@ -44,13 +50,15 @@ def run_program(folder, server, before, after, **environment):
     return ran.stdout + ran.stderr
 
 
-def test_a_program_is_left_as_it_was_even_when_a_call_fails(tmp_path, server):
+def test_a_program_is_left_as_it_was_even_when_a_call_fails(tmp_path, server, transport):
     sound, faults = server.reply, [Response("good-1", status=500, headers={"Retry-After": "0"})]
     server.reply = lambda prompt: faults.pop() if faults else sound(prompt)
     # Windows has no fork hooks.
     before = "import truerate.models.event_loop as calls; del os.register_at_fork\n"
     before += "import importlib; importlib.reload(calls)"
-    assert not run_program(tmp_path, server, before, "assert 'litellm' not in sys.modules")
+    assert not run_program(
+        tmp_path, server, before, "assert 'litellm' not in sys.modules", transport
+    )
     assert len(server.requests) == 6
 
 
@@ -84,6 +92,7 @@ def test_no_price_map_is_fetched_whatever_the_environment_asks(tmp_path, server)
     assert not fetched
 
 
+@pytest.mark.usefixtures("transport")
 def test_each_run_uses_the_environment_as_it_is_then(tmp_path, server, monkeypatch):
     for key, trace in zip(("first", "second", None), make_traces(3), strict=True):
         monkeypatch.setenv("OPENAI_API_KEY", key) if key else monkeypatch.delenv("OPENAI_API_KEY")

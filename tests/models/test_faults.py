@@ -19,6 +19,7 @@ from support.judging import (
 )
 from support.model_server import Response, server_error, verdict_reply
 
+pytestmark = pytest.mark.usefixtures("transport")
 VERSION = make_version()
 TRACES = make_traces(30)
 LIMITED = Response("Slow down.", 429, {"Retry-After": "0"})

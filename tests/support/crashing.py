@@ -5,17 +5,12 @@ import os
 import signal
 import sys
 import time
-from unittest.mock import patch
-
-from truerate.models.litellm_worker import OFFLINE
 
 from support.projects import cli
 
 # Children fork from a process that has made the slow imports, so the kill lands in real work.
 _PROCESSES = multiprocessing.get_context("forkserver")
-_PROCESSES.set_forkserver_preload(
-    ["pyarrow.parquet", "truerate.app.cli.rates", "truerate.models.litellm_call"]
-)
+_PROCESSES.set_forkserver_preload(["pyarrow.parquet", "truerate.app.cli.rates", "aiohttp"])
 
 
 def run_and_kill(arguments, *, after_seconds=None, at_rename=None):
@@ -23,8 +18,7 @@ def run_and_kill(arguments, *, after_seconds=None, at_rename=None):
     started = _PROCESSES.Event()
     words = [str(argument) for argument in arguments]
     child = _PROCESSES.Process(target=_child, args=(words, dict(os.environ), started, at_rename))
-    with patch.dict(os.environ, OFFLINE):
-        child.start()
+    child.start()
     assert started.wait(120)
     began = time.monotonic()
     child.join(after_seconds or 120)
@@ -44,11 +38,6 @@ def _child(arguments, environment, started, at_rename):
         if event == "os.rename" and renames == at_rename:
             os.kill(os.getpid(), signal.SIGKILL)
 
-    # A worker of its own would import LiteLLM again, and most kills would land in that wait.
-    from truerate.models import ByLiteLLM
-    from truerate.models.litellm_call import send
-
-    ByLiteLLM.send = lambda self, request: send(self.endpoint, request)
     os.environ.update(environment)
     sys.addaudithook(die_at_the_rename)
     started.set()

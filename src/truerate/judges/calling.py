@@ -58,7 +58,7 @@ class _Run:
         price = price_for(version, options)
         watcher().note(plan.describe(version.name, price))
         cluster = options.cluster
-        sender = Chunks(endpoint, cluster()) if cluster else endpoint.connect(plan.calls)
+        sender = Chunks(endpoint, cluster()) if cluster else endpoint.connect()
         caller = Caller(sender, version.name, options, price)
         self._dispatcher = Dispatcher(self._questioner, caller, options, plan.known)
 

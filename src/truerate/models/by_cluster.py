@@ -23,7 +23,7 @@ QUEUEING_SECONDS = 60
 
 def send_chunk(endpoint: Endpoint, requests: list[Request]) -> list[Outcome]:
     """One attempt at each request, all at once. This is what a cluster's worker runs."""
-    sender = endpoint.connect(len(requests))
+    sender = endpoint.connect()
 
     async def send_all() -> list[Outcome]:
         async with aclosing(sender):

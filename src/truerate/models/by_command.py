@@ -12,7 +12,7 @@ from truerate.models.faults import from_command, timed_out
 
 
 class ByCommand:
-    def __init__(self, endpoint: Endpoint, _calls: int) -> None:
+    def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
 
     async def send(self, request: Request) -> Outcome:

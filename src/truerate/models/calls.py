@@ -9,6 +9,8 @@ from enum import Enum, StrEnum, auto
 from pathlib import Path
 from typing import Any, Protocol
 
+from truerate.models.catalogue import Price
+
 
 class NoVerdict(StrEnum):
     UNREADABLE = "unreadable"
@@ -22,8 +24,8 @@ class NoVerdict(StrEnum):
 class Endpoint:
     """Who is asked, and how: all of a request but its text."""
 
-    # Makes a sender for about this many calls. It is pickled, so it must be importable.
-    transport: Callable[["Endpoint", int], "Sender"]
+    # It is pickled, so it must be importable.
+    transport: Callable[["Endpoint"], "Sender"]
     model: str
     api_base: str | None = None
     command: str | None = None
@@ -31,9 +33,10 @@ class Endpoint:
     schema: dict[str, Any] | None = None
     timeout: float = 120.0
     cwd: Path | None = None
+    price: Price | None = None
 
-    def connect(self, calls: int) -> "Sender":
-        return self.transport(self, calls)
+    def connect(self) -> "Sender":
+        return self.transport(self)
 
 
 @dataclass(frozen=True, slots=True)

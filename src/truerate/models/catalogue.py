@@ -18,20 +18,28 @@ class Price:
 
     input: float
     output: float
+    cached_input: float | None = None
 
-    def of(self, input_tokens: float, output_tokens: float) -> float:
-        return input_tokens * self.input + output_tokens * self.output
+    def of(self, input_tokens: float, output_tokens: float, cached_tokens: float = 0) -> float:
+        saving = 0 if self.cached_input is None else self.input - self.cached_input
+        return input_tokens * self.input - cached_tokens * saving + output_tokens * self.output
+
+
+def provider_of(model: str) -> str:
+    return model.partition("/")[0]
 
 
 def supports_json_schema(model: str) -> bool:
-    provider = model.partition("/")[0]
-    return provider in _SCHEMA_PROVIDERS or bool(_entry(model).get("supports_response_schema"))
+    return provider_of(model) in _SCHEMA_PROVIDERS or bool(
+        _entry(model).get("supports_response_schema")
+    )
 
 
 def price_of(model: str) -> Price | None:
     entry = _entry(model)
     if "input_cost_per_token" in entry and "output_cost_per_token" in entry:
-        return Price(entry["input_cost_per_token"], entry["output_cost_per_token"])
+        cached = entry.get("cache_read_input_token_cost")
+        return Price(entry["input_cost_per_token"], entry["output_cost_per_token"], cached)
     return None
 
 

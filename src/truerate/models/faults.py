@@ -28,7 +28,12 @@ _TOO_LONG = re.compile(
 _FILTERED = re.compile(r"ContentPolicyViolation|content[_ ](policy|filter)", re.IGNORECASE)
 
 
-def from_error(status: int | None, message: str, headers: Mapping[str, str]) -> Outcome:
+def from_error(
+    status: int | None, message: str, headers: Mapping[str, str], error: object = None
+) -> Outcome:
+    # The provider's code tells spent quota from a rate limit, and the message lacks it.
+    if isinstance(error, dict) and error.get("code"):
+        message += f" ({error['code']})"
     detail = without_secrets(message)
     if status == 402 or _QUOTA.search(message):
         cause = "the account's quota or credit is spent. Add to it with the provider"

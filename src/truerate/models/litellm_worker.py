@@ -9,7 +9,6 @@ import os
 import pickle
 import sys
 import threading
-import time
 from typing import Any
 
 from truerate.models.calls import Endpoint, Request
@@ -46,7 +45,7 @@ def _work() -> None:
     async def attempt(number: int, endpoint: Endpoint, request: Request) -> None:
         try:
             outcome = await send(endpoint, request)
-            out.write(packed((number, outcome, time.process_time())))
+            out.write(packed((number, outcome)))
             out.flush()
         except Exception:
             # With no answer the caller would wait for ever. It notices an exit.

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from truerate.judges.kinds.called import CalledVersion
 from truerate.judges.kinds.prompted import prompted
 from truerate.judges.prompt import Prompt
 from truerate.judges.version import Example, JudgeVersion
-from truerate.models import ByLiteLLM, CallOptions, Endpoint, Price, price_of
+from truerate.models import ByHttp, ByLiteLLM, CallOptions, Endpoint, Price, price_of
 from truerate.settings import JudgeSettings
 
 
@@ -23,14 +24,16 @@ class ApiVersion(CalledVersion):
         return super().own_fields(judge, prompt, examples) | {"reply_format": judge.reply_format}
 
     def endpoint(self, options: CallOptions) -> Endpoint:
-        return Endpoint(
+        endpoint = Endpoint(
             ByLiteLLM,
             self.model,
             options.api_base,
             params=self.params,
             schema=Prompt(self).schema,
             timeout=options.timeout,
+            price=self.price,
         )
+        return replace(endpoint, transport=ByHttp) if ByHttp.serves(endpoint) else endpoint
 
     @property
     def price(self) -> Price | None:

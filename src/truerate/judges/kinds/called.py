@@ -39,12 +39,13 @@ def ask(version: JudgeVersion, text: str, options: CallOptions) -> str:
         raise BadInput("This needs a model that truerate can call, and the judge has none.")
     params = {name: value for name, value in version.params.items() if name not in _FOR_VERDICTS}
     endpoint = replace(version.endpoint(options), schema=None, params=params)
-    caller = Caller(endpoint.connect(1), version.model, options, price_for(version, options))
+    caller = Caller(endpoint.connect(), version.model, options, price_for(version, options))
     call = in_background(caller.call(Request("", text)))
     try:
         outcome = call.result()
     finally:
         call.cancel()
+        in_background(caller.sender.aclose()).result()
     if isinstance(outcome, Fault):
         raise caller.error_for(outcome)
     if outcome is None:
