@@ -34,6 +34,7 @@ SOURCES = [
     ("langfuse_traces*", "Langfuse", "s1"),
     ("langfuse_observations*", "Langfuse", "s1"),
     ("langsmith_runs*", "LangSmith", "s1"),
+    ("langsmith_new_runs*", "LangSmith", "s1"),
     ("phoenix_spans*", "Phoenix", "s1"),
     ("phoenix_frame.csv", "Phoenix", "s1"),
     ("phoenix_frame.parquet", "Phoenix", "s1"),
@@ -76,7 +77,7 @@ def test_every_export_gives_the_same_two_conversations(read, tmp_path, pattern, 
 
 
 @pytest.mark.parametrize(
-    "pattern", ["langfuse_traces*", "langfuse_[os]*", "langsmith*", "mlflow*", "label_studio*"]
+    "pattern", ["langfuse_traces*", "langfuse_[os]*", "langsmith_[fr]*", "mlflow*", "label_studio*"]
 )
 def test_only_a_persons_score_is_a_label(read, pattern):
     staged, traces = read(EXPORTS / pattern, labels=LabelOptions(field="correct"))

@@ -49,6 +49,10 @@ class Format:
     steps: Callable[[Record], Iterable[Step]] | None = None
     # Whether users choose the names of the fields, and so may have to say which is which.
     free_form: bool = False
+    # Beside files of that format, this one's rows are `steps` of the same traces. Alone, `plain`.
+    joins: "Format | None" = None
+    # An export may have files that only describe it.
+    is_data: bool = True
 
 
 PLAIN_ROWS = Format("", lambda row: True, free_form=True)

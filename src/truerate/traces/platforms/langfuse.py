@@ -30,6 +30,8 @@ def _is_trace(row: Record) -> bool:
 def _step(row: Record, trace_id: Any, parent: Any = None) -> Step:
     named = _named(row)
     fields = {key: value for key, value in row.items() if plain_name(key) not in _READ}
+    if "tool_calls" in fields:  # Exports hold each call as JSON in a string.
+        fields["tool_calls"] = [decoded(call) for call in decoded(fields["tool_calls"]) or ()]
     return Step(
         trace_id,
         named.get("id"),
@@ -45,15 +47,47 @@ def _step(row: Record, trace_id: Any, parent: Any = None) -> Step:
     )
 
 
-def _plain_trace(row: Record) -> Record:
+def _trace_steps(row: Record) -> list[Step]:
     named = _named(row)
     root = _step(row, named["id"])
-    inner = [_step(one, root.id, root.id) for one in tables(named.get("observations"))]
+    return [root, *(_step(one, root.id, root.id) for one in tables(named.get("observations")))]
+
+
+def _plain_trace(row: Record) -> Record:
+    root, *inner = _trace_steps(row)
     return trace_of_steps([root, *inner]) or {"id": root.id, "input": None, SCORES: root.scores}
 
 
 def _observation(row: Record) -> Iterator[Step]:
-    yield _step(row, _named(row)["traceid"])
+    named = _named(row)
+    trace_id = named["traceid"]
+    # The trace's own row, if another file has one, lies above its outermost observation.
+    yield _step(row, trace_id, None if named.get("id") == trace_id else trace_id)
+
+
+def _is_observation(row: Record) -> bool:
+    names = _named(row).keys()
+    is_placed = "parentobservationid" in names or "projectid" in names
+    return is_placed and {"traceid", "starttime", "type"} <= names
+
+
+def _is_download(row: Record) -> bool:
+    if "id" in row or "observations" not in row:
+        return False
+    return _is_trace(table(row.get("trace"))) or any(
+        map(_is_observation, tables(row["observations"]))
+    )
+
+
+def _download_steps(row: Record) -> list[Step]:
+    """The Download button saves observations beside their trace or, lately, beside its scores."""
+    steps = _trace_steps(trace) if (trace := table(row.get("trace"))) else []
+    steps += [step for one in tables(row["observations"]) for step in _observation(one)]
+    of_trace = {step.trace_id: step for step in steps}
+    for score in map(_named, tables(row.get("scores"))):
+        if step := of_trace.get(_scored_trace(score)):
+            step.scores += _scores(score)
+    return steps
 
 
 def _scores(score: Record) -> list[Score]:
@@ -65,11 +99,17 @@ def _scores(score: Record) -> list[Score]:
     return [Score(score["name"], value, score.get("comment"), score.get("authoruserid"), time)]
 
 
-def _plain_score(row: Record) -> Record | None:
-    score = _named(row)
+def _scored_trace(score: Record) -> Any:
     subject = _named(table(score.get("subject")))
     trace_id = subject.get("id") if subject.get("kind") == "trace" else subject.get("traceid")
-    trace_id, scores = trace_id or score.get("traceid"), _scores(score)
+    session = subject.get("id") if subject.get("kind") == "session" else score.get("sessionid")
+    # A session's score does not say which trace failed, so it counts as a label with no trace.
+    return trace_id or score.get("traceid") or (session and f"session {session}")
+
+
+def _plain_score(row: Record) -> Record | None:
+    score = _named(row)
+    trace_id, scores = _scored_trace(score), _scores(score)
     return {"trace_id": trace_id, SCORES: scores} if trace_id and scores else None
 
 
@@ -82,13 +122,12 @@ def _is_score(row: Record) -> bool:
     )
 
 
-TRACE_EXPORT = Format("Langfuse traces", _is_trace, _plain_trace)
-OBSERVATIONS = Format(
-    "Langfuse observations",
-    lambda row: (
-        {"traceid", "starttime", "type", "parentobservationid"} <= _named(row).keys()
-        or ({"traceid", "starttime", "projectid"} <= _named(row).keys() and "type" in row)
-    ),
-    steps=_observation,
-)
+OBSERVATIONS = Format("Langfuse observations", _is_observation, steps=_observation)
+TRACE_EXPORT = Format("Langfuse traces", _is_trace, _plain_trace, _trace_steps, joins=OBSERVATIONS)
+DOWNLOAD = Format("Langfuse download", _is_download, steps=_download_steps, joins=OBSERVATIONS)
 SCORE_ROWS = Format("Langfuse scores", _is_score, _plain_score)
+MANIFEST = Format(
+    "Langfuse manifest",
+    lambda row: {"projectId", "exportSource", "files"} <= row.keys(),
+    is_data=False,
+)

@@ -13,7 +13,7 @@ from truerate.traces.platforms.base import (
     table,
     tables,
 )
-from truerate.traces.platforms.steps import UNANSWERED
+from truerate.traces.platforms.steps import UNFINISHED
 from truerate.traces.readers.field_names import GROUPS, Record, plain_name
 from truerate.traces.readers.layout import SCORES
 
@@ -28,15 +28,25 @@ _NOT_KEPT = frozenset(
     "child_runs",
     "inputs_preview",
     "outputs_preview",
+    "parent_run_ids",
+    "thread_id",
+    "manifest",
+    # Signed links, which let whoever has them read the run.
+    "attachments",
+    "share_url",
 }
 
 
 def _steps(run: Record, above: Step | None = None) -> Iterator[Step]:
     metadata = table(table(run.get("extra")).get("metadata")) or table(run.get("metadata"))
-    kind = _KINDS.get(run["run_type"], "other")
-    parent = run.get("parent_run_id") or (above.id if above else None)
+    kind = _KINDS.get(run["run_type"].lower(), "other")
+    # The newer API lists every ancestor, from the root down.
+    ancestors = decoded(run.get("parent_run_ids")) or [run.get("parent_run_id")]
+    parent = ancestors[-1] or (above.id if above else None)
+    threads = (metadata[key] for key in metadata if plain_name(key) in GROUPS)
+    is_pending = str(run.get("status")).lower() == "pending"
     step = Step(
-        run.get("trace_id") or (above.trace_id if above else parent or run["id"]),
+        run.get("trace_id") or (above.trace_id if above else ancestors[0] or run["id"]),
         run["id"],
         parent,
         kind,
@@ -44,9 +54,8 @@ def _steps(run: Record, above: Step | None = None) -> Iterator[Step]:
         run.get("start_time"),
         decoded(run.get("inputs")),
         _result(run) if kind == "tool" else decoded(run.get("outputs")),
-        group=next((metadata[key] for key in metadata if plain_name(key) in GROUPS), None),
-        fields=apart_from(run, _NOT_KEPT)
-        | {"metadata": metadata or None, UNANSWERED: run.get("status") == "pending"},
+        group=run.get("thread_id") or next(threads, None),
+        fields=apart_from(run, _NOT_KEPT) | {"metadata": metadata or None, UNFINISHED: is_pending},
     )
     yield step
     for child in tables(run.get("child_runs")):

@@ -25,6 +25,8 @@ FORMATS = (
     label_studio.TASKS,
     langsmith.RUNS,
     langsmith.FEEDBACK,
+    langfuse.MANIFEST,
+    langfuse.DOWNLOAD,
     langfuse.SCORE_ROWS,
     langfuse.OBSERVATIONS,
     langfuse.TRACE_EXPORT,

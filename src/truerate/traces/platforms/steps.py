@@ -16,7 +16,8 @@ STEP_IDS = "span_ids"
 BATCH_STEPS = frozenset(("request", "reply"))
 # Set on a request that is a trace only once its reply is found.
 UNANSWERED = "\0unanswered"
-_OWN_KEYS = frozenset(("id", "timestamp", "group", "system", "input", "output", UNANSWERED))
+# Set on a run that is still going. What its model calls have said so far is not its answer.
+UNFINISHED = "\0unfinished"
 
 
 def trace_of_steps(steps: Sequence[Step]) -> Record | None:
@@ -31,20 +32,24 @@ def trace_of_steps(steps: Sequence[Step]) -> Record | None:
     sources = [*([root] if root.kind == "other" else []), *reversed(calls), *wrappers]
     asked = next((step for step in sources if _filled(step.input)), None)
     answered = next((step for step in sources if _filled(step.output)), None)
-    if answered is None and (asked is None or root.fields.get(UNANSWERED)):
+    if (answered is None and asked is None) or (
+        root.fields.get(UNFINISHED) and answered is not root
+    ):
+        return None
+    if answered is None and root.fields.get(UNANSWERED):
         return None
     if asked is root and root.fields.get("error"):
         answered = root  # The user never saw what a model said on the way to a crash.
     system, tools = asked.system if asked else None, _tools(steps)
     if calls and asked is not calls[-1]:
         system, tools = _from_call(calls[-1], system, tools)
-    return {
+    trace = {
         "id": root.trace_id,
         "timestamp": next((step.start for step in (root, *steps) if step.start), None),
         "group": next((step.group for step in (root, *steps) if step.group), None),
         "system": system,
         "input": _arguments(asked.input) if asked else None,
-        "tool_calls": tools,
+        "tool_calls": tools or root.fields.get("tool_calls") or [],
         "output": answered.output if answered else None,
         "retrieved_context": [
             document
@@ -54,7 +59,9 @@ def trace_of_steps(steps: Sequence[Step]) -> Record | None:
         ],
         STEP_IDS: sorted(map(str, ids - BATCH_STEPS)) or None,
         SCORES: [score for step in steps for score in step.scores],
-    } | {key: value for key, value in root.fields.items() if key not in _OWN_KEYS}
+    }
+    taken = trace.keys() | {UNANSWERED, UNFINISHED}
+    return trace | {key: value for key, value in root.fields.items() if key not in taken}
 
 
 def _filled(value: Any) -> bool:

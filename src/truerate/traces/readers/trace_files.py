@@ -90,17 +90,23 @@ def open_trace_files(
     source: str, options: ReadOptions, scratch: Path, faults: Faults
 ) -> list[TraceFile]:
     scratch.mkdir(parents=True, exist_ok=True)
+    recognised = [
+        (file, format_of(head))
+        for file in open_source(source, scratch, faults, _expected_names(options))
+        if (head := [row for _, row in islice(file.rows(), 10)])
+    ]
+    present = {found for _, found in recognised}
     files: list[TraceFile] = []
-    of_steps: defaultdict[Format, list[RowFile]] = defaultdict(list)
-    for file in open_source(source, scratch, faults, _expected_names(options)):
-        if head := [row for _, row in islice(file.rows(), 10)]:
-            found = format_of(head)
-            if found.steps:
-                of_steps[found].append(file)
-            else:
-                files.append(TraceFile(file, found))
+    of_steps: defaultdict[Format, list[tuple[RowFile, Format]]] = defaultdict(list)
+    for file, found in recognised:
+        if found.joins and found.joins in present:
+            of_steps[found.joins].append((file, found))
+        elif found.steps and not found.plain:
+            of_steps[found].append((file, found))
+        elif found.is_data:
+            files.append(TraceFile(file, found))
     for found, sources in of_steps.items():
-        joined = join_steps(tuple(sources), _packed_steps(sources, found), scratch)
+        joined = join_steps(tuple(file for file, _ in sources), _packed_steps(sources), scratch)
         files.append(TraceFile(joined, replace(found, plain=trace_of_packed)))
     if "," in (id_name := options.fields.id or options.saved.id or ""):
         for one in files:
@@ -118,9 +124,9 @@ def _with_joined_id(found: Format, name: str, row: Record) -> Record | None:
     return {name: ",".join(parts), **plain} if all(parts) else plain
 
 
-def _packed_steps(sources: list[RowFile], found: Format) -> Iterator[tuple[int, int, bytes]]:
-    assert found.steps
-    for index, file in enumerate(sources):
+def _packed_steps(sources: list[tuple[RowFile, Format]]) -> Iterator[tuple[int, int, bytes]]:
+    for index, (file, found) in enumerate(sources):
+        assert found.steps
         for place, row in file.rows():
             try:
                 steps = [packed(step) for step in found.steps(row)]

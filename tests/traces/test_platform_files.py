@@ -1,0 +1,149 @@
+"""The files that tracing platforms write today, beyond one plain export of each."""
+
+import csv
+import json
+import re
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+
+from truerate.traces import LabelOptions, ReadOptions, draw_sample, read_source, staged_traces
+
+from support.projects import write_jsonl
+
+EXPORTS = Path(__file__).parent / "exports"
+CORRECT = LabelOptions(field="correct")
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(source, **options):
+        staged = read_source(str(source), ReadOptions(**options), scratch=tmp_path / ".scratch")
+        return staged, {trace.id: trace for trace in staged_traces(staged.path)}
+
+    return read
+
+
+def rows_of(name):
+    text = (EXPORTS / name).read_text()
+    if name.endswith(".json"):
+        return json.loads(text)["data"]
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def contents(traces):
+    return {key: (trace.messages, trace.group) for key, trace in traces.items()}
+
+
+def snake_case(row):
+    return {re.sub("[A-Z]", lambda m: f"_{m[0].lower()}", key): row[key] for key in row}
+
+
+@pytest.fixture
+def langfuse(read):
+    return contents(read(EXPORTS / "langfuse_observations.json")[1])
+
+
+@pytest.mark.parametrize("name", ["observations.jsonl", "observations.csv"])
+def test_a_root_rows_empty_tool_calls_leave_its_childrens(read, tmp_path, langfuse, name):
+    rows = [snake_case(row) | {"tool_calls": []} for row in rows_of("langfuse_observations.json")]
+    if name.endswith(".csv"):
+        with (tmp_path / name).open("w", newline="") as file:
+            writer = csv.DictWriter(file, list({key: None for row in rows for key in row}))
+            writer.writeheader()
+            writer.writerows(rows)
+    else:
+        write_jsonl(tmp_path / name, rows)
+    traces = read(tmp_path / name)[1]
+    assert [call.name for m in traces["a"].messages for call in m.tool_calls] == ["find_order"]
+    assert contents(traces) == langfuse
+
+
+@pytest.mark.parametrize(
+    "tables",
+    [
+        ["observations_v2"],
+        ["traces", "observations"],
+        ["traces", "observations", "observations_v2"],
+    ],
+)
+def test_a_langfuse_export_folder_is_imported_and_sampled(read, tmp_path, langfuse, tables):
+    observations = [snake_case(row) for row in rows_of("langfuse_observations.json")]
+    rows = {
+        "observations_v2": observations,
+        "observations": [row | {"session_id": None} for row in observations],
+        "traces": [
+            {"id": row["trace_id"], "timestamp": row["start_time"], "project_id": "p"}
+            | {key: row[key] for key in ("session_id", "release", "input", "output")}
+            for row in observations
+            if not row.get("parent_observation_id")
+        ],
+        "scores": rows_of("langfuse_scores.json"),
+    }
+    folder = tmp_path / "p"
+    for table in (*tables, "scores"):
+        (folder / table).mkdir(parents=True)
+        write_jsonl(folder / table / "2026-03-01T10-00-00.jsonl", rows[table])
+    manifest = {"version": 1, "projectId": "p", "exportSource": "EVENTS", "tables": tables}
+    manifest["files"] = [{"table": table, "fileType": "JSONL"} for table in tables]
+    (folder / "manifests").mkdir()
+    (folder / "manifests/2026-03-01T10-00-00.json").write_text(json.dumps(manifest, indent=2))
+
+    staged, traces = read(folder, labels=CORRECT)
+    assert contents(traces) == langfuse
+    assert sorted((x.trace_id, x.value) for x in staged.labels) == [("a", "fail"), ("b", "pass")]
+    for window in (None, (datetime(2026, 3, 1), datetime(2026, 3, 2))):
+        drawn = draw_sample(
+            str(folder), ReadOptions(), size=1, seed="", scratch=tmp_path / "s", window=window
+        )
+        (trace,) = staged_traces(drawn.path)
+        assert (drawn.population, trace) == (2, traces[trace.id])
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("with_trace", [True, False])
+def test_langfuses_download_button(read, tmp_path, with_trace, indent):
+    trace = rows_of("langfuse_traces.jsonl")[0]
+    saved = {"observations": trace.pop("observations")}
+    saved |= {"trace": trace} if with_trace else {"scores": rows_of("langfuse_scores.json")}
+    (tmp_path / "trace-a.json").write_text(json.dumps(saved, indent=indent))
+    staged, traces = read(tmp_path / "trace-a.json", labels=CORRECT)
+    assert contents(traces) == {"a": contents(read(EXPORTS / "langfuse_traces.jsonl")[1])["a"]}
+    assert [(label.trace_id, label.value) for label in staged.labels] == [("a", "fail")]
+
+
+def test_a_persons_score_on_a_session_is_a_label_on_no_trace(read, tmp_path):
+    score = {"name": "correct", "source": "ANNOTATION", "stringValue": "fail", "sessionId": "a"}
+    staged, _ = read(write_jsonl(tmp_path / "scores.jsonl", [score]), labels=CORRECT)
+    assert [label.trace_id for label in staged.labels] == ["session a"]
+
+
+def langsmith_run(run_id, run_type, parents=(), **fields):
+    run = {"id": run_id, "run_type": run_type, "parent_run_ids": parents, "status": "SUCCESS"}
+    return run | {"inputs": {"question": "Open?"}, "outputs": {"answer": "Yes."}} | fields
+
+
+def test_new_langsmith_runs_give_context_from_any_depth(read, tmp_path):
+    found = {"documents": [{"page_content": "Open at nine."}]}
+    rows = [
+        langsmith_run("a", "RETRIEVER", ["c", "b"], outputs=found),
+        langsmith_run("b", "CHAIN", ["c"], outputs={"answer": "A draft."}),
+        langsmith_run("c", "CHAIN", thread_id="t", attachments={"a": "https://example.com/?sig"}),
+    ]
+    (trace,) = read(write_jsonl(tmp_path / "runs.jsonl", rows))[1].values()
+    assert (trace.id, trace.group, trace.context) == ("c", "t", ("Open at nine.",))
+    assert trace.messages[-1].text == "Yes."
+    assert "example.com" not in repr(trace)
+
+
+def test_a_pending_run_is_not_answered_by_its_finished_model_call(read, tmp_path):
+    rows = [
+        langsmith_run("alone", "CHAIN", status="PENDING", outputs=None),
+        langsmith_run("going", "CHAIN", status="PENDING", outputs=None),
+        langsmith_run("call", "LLM", ["going"]),
+        langsmith_run("done", "CHAIN"),
+    ]
+    staged, traces = read(write_jsonl(tmp_path / "runs.jsonl", rows))
+    assert list(traces) == ["done"]
+    assert "Passed over 2 rows" in staged.notes[0]
