@@ -4,7 +4,7 @@ from pathlib import Path
 
 from truerate.estimates import Estimate
 from truerate.estimates import records as estimates
-from truerate.judges import JudgeVersion, Limits, Run
+from truerate.judges import JudgeVersion, Limits, Run, current_version
 from truerate.project_folder import ProjectFolder
 from truerate.samples import Sample
 from truerate.samples import drawing as samples
@@ -21,11 +21,11 @@ def check_final_test(project: ProjectFolder, judge: str, version: JudgeVersion) 
 
 @task
 def draw_sample(project: ProjectFolder, judge: str, source: str | Path | None, size: int) -> Sample:
-    mode = project.judge(judge).mode
+    mode, most = project.judge(judge).mode, current_version(project, judge).sample_size(size)
     if source is None:
-        sample = samples.sample_unlabelled(project, mode, size)
+        sample = samples.sample_unlabelled(project, mode, most)
     else:
-        sample = samples.sample_source(project, [mode], str(source), size)
+        sample = samples.sample_source(project, [mode], str(source), most)
     estimates.refuse_empty_sample(sample, judge)
     return sample
 

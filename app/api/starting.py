@@ -33,13 +33,18 @@ def init(
     folder: str | Path = ".",
     *,
     mode: str,
-    model: str,
+    model: str | None = None,
     definition: str | None = None,
     judge: str | None = None,
     model_version: str | None = None,
     api_base: str | None = None,
     command: str | None = None,
     paste: bool = False,
+    verdict_field: str | None = None,
+    version_field: str | None = None,
+    explanation_field: str | None = None,
+    fail_below: float | None = None,
+    fail_above: float | None = None,
     prompt: str | Path | None = None,
     slot: Mapping[str, str] | Iterable[str] | None = None,
     pass_word: Values = None,
@@ -51,12 +56,19 @@ def init(
 ) -> StartedProject:
     """Start a project, or add a failure mode or a judge to one, and return the project."""
     root, judge = Path(folder), judge or mode
+    if not (model or verdict_field):
+        raise BadInput("Say what gives the verdicts: --model or --verdict-field.")
     options = {
         "model": model,
         "model_version": model_version,
         "api_base": api_base,
         "command": command,
         "paste": paste or None,
+        "verdict_field": verdict_field,
+        "version_field": version_field,
+        "explanation_field": explanation_field,
+        "fail_below": fail_below,
+        "fail_above": fail_above,
         "inputs": [name.strip() for given in texts(inputs) for name in given.split(",")] or None,
         "slots": (dict(slot) if isinstance(slot, Mapping) else _slots(texts(slot))) or None,
         "pass_words": list(texts(pass_word)) or None,

@@ -67,8 +67,10 @@ def _tell(line: Line) -> None:
 
 def init(
     mode: Annotated[str, typer.Option(metavar="ID", help="The failure mode's id.")],
-    model: Annotated[str, typer.Option(help="Any LiteLLM model. Name a dated one if you can.")],
     folder: Annotated[Path | None, typer.Argument(metavar="[DIR]")] = None,
+    model: Annotated[
+        str | None, typer.Option(help="Any LiteLLM model. Name a dated one if you can.")
+    ] = None,
     definition: Annotated[
         str | None, typer.Option(help="What counts as this failure. Needed for a new mode.")
     ] = None,
@@ -76,7 +78,7 @@ def init(
         str | None, typer.Option(metavar="ID", help="The judge's id, if not the mode's.")
     ] = None,
     model_version: Annotated[
-        str | None, typer.Option(help="What pins a model with no date in its name.")
+        str | None, typer.Option(help="What pins an undated model, or a recorded judge's version.")
     ] = None,
     api_base: ApiBase = None,
     program: Annotated[
@@ -86,6 +88,22 @@ def init(
     paste: Annotated[
         bool, typer.Option("--paste", help="Reach the model by copy and paste.")
     ] = False,
+    verdict_field: Annotated[
+        str | None,
+        typer.Option(metavar="FIELD", help="Where a judge that ran elsewhere left its verdict."),
+    ] = None,
+    version_field: Annotated[
+        str | None, typer.Option(metavar="FIELD", help="Where that judge left its version.")
+    ] = None,
+    explanation_field: Annotated[
+        str | None, typer.Option(metavar="FIELD", help="Where that judge left its explanation.")
+    ] = None,
+    fail_below: Annotated[
+        float | None, typer.Option(metavar="X", help="The judge gives scores, and under X fails.")
+    ] = None,
+    fail_above: Annotated[
+        float | None, typer.Option(metavar="X", help="The judge gives scores, and over X fails.")
+    ] = None,
     prompt: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Your own prompt, to run as it is.")
     ] = None,
@@ -94,10 +112,10 @@ def init(
         typer.Option(metavar="NAME=SOURCE", help="Fill a placeholder: input, output or a field."),
     ] = None,
     pass_word: Annotated[
-        list[str] | None, typer.Option(help="What your prompt's reply says for a pass.")
+        list[str] | None, typer.Option(help="What the judge says for a pass.")
     ] = None,
     fail_word: Annotated[
-        list[str] | None, typer.Option(help="What your prompt's reply says for a fail.")
+        list[str] | None, typer.Option(help="What the judge says for a fail.")
     ] = None,
     inputs: Annotated[
         list[str] | None,
@@ -121,6 +139,11 @@ def init(
         api_base=api_base,
         command=program,
         paste=paste,
+        verdict_field=verdict_field,
+        version_field=version_field,
+        explanation_field=explanation_field,
+        fail_below=fail_below,
+        fail_above=fail_above,
         prompt=prompt,
         slot=slot,
         pass_word=pass_word,

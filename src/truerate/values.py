@@ -1,6 +1,7 @@
 """The few values that every layer shares."""
 
 import hashlib
+import math
 from datetime import UTC, datetime
 from enum import StrEnum
 
@@ -18,6 +19,42 @@ class PassFail(StrEnum):
 
     PASS = "pass"
     FAIL = "fail"
+
+
+class CutOff(Frozen):
+    """Turns a score into a verdict. A score that equals the cut-off passes."""
+
+    value: float
+    fails_below: bool
+
+    @classmethod
+    def of(cls, fail_below: float | None, fail_above: float | None) -> "CutOff | None":
+        value = fail_above if fail_below is None else fail_below
+        return None if value is None else cls(value=value, fails_below=fail_below is not None)
+
+    def verdict(self, score: float) -> PassFail:
+        fails = score < self.value if self.fails_below else score > self.value
+        return PassFail.FAIL if fails else PassFail.PASS
+
+    @property
+    def setting(self) -> str:
+        return "fail_below" if self.fails_below else "fail_above"
+
+    def __str__(self) -> str:
+        return f"{self.setting} = {self.value:.12g}"
+
+
+def as_score(value: object) -> float | None:
+    """A finite number, also when it is written as text.
+
+    >>> as_score("0"), as_score(4), as_score("nan"), as_score("good"), as_score(None)
+    (0.0, 4.0, None, None, None)
+    """
+    try:
+        score = float(value)  # type: ignore[arg-type]
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return score if math.isfinite(score) else None
 
 
 def digest(*parts: object) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 import orjson
 
 from truerate.errors import BadInput
+from truerate.exchange.changed_verdicts import ChangedVerdicts
 from truerate.judges import parse_version
 from truerate.project_folder import ProjectFolder
 from truerate.settings import BUILT_IN_INPUTS
@@ -40,6 +41,7 @@ class Merge:
     # Parquet of the known traces whose fields, group or time change.
     changes: Path
     changed: int
+    notes: tuple[str, ...]
 
     def store(self) -> None:
         store = self.project.store
@@ -115,16 +117,20 @@ def plan_merge(
             f"id cannot have two contents.{redact} Give new traces new ids, or name another "
             "field with --id. To take only the file's labels, add --labels-only."
         )
+    verdicts = ChangedVerdicts(project, source)
     with closing(StagedFile(scratch)) as changes:
-        for trace in _changed(project, source, rows, label_fields, scratch) if known else ():
-            row = trace.to_row()
+        for old, new in _changed(project, source, rows, label_fields, scratch) if known else ():
+            verdicts.compare(old, new)
+            row = new.to_row()
             changes.add(row, len(row["fields"]))
-    return Merge(project, source, staged, total - known, known, changes.path, changes.count)
+    return Merge(
+        project, source, staged, total - known, known, changes.path, changes.count, verdicts.notes()
+    )
 
 
 def _changed(
     project: ProjectFolder, source: str, rows: str, label_fields: Sequence[str], scratch: Path
-) -> Iterator[Trace]:
+) -> Iterator[tuple[Trace, Trace]]:
     judged = judged_fields(project)
     # Every trace of a large file may differ, so these rows wait on disk and not in memory.
     differing = scratch / "differing"
@@ -159,7 +165,7 @@ def _changed(
                     "trace a new id. To take only the file's labels, add --labels-only."
                 )
         if new != old:
-            yield new
+            yield old, new
 
 
 def _merged(old: dict[str, object], new: dict[str, object]) -> dict[str, object]:

@@ -44,7 +44,7 @@ def store_import(
     # An old file must not bring back the reasons that `forget` removed.
     gone = set(project.store.tuples("SELECT trace_id FROM {stored.traces} WHERE forgotten"))
     wanted = _with_suspects_marked(project, [x for x in matched if (x.trace_id,) not in gone])
-    notes = list(report.notes)
+    notes = [*report.notes, *merge.notes]
     if merge.new and (shared := _shared_questions(project, merge)):
         notes.append(shared)
     if missing:

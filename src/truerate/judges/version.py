@@ -12,11 +12,13 @@ from truerate.models import CallOptions, NoVerdict, Price
 from truerate.settings import BUILT_IN_INPUTS, DEFAULT_INPUTS, JudgeSettings
 from truerate.steps import step
 from truerate.traces import Trace
-from truerate.values import Frozen, PassFail, digest
+from truerate.values import CutOff, Frozen, PassFail, digest
 from truerate.wording import listed
 
 # A part's key is frozen. Messages use it as it is, unless it has other words here.
 _WORDS = {"copy and paste": "the use of copy and paste"}
+# A sample size that no source reaches.
+EVERY_TRACE = 10**15
 # A kind may read them more than once: to plan, then to run.
 Traces = Callable[[], Iterable[Trace]]
 
@@ -76,11 +78,16 @@ class JudgeVersion(Frozen):
     chosen_by: ClassVar[str]
     # Verdicts come only when somebody pastes them, so it cannot run unattended.
     needs_a_person: ClassVar[bool] = False
+    # Its verdicts come with the traces. Reading them costs nothing, and asking again shows nothing.
+    is_recorded: ClassVar[bool] = False
+    # What every result that rests on its tests must add.
+    caveats: ClassVar[tuple[str, ...]] = ()
 
     definition: str
     user_word: str
     model_version: str | None = None
     inputs: tuple[str, ...] = DEFAULT_INPUTS
+    cut_off: CutOff | None = None
     # The labelled traces that it is shown.
     examples: tuple[Example, ...] = ()
     # How many traces it reads at once.
@@ -114,17 +121,20 @@ class JudgeVersion(Frozen):
         differently in messages, add it to `_WORDS`.
         """
 
+    def _all_parts(self) -> dict[str, object]:
+        return self._parts() | ({"the cut-off": str(self.cut_off)} if self.cut_off else {})
+
     @property
     def fingerprint(self) -> str:
         if self.absent:
             return self.absent.fingerprint or digest(self.parts)
         # Parts that are not set stay out, so a setting added later moves no stored fingerprint.
-        return digest({key: value for key, value in self._parts().items() if _is_set(value)})
+        return digest({key: value for key, value in self._all_parts().items() if _is_set(value)})
 
     @property
     def parts(self) -> dict[str, str]:
         """A digest for each thing that can change a verdict."""
-        parts = {key: digest(value) for key, value in self._parts().items()}
+        parts = {key: digest(value) for key, value in self._all_parts().items()}
         return parts | {"the examples": self.absent.digest} if self.absent else parts
 
     def has_parts(self, recorded: Mapping[str, str]) -> bool:
@@ -149,6 +159,22 @@ class JudgeVersion(Frozen):
     def seen_fields(self) -> tuple[str, ...]:
         """The named fields that reach the judge."""
         return tuple(dict.fromkeys(name for name in self.inputs if name not in BUILT_IN_INPUTS))
+
+    @property
+    def recorded_fields(self) -> tuple[str, ...]:
+        """The fields that may hold what it said of a trace."""
+        return ()
+
+    def recorded_in(self, trace: Trace) -> tuple[str | None, str | None]:
+        """The value that it left in the trace, and the version that the trace says left it."""
+        return None, None
+
+    def recorded_digest(self, traces: Traces) -> tuple[str, ...]:
+        """Part of a run's id, since an import can fill in values that were missing."""
+        return ()
+
+    def sample_size(self, wanted: int) -> int:
+        return EVERY_TRACE if self.is_recorded else wanted
 
     @property
     def is_pinned(self) -> bool:

@@ -33,11 +33,13 @@ def add_judge(
     path = root / SETTINGS_FILE
     before = read_settings(path) if path.exists() else Settings()
     _refuse_clash(path, before, mode, definition, judge)
-    prompt = read_text(own_prompt) if own_prompt else starter_prompt()
-    prompt_name = _name_inside(root, own_prompt) or f"prompts/{judge}.md"
+    prompt, prompt_name = "", None
+    if options["model"] or own_prompt:
+        prompt = read_text(own_prompt) if own_prompt else starter_prompt()
+        prompt_name = _name_inside(root, own_prompt) or f"prompts/{judge}.md"
     table = {"mode": mode, "model": options["model"], "prompt": prompt_name, **options}
     # Decided once and written down, so that no upgrade can switch a version's reply format.
-    by_api = not (options.get("command") or options.get("paste"))
+    by_api = options["model"] and not (options.get("command") or options.get("paste"))
     if by_api and not own_prompt and supports_json_schema(options["model"]):
         table["reply_format"] = table.get("reply_format") or "json_schema"
 
@@ -57,7 +59,13 @@ def add_judge(
         examples=(),
     )
 
-    prompt_path = root / prompt_name
+    if prompt_name:
+        _write_prompt(root / prompt_name, prompt)
+    write_text(path, text)
+    return open_project(root)
+
+
+def _write_prompt(prompt_path: Path, prompt: str) -> None:
     if not prompt_path.exists():
         write_text(prompt_path, prompt)
     elif read_text(prompt_path) != prompt:
@@ -65,8 +73,6 @@ def add_judge(
             f"{prompt_path} is already there. To use it, add: --prompt {prompt_path}. To keep "
             "it out of this judge, move it or give the judge another name with --judge."
         )
-    write_text(path, text)
-    return open_project(root)
 
 
 def _refuse_clash(

@@ -20,6 +20,15 @@ _RESERVED_PARAMS = frozenset(
 )
 _SECRET = re.compile(r"api[-_]?key|secret|password|authorization|credentials|[-_]token$", re.I)
 
+# The key that chooses a kind of judge -> the keys that not every kind has.
+_KEYS_OF = {
+    "verdict_field": ("version_field", "explanation_field"),
+    "model": (
+        *("prompt", "api_base", "command", "paste", "params", "inputs", "slots"),
+        *("reply_format", "batch"),
+    ),
+}
+
 Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
@@ -31,6 +40,12 @@ class JudgeSettings(Frozen):
     api_base: str | None = None
     command: str | None = None
     paste: bool = False
+    # In place of a model and a prompt: the field in which another system left its verdict.
+    verdict_field: Word | None = None
+    version_field: Word | None = None
+    explanation_field: Word | None = None
+    fail_below: float | None = Field(default=None, allow_inf_nan=False)
+    fail_above: float | None = Field(default=None, allow_inf_nan=False)
     params: dict[str, JsonValue] = Field(default_factory=dict)
     # Built-in inputs, or the names of fields (`a.b.c` reaches inside one).
     inputs: tuple[Word, ...] = Field(default=DEFAULT_INPUTS, min_length=1)
@@ -70,10 +85,39 @@ class JudgeSettings(Frozen):
             raise ValueError("must name a program")
         return command
 
+    @field_validator("model_version", "pass_words", "fail_words", mode="before")
+    @classmethod
+    def _numbers_are_text(cls, given: object) -> object:
+        """People write `model_version = 3` and `fail_words = [0]`."""
+        if isinstance(given, list):
+            return list(map(cls._numbers_are_text, given))
+        return str(given).lower() if isinstance(given, int) else given
+
+    @model_validator(mode="after")
+    def _keys_fit_one_kind(self) -> Self:
+        kind = next((name for name in _KEYS_OF if getattr(self, name)), None)
+        if kind is None:
+            raise ValueError("model is required, or else verdict_field")
+        others = {key for name, keys in _KEYS_OF.items() for key in (name, *keys)}
+        others -= {kind, *_KEYS_OF[kind]}
+        if stray := sorted(key for key in others & self.model_fields_set if getattr(self, key)):
+            raise ValueError(f"{stray[0]} does not go with {kind}: remove one of them")
+        if self.verdict_field and not (self.model_version or self.version_field):
+            raise ValueError(
+                "say which version of the judge wrote the field, with model_version (any name, "
+                "such as 1) or version_field"
+            )
+        if self.model and not self.prompt:
+            raise ValueError("prompt is required")
+        return self
+
     @model_validator(mode="after")
     def _settings_agree(self) -> Self:
-        if missing := [name for name in ("model", "prompt") if not getattr(self, name)]:
-            raise ValueError(f"{missing[0]} is required")
+        cut_offs = [one for one in (self.fail_below, self.fail_above) if one is not None]
+        if len(cut_offs) + bool(self.fail_words or self.pass_words) > 1:
+            raise ValueError(
+                "fail_below, fail_above and verdict words each say what fails: keep one"
+            )
         ways = [name for name in ("api_base", "command", "paste") if getattr(self, name)]
         if len(ways) > 1:
             raise ValueError(f"{' and '.join(ways)} are different ways to reach a model: keep one")
@@ -81,7 +125,7 @@ class JudgeSettings(Frozen):
             raise ValueError(f"params cannot reach a model through {ways[0]}: remove them")
         if "response_format" in self.params and self.reply_format == "json_schema":
             raise ValueError('params.response_format needs reply_format = "text"')
-        if bool(self.pass_words) != bool(self.fail_words):
+        if self.model and bool(self.pass_words) != bool(self.fail_words):
             raise ValueError("pass_words and fail_words go together: set both")
         failing = {word.casefold() for word in self.fail_words}
         if both := [word for word in self.pass_words if word.casefold() in failing]:

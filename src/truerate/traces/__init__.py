@@ -6,17 +6,23 @@ from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
     from truerate.traces.faults import MOST_SKIPPED, BadRow, Faults
-    from truerate.traces.field_values import flat_fields
+    from truerate.traces.field_values import field_at, flat_fields
     from truerate.traces.model import Trace
     from truerate.traces.platforms.steps import STEP_IDS
-    from truerate.traces.readers.field_names import Record, plain_name, without
+    from truerate.traces.readers.field_names import Record, id_text, plain_name, without
     from truerate.traces.readers.files.base import RowFile
     from truerate.traces.readers.files.frames import rows_of
     from truerate.traces.readers.files.given_tables import given_table
     from truerate.traces.readers.files.json_values import parse_json
     from truerate.traces.readers.files.sources import is_read_once, open_source
     from truerate.traces.readers.intake import FoundLabel, labels_in_force
-    from truerate.traces.readers.label_words import LabelWords, UnclearLabel, is_ticked
+    from truerate.traces.readers.label_words import (
+        LabelWords,
+        UnclearLabel,
+        UnknownWord,
+        is_ticked,
+        word_of,
+    )
     from truerate.traces.readers.messages import as_text
     from truerate.traces.readers.options import LabelOptions, ReadOptions
     from truerate.traces.readers.reader import (

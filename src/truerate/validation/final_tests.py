@@ -164,7 +164,7 @@ def record_final_test(
             reported_models=run.reported_models,
             outcome=outcome_of(agreement, tuning),
             below_minimum_allowed=claim.below_minimum_allowed,
-            warnings=tuple(warnings_of(agreement, tuning)),
+            warnings=(*warnings_of(agreement, tuning), *version.caveats),
             conflicts_left_out=0,
             finished_at=now(),
         )

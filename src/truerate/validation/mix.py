@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
 
 from truerate import sql
+from truerate.judges import verdict_fields, without_fields
 from truerate.labels import CLAIMS, Split, load_members
 from truerate.project_folder import ProjectFolder
 from truerate.samples import sample_group_names
@@ -41,9 +42,10 @@ class SampleRun(NamedTuple):
     run_id: str
 
 
-def traits_of(trace: Trace, group: str) -> Traits:
+def traits_of(trace: Trace, group: str, verdicts: Sequence[str] = ()) -> Traits:
+    """`verdicts` names the fields that hold judges' own verdicts, which move with the rate."""
     fields = defaultdict(list)
-    for name, held in flat_fields(trace.fields):
+    for name, held in flat_fields(without_fields(trace.fields, verdicts)):
         if not _says_when(name) and (value := _plain(held)) is not None:
             fields[_plain_name(name)].append(value)
     # A list of numbers, such as an embedding, names no kind.
@@ -68,9 +70,10 @@ def mix_of_test(project: ProjectFolder, test: FinalTest) -> Mix | None:
     tested = dict(zip(claims[0].trace_ids, labels, strict=True))
     peers = [m.trace_id for m in members.all if m.split in (Split.EXAMPLES, Split.TUNING)]
     traits: dict[PassFail | None, list[Traits]] = defaultdict(list)
+    verdicts = verdict_fields(project)
     for trace in load_traces(project, {*tested, *peers[:MOST_COMPARED]}).values():
         group = members.group_of.get(trace.id, trace.id)
-        traits[tested.get(trace.id)].append(traits_of(trace, group))
+        traits[tested.get(trace.id)].append(traits_of(trace, group, verdicts))
     if any(2 * len(traits[label]) <= labels.count(label) for label in PassFail):
         return None
     return mix_of(traits[PassFail.FAIL], traits[PassFail.PASS], traits[None])
@@ -83,7 +86,7 @@ def judged_traits(
     flagged: list[Traits] = []
     rest: list[Traits] = []
     sample_ids = [run.sample_id for run in runs]
-    groups = sample_group_names(project, sample_ids)
+    groups, verdicts = sample_group_names(project, sample_ids), verdict_fields(project)
     for row in project.store.stream(
         sql.query("judged_traces"),
         sample_ids=sample_ids,
@@ -91,7 +94,7 @@ def judged_traits(
         most=MOST_COMPARED,
     ):
         traits = traits_of(
-            Trace.from_row(row), groups.get(row["content_hash"], row["content_hash"])
+            Trace.from_row(row), groups.get(row["content_hash"], row["content_hash"]), verdicts
         )
         (flagged if row["verdict"] == PassFail.FAIL else rest).append(traits)
     return flagged, rest

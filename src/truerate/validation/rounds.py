@@ -1,5 +1,6 @@
 """Tuning rounds: one judge version measured on the tuning split."""
 
+from functools import partial
 from math import isclose
 
 from truerate.errors import Refused
@@ -67,13 +68,15 @@ def judge_tuning(
 ) -> Run:
     trace_ids = [member.trace_id for member in members.dealt_to(Split.TUNING)]
     purpose = Purpose.REPEAT if options.cache_salt else Purpose.TUNING
+    traces = partial(in_blind_order, project, trace_ids)
+    recorded = version.recorded_digest(traces)
     return run_judge(
         project,
         judge,
         version,
-        lambda: in_blind_order(project, trace_ids),
+        traces,
         options,
-        run_id=run_id_for(version, options, purpose, judge, members.mode, trace_ids),
+        run_id=run_id_for(version, options, purpose, judge, members.mode, trace_ids, *recorded),
         purpose=purpose,
         title="Tuning traces",
     )

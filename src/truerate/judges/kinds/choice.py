@@ -7,11 +7,13 @@ import orjson
 from truerate.judges.kinds.api import ApiVersion
 from truerate.judges.kinds.command import CommandVersion
 from truerate.judges.kinds.paste import PasteVersion
+from truerate.judges.kinds.recorded import RecordedVersion
 from truerate.judges.version import Example, JudgeVersion, as_typed
 from truerate.settings import JudgeSettings
+from truerate.values import CutOff
 
-# The first that fits is chosen. All three name a model, so the API comes last.
-KINDS: list[type[JudgeVersion]] = [PasteVersion, CommandVersion, ApiVersion]
+# The first that fits is chosen. The last three name a model, so the API comes last.
+KINDS: list[type[JudgeVersion]] = [RecordedVersion, PasteVersion, CommandVersion, ApiVersion]
 
 
 def build_version(
@@ -28,6 +30,7 @@ def build_version(
         user_word=user_word,
         model_version=judge.model_version,
         inputs=judge.inputs,
+        cut_off=CutOff.of(judge.fail_below, judge.fail_above),
         **kind.own_fields(judge, prompt, examples),
     )
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from truerate.judges import run_verdicts
+from truerate.judges import run_verdicts, verdict_fields, without_fields
 from truerate.labels import Member, load_members
 from truerate.project_folder import ProjectFolder
 from truerate.stats import ClassErrors, bunching_p
@@ -44,8 +44,9 @@ def find_bunch(project: ProjectFolder, tuned: Round) -> Bunch | None:
     shuffled = sorted(judged, key=lambda one: digest(project.seed, "bunch", one.trace_id))
     tested = set({members.group_of[one.trace_id]: one for one in shuffled}.values())
     holders: dict[tuple[str, str], list[Member]] = defaultdict(list)
+    hidden = verdict_fields(project)
     for trace in load_traces(project, [one.trace_id for one in judged]).values():
-        for kind in set(_values(trace.fields)):
+        for kind in set(_values(without_fields(trace.fields, hidden))):
             holders[kind].append(members.by_id[trace.id])
     kinds = {
         kind: Counter((one.label, one.trace_id in wrong) for one in held if one in tested)
