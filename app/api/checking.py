@@ -7,6 +7,7 @@ from truerate.app.api.agreement_results import TwoNumbers
 from truerate.app.api.argument_types import with_typed_arguments
 from truerate.app.api.calls import api_call
 from truerate.app.api.data import Data, as_source
+from truerate.app.api.label_options import labels_of_modes
 from truerate.app.api.options import FieldName, Values, field_names, label_options, texts
 from truerate.app.api.result import Result
 from truerate.estimates import CAVEAT, Contradiction, check_file, describe_check
@@ -39,10 +40,13 @@ class Checked(TwoNumbers):
 def check(
     source: Data,
     *,
-    label: FieldName,
+    label: Values,
     verdict: FieldName,
     fail_value: Values = None,
     pass_value: Values = None,
+    label_fail_below: float | None = None,
+    label_fail_above: float | None = None,
+    reviewer_field: FieldName | None = None,
     verdict_fail_value: Values = None,
     verdict_pass_value: Values = None,
     id: FieldName | None = None,
@@ -58,11 +62,21 @@ def check(
     words = texts(fail_value), texts(pass_value)
     verdict_words = texts(verdict_fail_value), texts(verdict_pass_value)
     verdicts = label_options(*(verdict_words if any(verdict_words) else words), field=verdict)
+    (labels,) = labels_of_modes(
+        (),
+        None,
+        label=label,
+        reviewer_field=reviewer_field,
+        fail_value=fail_value,
+        pass_value=pass_value,
+        label_fail_below=label_fail_below,
+        label_fail_above=label_fail_above,
+    )
     with api_call(progress), as_source(source, TemporaryDirectory) as readable:
         options = ReadOptions(
             fields=FieldMapping.model_validate(field_names(id=id, group=group)),
             saved=open_project(project).settings.fields if project else FieldMapping(),
-            labels=label_options(*words, field=label),
+            labels=labels,
             skip_bad=skip_bad,
         )
         found = check_file(readable, options, verdicts)

@@ -4,13 +4,16 @@ from collections.abc import Iterator
 
 from truerate.app.api.base import ProjectBase
 from truerate.app.api.data import Data
-from truerate.app.api.options import FieldName, Values, chosen, field_names, label_options, texts
+from truerate.app.api.label_options import labels_of_modes
+from truerate.app.api.options import ByMode, FieldName, chosen, field_names, texts
 from truerate.app.api.result import Result
 from truerate.errors import BadInput
 from truerate.exchange import ImportOptions, ImportReport
 from truerate.settings import DateOrder, FieldMapping
 from truerate.steps import Line, advise, indented, step
 from truerate.wording import counted
+
+REVIEWERS_SHOWN = 8
 
 
 class Imported(Result, ImportReport):
@@ -23,10 +26,12 @@ class ImportMethods(ProjectBase):
         source: Data,
         *,
         mode: str | None = None,
-        label: FieldName | None = None,
-        fail_value: Values = None,
-        pass_value: Values = None,
-        why: FieldName | None = None,
+        label: ByMode = None,
+        fail_value: ByMode = None,
+        pass_value: ByMode = None,
+        label_fail_below: ByMode = None,
+        label_fail_above: ByMode = None,
+        why: ByMode = None,
         reviewer: str | None = None,
         reviewer_field: FieldName | None = None,
         for_tuning: bool = False,
@@ -43,14 +48,30 @@ class ImportMethods(ProjectBase):
         skip_bad: bool = False,
         dry_run: bool = False,
     ) -> Imported:
-        """Add traces and labels from a file, a table, a tool's export or a filled sheet."""
+        """Add traces and labels from a file, a table, a tool's export or a filled sheet.
+
+        `label` is a field, or a list with one for each reviewer. For several failure modes it is a
+        dict by mode, and the options that say how to read it may be too.
+        """
         from truerate.exchange import import_file
 
-        fails, passes, labels = texts(fail_value), texts(pass_value), None
-        if label is not None or fails or passes:
-            field = "label" if label in (None, "") else label
-            labels = label_options(fails, passes, field=field, why=why, reviewer=reviewer_field)
-        elif why is not None or reviewer_field is not None:
+        project, labels = self._open(), []
+        meanings = {
+            "fail_value": fail_value,
+            "pass_value": pass_value,
+            "label_fail_below": label_fail_below,
+            "label_fail_above": label_fail_above,
+        }
+        if label is not None or any(map(texts, meanings.values())):
+            labels = labels_of_modes(
+                project.settings.modes,
+                mode,
+                label=label if any(texts(label)) else "label",
+                why=why,
+                reviewer_field=reviewer_field,
+                **meanings,
+            )
+        elif texts(why) or reviewer_field is not None:
             raise BadInput("Name the field that holds the labels too: --label FIELD")
         fields = field_names(
             id=id, input=input, output=output, context=context, group=group, time=time
@@ -59,7 +80,8 @@ class ImportMethods(ProjectBase):
         options = ImportOptions(
             fields=FieldMapping.model_validate(fields | {"dates": order}),
             mode=mode,
-            labels=labels,
+            labels=next(iter(labels), None),
+            more_labels=tuple(labels[1:]),
             reviewer=reviewer,
             for_tuning=for_tuning,
             picked_by_verdict=picked_by_verdict,
@@ -69,7 +91,7 @@ class ImportMethods(ProjectBase):
             dry_run=dry_run,
         )
         with self._source(source) as readable:
-            report = import_file(self._open(), readable, options)
+            report = import_file(project, readable, options)
         return Imported.read_from(report).described(_describe(report))
 
 
@@ -84,6 +106,11 @@ def _describe(report: ImportReport) -> Iterator[Line]:
     if report.fields_used:
         used = (f"{part} = {name}" for part, name in report.fields_used.items())
         yield f"  Fields: {', '.join(used)}"
+    for mode, counts in report.reviewers.items():
+        if len(counts) > 1 or len(report.reviewers) > 1:
+            each = [f"{name[:40]} ({count:,})" for name, count in counts.items()]
+            more = f" and {len(each) - REVIEWERS_SHOWN:,} more" if each[REVIEWERS_SHOWN:] else ""
+            yield f"  Reviewers of {mode}: {', '.join(each[:REVIEWERS_SHOWN])}{more}"
     if report.known_traces or report.known_labels:
         known = f"{counted(report.known_traces, 'trace')}, {counted(report.known_labels, 'label')}"
         yield f"  Already in the project: {known}"

@@ -1,6 +1,6 @@
 """Python's ways of giving what the command line gives as words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from typing import TypeVar
 
@@ -9,6 +9,8 @@ from truerate.traces import LabelOptions
 
 # For an option that the command line repeats: one value, or several.
 Values = str | float | Iterable[str | float] | None
+# The same for every failure mode, or for each its own.
+ByMode = Values | Mapping[str, Values]
 # A table's column can be named by a number.
 FieldName = str | int
 

@@ -37,7 +37,13 @@ def import_(
     ],
     mode: Annotated[str | None, _about_labels("--mode", "Their failure mode.", "ID")] = None,
     label: Annotated[
-        str | None, _about_labels("--label", "The field, or score, that holds them.", "FIELD")
+        list[str] | None,
+        _about_labels(
+            "--label",
+            "The field, or score, that holds them. A,B for a column for each reviewer. Repeat it "
+            "as MODE=FIELD for several failure modes.",
+            "FIELD",
+        ),
     ] = None,
     fail_values: Annotated[
         list[str] | None, _about_labels("--fail-value", "A value that means fail.", "V")
@@ -45,7 +51,15 @@ def import_(
     pass_values: Annotated[
         list[str] | None, _about_labels("--pass-value", "A value that means pass.", "V")
     ] = None,
-    why: Annotated[str | None, _about_labels("--why", "The reviewer's reason.", "FIELD")] = None,
+    label_fail_below: Annotated[
+        list[str] | None, _about_labels("--label-fail-below", "A rating under X means fail.", "X")
+    ] = None,
+    label_fail_above: Annotated[
+        list[str] | None, _about_labels("--label-fail-above", "A rating over X means fail.", "X")
+    ] = None,
+    why: Annotated[
+        list[str] | None, _about_labels("--why", "The reviewer's reason.", "FIELD")
+    ] = None,
     reviewer: Annotated[str | None, _about_labels("--reviewer", "Who gave them.", "NAME")] = None,
     reviewer_field: Annotated[
         str | None, _about_labels("--reviewer-field", "Who gave each one.", "FIELD")
@@ -83,6 +97,8 @@ def import_(
             label=label,
             fail_value=fail_values,
             pass_value=pass_values,
+            label_fail_below=label_fail_below,
+            label_fail_above=label_fail_above,
             why=why,
             reviewer=reviewer,
             reviewer_field=reviewer_field,

@@ -135,7 +135,7 @@ def test_named_fields_may_be_nested_and_a_label_never_stays_in_a_trace(read):
     staged, (trace,) = read([row], fields=fields, labels=LabelOptions(field="out.mark", why="note"))
     assert spoken(trace) == ["user: Open?", 'assistant: {"a":"No."}']
     assert trace.fields == {"q": {"by": "web"}}
-    assert staged.labels == (("1", "fail", "Wrong.", "second", None, True),)
+    assert [one[:6] for one in staged.labels] == [("1", "fail", "Wrong.", "second", None, True)]
 
 
 def test_the_saved_mapping_applies_only_where_a_file_has_those_fields(read):
@@ -204,7 +204,7 @@ def test_label_values(read, values, flags):
         (["fail", "pass", "unsure"], {"fail_values": ["fail"]}, "line 3: the label 'unsure'"),
         ([1, 2, 3], {"fail_values": ["1"]}, "line 2: the label '2'"),
         ([-1, 0, 1], {"fail_values": ["-1"]}, "line 3: the label '1'"),
-        ([["pass", "fail"]], {}, "several values"),
+        ([{"a": "pass", "b": "fail"}], {}, "several values"),
     ],
 )
 def test_an_unknown_label_value_is_never_a_pass(read, values, flags, cause):

@@ -66,7 +66,7 @@ class Check:
 
 
 def check_file(source: str, options: ReadOptions, verdict: LabelOptions) -> Check:
-    if options.labels and options.labels.field == verdict.field:
+    if options.labels and verdict.field in (options.labels.field, *options.labels.field.split(",")):
         raise BadInput(f"--label and --verdict both name {verdict.field!r}. They are two fields.")
     options = options.model_copy(update={"verdicts": verdict})
     with tempfile.TemporaryDirectory() as scratch:

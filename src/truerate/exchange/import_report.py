@@ -18,6 +18,8 @@ class ImportOptions(Frozen):
     # The failure mode of the labels. It may be left out when the project has one.
     mode: str | None = None
     labels: LabelOptions | None = None
+    # Those of further failure modes. Then each, and `labels` too, names its mode.
+    more_labels: tuple[LabelOptions, ...] = ()
     # Who gave the labels, where the file does not say.
     reviewer: str | None = None
     # The labels go to tuning, where they would otherwise wait in the reserve.
@@ -36,6 +38,8 @@ class ImportReport(Frozen):
     labels: int = 0
     fail_labels: int = 0
     modes: tuple[str, ...] = ()
+    # Mode -> reviewer -> how many of their labels the source holds, new or known.
+    reviewers: dict[str, dict[str, int]] = Field(default_factory=dict)
     formats: tuple[str, ...] = ()
     files: int = 1
     fields_used: dict[str, str] = Field(default_factory=dict)

@@ -1,27 +1,24 @@
 """Importing traces and labels. Everything is checked before anything is stored."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from truerate.arguments import not_with, only_with
 from truerate.errors import BadInput
 from truerate.exchange.import_report import ImportOptions, ImportReport, report_of
+from truerate.exchange.imported_labels import count_by_reviewer, new_labels
 from truerate.exchange.merging import judged_fields, plan_merge
 from truerate.exchange.pmstack import import_pmstack
 from truerate.exchange.pmstack_model import find_pmstack
 from truerate.exchange.returned_sheets import import_sheets, sheets_in
 from truerate.exchange.storing import store_import
-from truerate.labels import UNNAMED_REVIEWER, NewLabel, Picked
 from truerate.project_folder import ProjectFolder
 from truerate.settings import edit_settings, edited_settings
 from truerate.traces import (
     MOST_SKIPPED,
     Choice,
-    FoundLabel,
     ReadOptions,
     Staged,
-    labels_in_force,
     plain_name,
     read_source,
 )
@@ -49,16 +46,17 @@ def _import_rows(
     project: ProjectFolder, source: str, options: ImportOptions, scratch: Path
 ) -> ImportReport:
     _check_options(options)
-    mode = project.mode_name(options.mode) if options.labels else None
     reading = ReadOptions(
         fields=options.fields,
         saved=project.settings.fields,
         redact=project.settings.project.redact,
         skip_bad=options.skip_bad,
         labels=options.labels,
+        more_labels=options.more_labels,
         labels_only=options.labels_only,
         judged_fields=judged_fields(project),
     )
+    modes = {one.mode: project.mode_name(one.mode or options.mode) for one in reading.all_labels}
     choice = Choice(size=options.sample, seed=f"import {project.seed}")
     staged = read_source(source, reading, scratch=scratch, choice=choice)
     if not (staged.traces or staged.labels):
@@ -66,7 +64,9 @@ def _import_rows(
         raise BadInput(f"{source} holds no traces and no labels. {why}")
     mapping = _mapping_to_save(project, options, staged)
     label_fields = mapping.get("label_fields", project.settings.fields.label_fields)
-    if shown := set(label_fields) & set(reading.judged_fields):
+    if shown := [
+        x for x in reading.judged_fields if plain_name(x) in map(plain_name, label_fields)
+    ]:
         raise BadInput(
             f"A judge sees the field {shown.pop()!r}, so it cannot hold labels. Take it out of "
             "the judge's inputs and slots in truerate.toml."
@@ -81,8 +81,9 @@ def _import_rows(
             )
     if staged.labels:
         _refuse_many_skipped(staged)
-    labels, undecided = _labels(source, staged.labels, mode, options) if mode else ([], 0)
-    report = report_of(staged, _advice(staged, options, undecided, reading.judged_fields))
+    labels, undecided = new_labels(project, source, staged.labels, modes, options)
+    report = report_of(staged, _advice(staged, reading, options, undecided))
+    report = report.model_copy(update={"reviewers": count_by_reviewer(labels)})
     with project.store.lock():
         merge = plan_merge(project, source, staged.path, scratch, label_fields)
         tables: dict[tuple[str, ...], Any] = {("fields",): mapping} if mapping else {}
@@ -119,48 +120,16 @@ def _mapping_to_save(
     # A file of labels may call its id something else, which says nothing of files of traces.
     mapping = options.fields.model_dump(exclude_defaults=True) if staged.traces else {}
     saved = project.settings.fields.label_fields
-    used = [staged.fields_used.get(part) for part in ("label", "why", "reviewer", "close_call")]
     known = {plain_name(name) for name in saved}
-    if new := [name for name in used if name and plain_name(name) not in known]:
+    if new := [name for name in staged.label_fields if plain_name(name) not in known]:
         mapping["label_fields"] = (*saved, *new)
     return mapping
 
 
-def _labels(
-    source: str, found: Sequence[FoundLabel], mode: str, options: ImportOptions
-) -> tuple[list[NewLabel], int]:
-    """Each reviewer's last word on each trace, and on how many the file gives both labels."""
-    last = labels_in_force(found, options.reviewer or UNNAMED_REVIEWER)
-    undecided = {key for key, rows in last.items() if len(rows) > 1}
-    if undecided and not options.skip_bad:
-        raise BadInput(
-            f"{source} labels the id {min(undecided)[0]!r} both pass and fail, and nothing says "
-            "which stands. If several people labelled it, name the field that says who with "
-            "--reviewer-field, or add --skip-bad to count each such row as one reviewer's vote."
-        )
-    labels = [
-        NewLabel(
-            mode=mode,
-            trace_id=trace_id,
-            label=label.value,
-            reviewer=reviewer if vote == 1 else f"{reviewer} ({vote})",
-            reason=label.reason,
-            close_call=label.close_call,
-            labelled_at=label.time,
-            picked=Picked.SUSPECT if options.picked_by_verdict else Picked.IMPORTED,
-            for_tuning=options.for_tuning,
-            from_file=True,
-        )
-        for (trace_id, reviewer), rows in last.items()
-        for vote, label in enumerate(rows, 1)
-    ]
-    return labels, len(undecided)
-
-
 def _advice(
-    staged: Staged, options: ImportOptions, undecided: int, judged: Sequence[str]
+    staged: Staged, reading: ReadOptions, options: ImportOptions, undecided: int
 ) -> list[str]:
-    notes = []
+    notes, judged = [], reading.judged_fields
     if options.sample is not None:
         notes.append(f"Took a random {staged.traces:,} of {staged.population:,} traces.")
     if (group := staged.fields_used.get("group")) and staged.traces and not options.fields.group:
@@ -183,8 +152,12 @@ def _advice(
             f"Kept {counted(undecided, 'trace')} labelled both pass and fail, with each row as a "
             "vote. A majority decides, and a tie waits in the conflicts queue."
         )
-    if options.labels and not staged.labels:
-        notes.append(f"{options.labels.field!r} is blank in every row, so there are no labels.")
+    for asked in reading.all_labels:
+        found = {label.value for label in staged.labels if label.mode == asked.mode}
+        if not found:
+            notes.append(f"{asked.field!r} is blank in every row, so there are no labels.")
+        elif len(found) == 1 and {asked.rating_fails_below, asked.rating_fails_above} != {None}:
+            notes.append(f"Every rating in {asked.field!r} is a {found.pop()}. Check the cut-off.")
     if options.labels is None:
         likely = [key for key in staged.keys if plain_name(key) in _LABEL_NAMES]
         if names := sorted(staged.score_names) or likely:

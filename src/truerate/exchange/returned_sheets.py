@@ -62,6 +62,7 @@ def import_sheets(
         True,
         sample=options.sample,
         labels_only=options.labels_only,
+        label=options.more_labels,
         **options.fields.model_dump(),
     )
     reader = _Reader(project, options)
@@ -103,7 +104,7 @@ class _Reader:
         self._label = plain_name(asked.field if asked else "label")
         self._why = plain_name((asked and asked.why) or "why")
         self._reviewer = plain_name((asked and asked.reviewer) or "reviewer")
-        self.words = LabelWords(asked.fail_values, asked.pass_values) if asked else LabelWords()
+        self.words = LabelWords.of(asked) if asked else LabelWords()
         self.labels: dict[tuple[str, str], tuple[SheetRow, NewLabel]] = {}
         self.notes: dict[str, None] = {}
         self.blank = self.duplicates = 0

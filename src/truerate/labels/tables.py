@@ -36,6 +36,8 @@ class NewLabel(Frozen):
     for_tuning: bool = False
     # It came from a file, so the same file again must add nothing.
     from_file: bool = False
+    # The file's field that held it, so that one column is never two reviewers.
+    from_field: str | None = None
     audit_id: str | None = None
     labelled_at: datetime | None = None
 

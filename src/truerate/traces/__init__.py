@@ -15,12 +15,14 @@ if TYPE_CHECKING:
     from truerate.traces.readers.files.given_tables import given_table
     from truerate.traces.readers.files.json_values import parse_json
     from truerate.traces.readers.files.sources import is_read_once, open_source
-    from truerate.traces.readers.intake import FoundLabel, labels_in_force
+    from truerate.traces.readers.intake import labels_in_force
+    from truerate.traces.readers.label_reading import FoundLabel
     from truerate.traces.readers.label_words import (
         LabelWords,
         UnclearLabel,
         UnknownWord,
         is_ticked,
+        number_in,
         word_of,
     )
     from truerate.traces.readers.messages import as_text

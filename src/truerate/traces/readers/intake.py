@@ -5,35 +5,23 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 from truerate.errors import BadInput
 from truerate.traces.faults import BadRow, Mendable
 from truerate.traces.readers.field_names import Record, id_text, value_at
-from truerate.traces.readers.label_words import LabelWords, UnclearLabel, is_ticked
+from truerate.traces.readers.label_reading import FoundLabel, LabelReader
+from truerate.traces.readers.label_words import UnclearLabel
 from truerate.traces.readers.layout import MAPPED, SCORES, Layout, Layouts
-from truerate.traces.readers.messages import as_text
 from truerate.traces.readers.options import ReadOptions
-from truerate.traces.readers.row_traces import Clock, check_id, metadata_group_key, scores_in
-from truerate.traces.readers.times import AmbiguousDate, read_time
+from truerate.traces.readers.row_traces import Clock, check_id, metadata_group_key
 from truerate.traces.readers.trace_files import TraceFile
 from truerate.traces.redaction import Redactor
-from truerate.values import PassFail
 from truerate.wording import counted
 
 MAX_ID_LENGTH = 500
 # A row with its file, its place there and its layout.
 Row = tuple[TraceFile, int, Record, Layout]
-
-
-class FoundLabel(NamedTuple):
-    trace_id: str
-    value: PassFail
-    reason: str | None = None
-    reviewer: str | None = None
-    # When the reviewer gave it, if the file says.
-    time: datetime | None = None
-    close_call: bool = False
 
 
 @dataclass
@@ -47,6 +35,8 @@ class Tally:
     made_ids: int = 0
     # Part of a trace -> the field that held it.
     fields_used: dict[str, str] = field(default_factory=dict)
+    # The fields that held labels, reasons or reviewers.
+    label_fields: dict[str, None] = field(default_factory=dict)
     # Every field that the rows have, and those that stay beside a trace's messages.
     keys: dict[str, None] = field(default_factory=dict)
     kept: dict[str, None] = field(default_factory=dict)
@@ -68,20 +58,22 @@ class Gatherer(ABC):
 
     def __init__(self, options: ReadOptions) -> None:
         self.tally = Tally()
-        self.labels: list[FoundLabel] = []
         self.layouts = Layouts(options)
         labels = options.labels
-        self.words = LabelWords(labels.fail_values, labels.pass_values) if labels else LabelWords()
         # Fields that were asked for and that no row has had yet, by flag.
         asked = {part: getattr(options.fields, part) for part in MAPPED}
-        if labels:
-            asked |= {"label": labels.field, "why": labels.why, "reviewer": labels.reviewer}
+        asked["reviewer"] = labels.reviewer if labels else None
         asked["verdict"] = options.verdicts.field if options.verdicts else None
         self.unseen = {part: name for part, name in asked.items() if name}
         self.options = options
         self._redactor = Redactor(options.redact)
+        self.label_readers = [LabelReader(one, self._redactor) for one in options.all_labels]
         self._clocks: dict[int, Clock] = {}
         self._last_layout: Layout | None = None
+
+    @property
+    def labels(self) -> list[FoundLabel]:
+        return [label for reader in self.label_readers for label in reader.labels()]
 
     def clock(self, file: TraceFile) -> Clock:
         if id(file) not in self._clocks:
@@ -108,6 +100,7 @@ class Gatherer(ABC):
         if layout is not self._last_layout:
             self._last_layout = layout
             self.tally.fields_used = dict(layout.used()) | self.tally.fields_used
+            self.tally.label_fields |= dict.fromkeys(layout.label_fields())
             if not layout.group and (key := metadata_group_key(row.get("metadata"))):
                 self.tally.fields_used.setdefault("group", f"metadata.{key}")
             if len(self.tally.keys) < 1000:
@@ -128,11 +121,12 @@ class Gatherer(ABC):
         trace_id = id_text(given_id)
         if trace_id and len(trace_id) > MAX_ID_LENGTH:
             raise BadRow(f"its id is over {MAX_ID_LENGTH} characters; name another with --id")
-        trace_id = self._keep((file, place, row, layout), trace_id, bool(labels))
-        if labels:
+        trace_id = self._keep((file, place, row, layout), trace_id, any(labels))
+        if any(labels):
             if trace_id is None:
                 raise BadRow("it has a label but no trace and no id; name the id's field with --id")
-            self.labels += (FoundLabel(trace_id, *label) for label in labels)
+            for reader, found in zip(self.label_readers, labels, strict=True):
+                reader.keep(trace_id, found)
 
     @abstractmethod
     def _keep(self, row: Row, trace_id: str | None, labelled: bool) -> str | None:
@@ -142,22 +136,12 @@ class Gatherer(ABC):
         if not trace_id and self.options.fields.id:
             raise BadRow(f"it has no id in {self.options.fields.id!r}")
 
-    def _labels(self, row: Record, layout: Layout) -> list[tuple[Any, ...]]:
+    def _labels(self, row: Record, layout: Layout) -> list[Any]:
+        """The row's labels, in a list for each failure mode."""
         if SCORES in row:
             self.tally.score_names.update(str(score.name) for score in row[SCORES])
-        if self.options.labels is None:
-            return []
-        found = []
-        close_call = is_ticked(value_at(row, layout.close_call)) if layout.close_call else False
-        for score in scores_in(row, layout, self.options.labels.field):
-            if not layout.label:
-                self.unseen.pop("label", None)
-                self.unseen.pop("why", None)  # A score brings its own comment.
-            if value := self.words.read(score.value):
-                reason = self._redactor.text(as_text(score.reason).strip()) or None
-                time = _label_time(score.time)
-                found.append((value, reason, id_text(score.reviewer), time, close_call))
-        return found
+        readers = zip(self.label_readers, layout.labels, strict=True)
+        return [reader.read(row, layout, paths) for reader, paths in readers]
 
 
 def id_clash(trace_id: str, other: str) -> Mendable:
@@ -184,10 +168,3 @@ def labels_in_force(
         key: rows if len({row.value for row in rows}) > 1 else rows[-1:]
         for key, rows in last.items()
     }
-
-
-def _label_time(value: Any) -> datetime | None:
-    try:
-        return read_time(value)
-    except AmbiguousDate:
-        return None

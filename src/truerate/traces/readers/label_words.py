@@ -1,5 +1,6 @@
 """What a label's value means. Which of 0 and 1 is the failure is never guessed."""
 
+import math
 import shlex
 import unicodedata
 from collections.abc import Iterable
@@ -8,6 +9,7 @@ from typing import Any
 
 from truerate.errors import BadInput
 from truerate.traces.readers.field_names import id_text, plain_name
+from truerate.traces.readers.options import LabelOptions
 from truerate.values import PassFail
 
 _FAILS = frozenset(("fail", "failed", "failure", "problem", "bad"))
@@ -18,6 +20,12 @@ _SKIN_TONES = dict.fromkeys((*range(0x1F3FB, 0x1F400), 0xFE0F))
 
 
 class LabelWords:
+    @classmethod
+    def of(cls, options: LabelOptions) -> "LabelWords":
+        if options.rating_fails_below is None and options.rating_fails_above is None:
+            return cls(options.fail_values, options.pass_values)
+        return _Ratings(options)
+
     def __init__(self, fail_values: Iterable[str] = (), pass_values: Iterable[str] = ()) -> None:
         fails, passes = {word_of(v) for v in fail_values}, {word_of(v) for v in pass_values}
         if both := fails & passes:
@@ -74,6 +82,34 @@ class LabelWords:
                 f"{source}: no label has the value given as --fail-value. Check its spelling, or "
                 f"confirm the other value with --pass-value {shlex.quote(self._other_value[:40])}."
             )
+
+
+class _Ratings(LabelWords):
+    """Numbers on either side of a cut-off. A named value, such as -1, keeps its meaning."""
+
+    def __init__(self, options: LabelOptions) -> None:
+        super().__init__(options.fail_values, options.pass_values)
+        self._open_fails = set()
+        self._named = set(map(word_of, (*options.fail_values, *options.pass_values)))
+        self._below, self._above = options.rating_fails_below, options.rating_fails_above
+
+    def read(self, value: Any) -> PassFail | None:
+        if isinstance(value, list) and len(value) == 1:
+            value = value[0]
+        rating = number_in(value)
+        if rating is None or word_of(value) in self._named:
+            return super().read(value)
+        too_low = self._below is not None and rating < self._below
+        too_high = self._above is not None and rating > self._above
+        return PassFail.FAIL if too_low or too_high else PassFail.PASS
+
+
+def number_in(value: Any) -> float | None:
+    try:
+        number = float(id_text(value) or "")
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
 
 
 class UnclearLabel(Exception):

@@ -2,15 +2,25 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 from truerate.traces.readers import field_names as names
 from truerate.traces.readers.field_names import Record, path_to, plain_name, value_at
+from truerate.traces.readers.label_columns import Column, columns_named
 from truerate.traces.readers.options import ReadOptions
 
 Path = tuple[str, ...]
 # Where a format puts people's scores. No file's own field can have this name by accident.
 SCORES = "\0scores"
 MAPPED = ("id", "input", "output", "context", "group", "time")
+
+
+class LabelPaths(NamedTuple):
+    """Where one failure mode's labels and reasons are."""
+
+    columns: tuple[Column, ...]
+    why: Path | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,11 +35,11 @@ class Layout:
     context: Path | None
     group: Path | None
     time: Path | None
-    label: Path | None
-    why: Path | None
     reviewer: Path | None
     close_call: Path | None
     verdict: Path | None
+    # One for each of the options' `all_labels`.
+    labels: tuple[LabelPaths, ...]
     # The keys that stay with the trace as its fields.
     rest: tuple[str, ...]
     # Labels, reasons and reviewers inside other fields, to be cut out before anything is read.
@@ -43,6 +53,16 @@ class Layout:
     def has_content(self) -> bool:
         return bool(self.conversation or self.input or self.output or self.steps)
 
+    @property
+    def label(self) -> Path | None:
+        """The first field with a label, if the row has any."""
+        return next((column.path for paths in self.labels for column in paths.columns), None)
+
+    def label_fields(self) -> Iterator[str]:
+        """Those that hold labels, reasons and reviewers."""
+        paths = (*_label_paths(self.labels), self.reviewer, self.close_call)
+        return (".".join(path) for path in paths if path)
+
     def used(self) -> Iterator[tuple[str, str]]:
         for part in (
             "conversation",
@@ -50,8 +70,6 @@ class Layout:
             "system",
             "tool_calls",
             "steps",
-            "label",
-            "why",
             "reviewer",
             "close_call",
         ):
@@ -101,8 +119,11 @@ def _lay_out(row: Record, options: ReadOptions) -> Layout:
         return claim(next(((free[name],) for name in choices if name in free), None))
 
     labels = options.labels
-    label = named(labels.field) if labels else None
-    why = named(labels.why) if labels else None
+    of_modes = tuple(
+        LabelPaths(columns_named(one.field, partial(path_to, row)), named(one.why))
+        for one in options.all_labels
+    )
+    held = [claim(path) for path in _label_paths(of_modes)]
     reviewer = (named(labels.reviewer) or usual(names.REVIEWERS)) if labels else None
     verdict = named(options.verdicts.field) if options.verdicts else None
     close_call = usual(("closecall",)) if labels else None
@@ -133,17 +154,23 @@ def _lay_out(row: Record, options: ReadOptions) -> Layout:
     group, time = found("group", names.GROUPS), found("time", names.TIMES)
 
     parts = (row_id, system, conversation, given, tool_calls, steps, output, context, group, time)
-    parts_of_label = (label, why, reviewer, close_call, verdict)
-    whole = (path for path in (*parts, *parts_of_label, *earlier) if path and len(path) == 1)
+    parts_of_label = (reviewer, close_call, verdict)
+    whole = (path for path in (*parts, *parts_of_label, *held, *earlier) if path and len(path) == 1)
     taken = {path[0] for path in whole} | {SCORES}
     return Layout(
         *parts,
         *parts_of_label,
+        labels=of_modes,
         rest=tuple(key for key in row if key not in taken),
-        hidden=_nested(*parts_of_label, *earlier),
+        hidden=_nested(*parts_of_label, *held, *earlier),
         repeated=_nested(given, output, context),
         output_in_doubt="output" not in paths and plain_name(".".join(output or ())) == "answer",
     )
+
+
+def _label_paths(of_modes: tuple[LabelPaths, ...]) -> Iterator[Path | None]:
+    for columns, why in of_modes:
+        yield from (*(column.path for column in columns), why)
 
 
 def _nested(*paths: Path | None) -> tuple[Path, ...]:

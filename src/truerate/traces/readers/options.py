@@ -7,13 +7,18 @@ from truerate.values import Frozen
 
 
 class LabelOptions(Frozen):
-    # A field, or in a tool's export the name of a person's score.
+    # A field, or in a tool's export the name of a person's score. `a,b` is one for each reviewer.
     field: str
+    # The failure mode, where one source holds the labels of several.
+    mode: str | None = None
     why: str | None = None
     # The field that names each label's reviewer. A field called `reviewer` is found unasked.
     reviewer: str | None = None
     fail_values: tuple[str, ...] = ()
     pass_values: tuple[str, ...] = ()
+    # A rating under the first, or over the second, is a fail. One that equals it is a pass.
+    rating_fails_below: float | None = None
+    rating_fails_above: float | None = None
 
 
 class ReadOptions(Frozen):
@@ -24,9 +29,15 @@ class ReadOptions(Frozen):
     redact: tuple[str, ...] = ()
     skip_bad: bool = False
     labels: LabelOptions | None = None
+    # Those of further failure modes.
+    more_labels: tuple[LabelOptions, ...] = ()
     # Read ids and labels, and pass over any trace text beside them.
     labels_only: bool = False
     # Where another tool recorded its judge's verdicts.
     verdicts: LabelOptions | None = None
     # Fields that a judge sees. Rows of one id that differ in them are two contents.
     judged_fields: tuple[str, ...] = ()
+
+    @property
+    def all_labels(self) -> tuple[LabelOptions, ...]:
+        return (self.labels, *self.more_labels) if self.labels else ()

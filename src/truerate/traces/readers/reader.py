@@ -11,7 +11,8 @@ import pyarrow.parquet as pq
 from truerate.traces.faults import Faults
 from truerate.traces.model import Trace
 from truerate.traces.readers.field_names import plain_name
-from truerate.traces.readers.intake import FoundLabel, Gatherer, Tally
+from truerate.traces.readers.intake import Gatherer, Tally
+from truerate.traces.readers.label_reading import FoundLabel
 from truerate.traces.readers.options import ReadOptions
 from truerate.traces.readers.required_fields import check_asked_fields, check_head
 from truerate.traces.readers.row_order import Ranking, Window
@@ -94,7 +95,9 @@ def finish_reading(source: str, files: list[TraceFile], gatherer: Gatherer) -> l
         file.check_unchanged()
     if files:
         check_asked_fields(source, gatherer, files)
-        gatherer.words.check_complete(source)
+        for reader in gatherer.label_readers:
+            reader.check_complete(source)
+            gatherer.tally.fields_used |= reader.fields_used
     if passed_over := sum(file.passed_over for file in files):
         return [
             f"Passed over {counted(passed_over, 'row')} with neither a trace nor a person's label, "

@@ -61,7 +61,8 @@ def check_head(file: TraceFile, gatherer: Gatherer, options: ReadOptions) -> Non
 
 def check_asked_fields(source: str, gatherer: Gatherer, files: list[TraceFile]) -> None:
     tally = gatherer.tally
-    for part, name in gatherer.unseen.items():
+    of_labels = (pair for reader in gatherer.label_readers for pair in reader.unseen.items())
+    for part, name in (*gatherer.unseen.items(), *of_labels):
         if part == "label" and (tally.score_names or not all(x.format.free_form for x in files)):
             raise BadInput(
                 f"{source} has no score or field {name!r} from a person. Name one with --label.",

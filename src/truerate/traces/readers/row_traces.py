@@ -10,12 +10,11 @@ from truerate.errors import BadInput
 from truerate.settings import DateOrder
 from truerate.traces.faults import BadRow, json_text
 from truerate.traces.model import Trace
-from truerate.traces.platforms.base import Score
 from truerate.traces.readers import field_names as names
 from truerate.traces.readers.chat_shapes import is_chat
 from truerate.traces.readers.field_names import Record, id_text, plain_name, value_at, without
 from truerate.traces.readers.files.json_values import parsed_cell, parsed_if_json
-from truerate.traces.readers.layout import SCORES, Layout, Layouts, Path
+from truerate.traces.readers.layout import Layout, Layouts, Path
 from truerate.traces.readers.messages import Conversation, as_text
 from truerate.traces.readers.options import ReadOptions
 from truerate.traces.readers.times import AmbiguousDate, order_shown_by, read_time, spreadsheet_time
@@ -169,20 +168,6 @@ def _document(value: Any) -> str:
         texts = [filled[key] for key in _DOCUMENT_TEXTS if key in filled]
         return as_text(texts[0]) if texts and len(filled) == 1 else json_text(filled)
     return as_text(value)
-
-
-def scores_in(row: Record, layout: Layout, name: str) -> list[Score]:
-    """A person's scores of this name in a tool's export, or else the label field."""
-    reason = value_at(row, layout.why) if layout.why else None
-    reviewer = value_at(row, layout.reviewer) if layout.reviewer else None
-    scores = [
-        score._replace(reason=reason or score.reason, reviewer=score.reviewer or reviewer)
-        for score in row.get(SCORES, ())
-        if plain_name(str(score.name)) == plain_name(name)
-    ]
-    if not scores and layout.label:
-        return [Score(name, value_at(row, layout.label), reason, reviewer)]
-    return scores
 
 
 def check_id(value: Any) -> None:
