@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from truerate.traces.field_values import field_at, flat_fields
     from truerate.traces.model import Trace
     from truerate.traces.platforms.steps import STEP_IDS
+    from truerate.traces.readers.chat_shapes import as_text
     from truerate.traces.readers.field_names import Record, id_text, plain_name, without
     from truerate.traces.readers.files.base import RowFile
     from truerate.traces.readers.files.frames import rows_of
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
         number_in,
         word_of,
     )
-    from truerate.traces.readers.messages import as_text
     from truerate.traces.readers.options import LabelOptions, ReadOptions
     from truerate.traces.readers.reader import (
         Choice,

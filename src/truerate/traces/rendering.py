@@ -1,6 +1,7 @@
 """A trace as the judge sees it.
 
-Stored judge versions depend on every character of this text, so it never changes.
+Stored judge versions depend on every character of this text. If a fault forces a change, raise
+`RENDERING`, and have `answer_has_moved` name the traces that it touches.
 """
 
 import re
@@ -14,6 +15,7 @@ import orjson
 from truerate.settings import BUILT_IN_INPUTS
 from truerate.traces.model import Message, Trace
 
+RENDERING = 2
 # The tags that give a prompt its structure. Text from a trace can neither open nor close one.
 OWN_TAGS = frozenset(
     {"trace", "example", "message", "tool_call", "tool_result", "context", "field"}
@@ -39,7 +41,10 @@ def plain_text(trace: Trace, source: str) -> str | None:
                 return "".join(message.text for message in asked)
             return None
         case "output":
-            return "".join(m.text for m in trace.messages[len(_before_output(trace)) :][:1])
+            answer = trace.messages[len(_before_output(trace)) :][:1]
+            if answer and answer[0].tool_calls and not answer[0].text:
+                return None
+            return "".join(message.text for message in answer)
         case "system":
             return "\n\n".join(m.text for m in trace.messages if m.role == "system")
         case "context":
@@ -54,7 +59,17 @@ def render_source(trace: Trace, source: str, user_word: str) -> str:
     """The tagged text for a slot that `plain_text` has none for."""
     if source == "input":
         return "\n".join(_messages(_before_output(trace), ("conversation",), user_word))
+    if source == "output":
+        steps = trace.messages[len(_before_output(trace)) :]
+        return "\n".join(_messages(steps, ("tools",), user_word))
     return render_trace(trace, (source,), user_word)
+
+
+def answer_has_moved(trace: Trace) -> bool:
+    """Whether rendering 1, which took the last assistant text anywhere, gave another answer."""
+    said = [at for at, one in enumerate(trace.messages) if one.role == "assistant" and one.text]
+    at = len(_before_output(trace))
+    return at != said[-1] if said else plain_text(trace, "output") is None
 
 
 def tagged(tag: str, text: str, **attributes: str) -> str:
@@ -74,11 +89,19 @@ def _opening(tags: frozenset[str]) -> re.Pattern[str]:
 
 
 def _before_output(trace: Trace) -> tuple[Message, ...]:
-    """All that precedes the product's last answer."""
-    for index in reversed(range(len(trace.messages))):
-        if trace.messages[index].role == "assistant" and trace.messages[index].text:
-            return trace.messages[:index]
-    return trace.messages
+    """All that precedes the product's last answer, which may be empty or only tool calls."""
+    messages = trace.messages
+    start = len(messages)
+    for index in reversed(range(len(messages))):
+        message = messages[index]
+        if message.role == "user" and start < len(messages):
+            break
+        if message.role == "assistant":
+            follows_text = index and messages[index - 1].role == "assistant"
+            if message.text or not (message.tool_calls or follows_text):
+                return messages[:index]
+            start = index
+    return messages[:start]
 
 
 def _messages(messages: Iterable[Message], inputs: Sequence[str], user_word: str) -> Iterator[str]:

@@ -5,8 +5,8 @@ from functools import lru_cache
 from typing import Any
 
 from truerate.traces.platforms.base import Format, decoded, table
+from truerate.traces.readers.chat_shapes import as_text
 from truerate.traces.readers.field_names import Record
-from truerate.traces.readers.messages import as_text
 
 _NOT_CHAT = re.compile(r"embedding|image|audio|speech|transcription|rerank|moderation|mcp|batch")
 # Who called, from where and with which key, and what is read into the trace already.

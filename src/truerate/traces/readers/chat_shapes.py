@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from truerate.traces.faults import json_text
 from truerate.traces.model import Role
 
 ROLES: dict[str, Role] = {
@@ -10,6 +11,9 @@ ROLES: dict[str, Role] = {
     **dict.fromkeys(("system", "developer"), "system"),
     **dict.fromkeys(("tool", "function", "ipython"), "tool"),
 }
+# ShareGPT gives a tool's call and its result a turn each.
+CALLING_ROLES = frozenset(("function_call", "tool_call"))
+RESULT_ROLES = frozenset(("observation", "function_response", "tool_response", "tool_result"))
 TEXTS = frozenset(("text", "input_text", "output_text", "refusal"))
 CALLS = frozenset(
     ("tool_use", "server_tool_use", "mcp_tool_use", "tool_call", "tool-call", "function_call")
@@ -29,7 +33,26 @@ MEDIA = {
 }
 PARTS = TEXTS | CALLS | RESULTS | THOUGHTS | MEDIA.keys()
 BODIES = ("content", "parts", "text", "value", "message", "tool_calls", "function_call")
-ENVELOPES = ("messages", "contents", "message", "body", "input", "output")
+ENVELOPES = (
+    *("messages", "contents", "message", "body", "input", "output"),
+    *("new_message", "newMessage", "content", "request", "raw"),
+)
+# What a call cost and how it ended. An answer that is itself JSON has no such keys.
+_BOOKKEEPING = frozenset(
+    (
+        *("usage_metadata", "usageMetadata", "tokenUsage", "token_usage", "response_metadata"),
+        *("finish_reason", "finishReason", "stop_reason", "stopReason"),
+        *("prompt_tokens", "completion_tokens", "input_tokens", "output_tokens", "total_tokens"),
+    )
+)
+
+
+def as_text(value: Any) -> str:
+    if type(value) is str:
+        return value
+    if value is None:
+        return ""
+    return json_text(value) if isinstance(value, dict | list | bool | bytes) else str(value)
 
 
 def first_of(item: dict[str, Any], *keys: str) -> Any:
@@ -53,6 +76,8 @@ def speaker_of(item: Any) -> str | None:
     role = item.get("role")
     if type(role) is str:
         return role if any(key in item for key in BODIES) or len(item) == 1 else None
+    if type(role := item.get("from")) is str and role in CALLING_ROLES | RESULT_ROLES:
+        return role
     if item.get("lc") and isinstance(path := item.get("id"), list) and path:
         role = str(path[-1]).removesuffix("Chunk").removesuffix("Message")
     else:
@@ -72,13 +97,44 @@ def are_choices(options: Any) -> bool:
     return any(key in first for key in marks) or type(first_of(first, "message", "content")) is dict
 
 
-def is_envelope(value: dict[str, Any], key: str) -> bool:
+def envelope_key(value: dict[str, Any]) -> str | None:
+    for key in ENVELOPES:
+        # A reply whose output is empty is still a reply.
+        if (value.get(key) or (key == "output" and key in value)) and _is_envelope(value, key):
+            return key
+    return None
+
+
+def _is_envelope(value: dict[str, Any], key: str) -> bool:
     """Whether this is a request or a reply, with its messages under `key`."""
     if key == "input":
-        return "model" in value
+        return "model" in value or _are_messages(value[key])
+    if key == "raw":  # promptfoo's prompt.
+        return "label" in value and value.keys() <= {"raw", "label", "display", "id", "config"}
+    if key == "content":
+        return type(value[key]) is dict and bool(speaker_of(value[key]))
     if key == "output":
-        return value.get("object") == "response" or ("model" in value and is_chat(value[key]))
+        return (
+            value.get("object") == "response"
+            or "tokenUsage" in value
+            or (type(value.get("cached")) is bool and len(value) == 2)
+            or _are_messages(value[key])
+            or (("model" in value or "stopReason" in value) and is_chat(value[key]))
+        )
     return is_chat(value[key])
+
+
+def _are_messages(value: Any) -> bool:
+    return type(value) is list and any(type(one) is dict and speaker_of(one) for one in value)
+
+
+def is_wrapper(value: Any, depth: int = 4) -> bool:
+    """Whether JSON that is not chat has a message, or a model call's bookkeeping, inside it."""
+    if type(value) is dict:
+        if not _BOOKKEEPING.isdisjoint(value) or ("role" in value and speaker_of(value)):
+            return True
+        value = list(value.values())
+    return bool(depth) and type(value) is list and any(is_wrapper(x, depth - 1) for x in value[:50])
 
 
 def is_chat(value: Any) -> bool:
@@ -86,7 +142,7 @@ def is_chat(value: Any) -> bool:
         return (
             bool(speaker_of(value))
             or any(are_choices(value.get(key)) for key in ("choices", "candidates", "generations"))
-            or any(value.get(key) and is_envelope(value, key) for key in ENVELOPES)
+            or envelope_key(value) is not None
         )
     if type(value) is not list or not value:
         return False

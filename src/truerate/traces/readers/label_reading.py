@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 from truerate.errors import BadInput
 from truerate.traces.platforms.base import Score
+from truerate.traces.readers.chat_shapes import as_text
 from truerate.traces.readers.field_names import Record, id_text, plain_name, value_at
 from truerate.traces.readers.files.json_values import parsed_cell
 from truerate.traces.readers.label_columns import Column, columns_named
 from truerate.traces.readers.label_words import LabelWords, UnclearLabel, is_ticked, number_in
 from truerate.traces.readers.layout import SCORES, LabelPaths, Layout
-from truerate.traces.readers.messages import as_text
 from truerate.traces.readers.options import LabelOptions
 from truerate.traces.readers.times import AmbiguousDate, read_time
 from truerate.traces.redaction import Redactor

@@ -3,40 +3,42 @@
 from typing import Any
 
 from truerate.traces.faults import json_text
-from truerate.traces.model import Message, Role, ToolCall
+from truerate.traces.model import Message, Role
 from truerate.traces.readers import field_names as names
 from truerate.traces.readers.chat_shapes import (
     BODIES,
-    CALLS,
-    ENVELOPES,
-    MEDIA,
+    CALLING_ROLES,
     PARTS,
-    RESULTS,
+    RESULT_ROLES,
     ROLES,
-    TEXTS,
-    THOUGHTS,
     are_choices,
+    envelope_key,
     first_of,
     is_chat,
-    is_envelope,
+    is_wrapper,
     kind_of,
     speaker_of,
 )
+from truerate.traces.readers.chat_shapes import as_text as as_text
 from truerate.traces.readers.files.json_values import parsed_cell, parsed_if_json
+from truerate.traces.readers.message_parts import Parts, are_parts
+from truerate.traces.readers.tool_turns import ToolTurns
 
-_CALL_KEYS = frozenset(("id", "call_id", "type", "name", "result", "output", "error"))
+_SYSTEM_KEYS = ("system", "instructions", "systemInstruction", "system_instruction")
 _LONE_KEYS = frozenset((*names.INPUTS, *names.OUTPUTS, "text", "content", "result", "message"))
 
 
 class Conversation:
     """Gathers one trace's messages from its input, its output and whatever else holds some."""
 
-    __slots__ = ("_tools", "left_out", "messages")
+    __slots__ = ("_tools", "left_out", "messages", "unknown")
 
     def __init__(self) -> None:
         self.messages: list[Message] = []
         self.left_out = False
-        self._tools: dict[str, str] = {}
+        # What was not understood, such as ("role", "planner"). Its text is kept as it came.
+        self.unknown: list[tuple[str, str]] = []
+        self._tools = ToolTurns()
 
     def add(self, value: Any, role: Role) -> None:
         """`role` is for a value that names none. One that is not chat is kept as its text."""
@@ -46,9 +48,9 @@ class Conversation:
             # An answer that is JSON stays as it was written, unless it is plainly chat.
             inner = parsed_cell(value)
             if inner is value or not (is_chat(inner) and self._add_chat(inner, role)):
-                self.messages.append(Message(role, value))
+                self._add_text(value, inner, role)
         elif not self._add_chat(value, role):
-            self.messages.append(Message(role, as_text(value)))
+            self._add_text(as_text(value), value, role)
 
     def add_turns(self, value: Any) -> None:
         self.add(value if value != "[]" else None, "user")
@@ -71,6 +73,7 @@ class Conversation:
         elif len(self.messages) == before + 1:
             if before and self.messages[-1] == self.messages[-2]:
                 self.messages.pop()
+                self.add_reply(None)
         else:  # An agent's output often holds the whole conversation again.
             asked = [message for message in self.messages[:before] if message.role != "system"]
             reply = self.messages[before:]
@@ -78,13 +81,18 @@ class Conversation:
                 del self.messages[:before]
             elif reply[: len(asked)] == asked:
                 del self.messages[before : before + len(asked)]
+            elif [one for one in reply if one.role != "system"][: len(asked)] == asked:
+                own = (one for one in self.messages[:before] if one.role == "system")
+                self.messages = [*(one for one in own if one not in reply), *reply]
+            if len(self.messages) == before:  # It held nothing more.
+                self.add_reply(None)
 
     def add_calls(self, calls: Any) -> None:
         """Tool calls from a field of their own, with any results. They precede the answer."""
         at = len(self.messages) - bool(self.messages and self.messages[-1].role == "assistant")
         added = []
         for call in calls if isinstance(calls, list) else [calls] if calls else ():
-            made = self._call(call)
+            made = self._tools.call(call)
             added.append(Message("assistant", "", (made,)))
             result = first_of(call, "result", "output", "error") if isinstance(call, dict) else None
             if result is not None:
@@ -93,8 +101,20 @@ class Conversation:
 
     def add_system(self, value: Any) -> None:
         earlier, self.messages = self.messages, []
-        self.add(value, "system")
+        self._add_instructions(value)
         self.messages = [new for new in self.messages if new not in earlier] + earlier
+
+    def _add_instructions(self, value: Any) -> None:
+        if type(value) is list and all(type(one) is dict and not speaker_of(one) for one in value):
+            value = {"parts": value}
+        elif type(value) is dict and value.get("parts"):  # Gemini's SDK gives them the user's role.
+            value = {"parts": value["parts"]}
+        self.add(value, "system")
+
+    def _add_text(self, text: str, parsed: Any, role: Role) -> None:
+        if parsed is not text and is_wrapper(parsed):
+            self.unknown.append(("wrapper", next(iter(parsed)) if type(parsed) is dict else "list"))
+        self.messages.append(Message(role, text))
 
     def _add_chat(self, value: Any, role: Role) -> bool:
         if type(value) is list:
@@ -102,20 +122,18 @@ class Conversation:
         if type(value) is not dict:
             return False
         if speaker_of(value):
+            start = len(self.messages)
             self._add_message(value, role)
+            self.messages[start:] = self._tools.paired(self.messages[start:])
             return True
         for key in ("choices", "candidates", "generations"):
             if role == "assistant" and are_choices(value.get(key)):
                 return self._add_choice(value[key][0], role)
-        for key in ENVELOPES:
-            inner = value.get(key)
-            if inner and is_envelope(value, key):
-                if role == "user":
-                    self.add(
-                        first_of(value, "system", "instructions", "systemInstruction"), "system"
-                    )
-                self.add(inner, role)
-                return True
+        if envelope := envelope_key(value):
+            if role == "user":
+                self._add_instructions(first_of(value, *_SYSTEM_KEYS))
+            self.add(value[envelope], role)
+            return True
         if len(value) == 1:
             ((key, inner),) = value.items()
             if names.plain_name(key) in _LONE_KEYS and (isinstance(inner, str) or is_chat(inner)):
@@ -141,7 +159,9 @@ class Conversation:
                 return False
             self._add_message({"content": items}, role)
             return True
+        start = last = len(self.messages)
         for item in items:
+            last = len(self.messages)
             if type(item) is dict:
                 # Nearly every message is this plain, and there are millions of them.
                 text, speaker = item.get("content"), item.get("role")
@@ -153,8 +173,14 @@ class Conversation:
                     self._add_message(item, role)
             elif speaker_of(item):
                 self._add_message({"role": item[0], "content": item[1]}, role)
+            elif type(item) is list and is_chat(item):
+                self._add_list(item, role)
             elif item is not None:
+                self.unknown.append(("role", "none"))
                 self.messages.append(Message(role, as_text(item)))
+        if len(self.messages) == last and ROLES.get(speaker_of(items[-1]) or "") == "assistant":
+            self.add_reply(None)
+        self.messages[start:] = self._tools.paired(self.messages[start:])
         return True
 
     def _add_choice(self, choice: Any, role: Role) -> bool:
@@ -168,91 +194,52 @@ class Conversation:
 
     def _add_message(self, item: dict[str, Any], role: Role) -> None:
         speaker = speaker_of(item)
+        has_body = any(key in item for key in BODIES)
         if speaker is None and kind_of(item):  # A step such as a tool call, beside the messages.
             item, role = {"content": [item]}, "assistant"
-        elif speaker is None and not any(key in item for key in BODIES):
-            item = {"content": json_text(item)}
+        elif speaker is None and not (has_body and item.keys() <= {"content", "parts", "role"}):
+            named = first_of(item, "role", "from", "speaker", "sender", "author")
+            self.unknown.append(("role", as_text(named) or "none"))
+            item = item if has_body else {"content": json_text(item)}
         elif "role" not in item:  # LangChain keeps the message one level down.
             inner = first_of(item, "kwargs", "data")
             item = inner if isinstance(inner, dict) else item
-        texts: list[str] = []
-        if speaker is not None:
-            role = ROLES.get(speaker.strip().lower(), "assistant")
-        calls: list[ToolCall] = []
         body = first_of(item, "content", "parts", "text", "value", "message", "refusal")
-        results = len(self.messages)
-        if type(body) is list and (role != "tool" or all(kind_of(part) in PARTS for part in body)):
+        if body == "" and item.get("parts"):
+            body = item["parts"]
+        made = first_of(item, "tool_calls", "toolCalls", "function_call")
+        said_by, mark = (speaker or role).strip().lower(), ""
+        if said_by in CALLING_ROLES:
+            role, body, made = "assistant", None, body
+        elif said_by in RESULT_ROLES:
+            role = "tool"
+        elif said_by in ROLES:
+            role = ROLES[said_by]
+        else:
+            role, mark = "assistant", f"[{speaker}] "
+            self.unknown.append(("role", str(speaker)))
+        parts = Parts(role, self._tools)
+        if type(body) is list and (role != "tool" or are_parts(body)):
             for part in body:
-                self._add_part(part, texts, calls)
+                parts.add(part)
+        elif type(body) is dict and role != "tool" and is_wrapper(body):
+            self.unknown.append(("wrapper", next(iter(body))))
+            parts.add(as_text(body))
         elif body is not None:
-            texts.append(as_text(body))
+            parts.add(as_text(body))
         if item.get("audio"):
-            self._add_part({"type": "audio"}, texts, calls)
-        if not calls and (made := first_of(item, "tool_calls", "toolCalls", "function_call")):
+            parts.add({"type": "audio"})
+        if made and not parts.calls:
             made = parsed_if_json(made)
-            calls = [self._call(call) for call in (made if type(made) is list else [made])]
-        text = "\n".join(texts)
-        if speaker is not None and speaker.strip().lower() not in ROLES:
-            text = f"[{speaker}] {text}"
-        if role == "tool" and (texts or len(self.messages) == results):
-            self.messages.append(Message(role, text, name=self._tool_name(item)))
-        elif texts or calls:
-            self.messages.append(Message(role, text, tuple(calls)))
-
-    def _add_part(self, part: Any, texts: list[str], calls: list[ToolCall]) -> None:
-        kind = kind_of(part)
-        if type(part) is not dict:
-            texts.append(as_text(part))
-        elif kind in THOUGHTS or part.get("thought") is True:
-            pass
-        elif kind in TEXTS or (kind is None and isinstance(part.get("text"), str)):
-            texts.append(as_text(first_of(part, "text", "content", "refusal")))
-        elif kind in CALLS or "functionCall" in part:
-            calls.append(self._call(part.get("functionCall") or part))
-        elif kind in RESULTS or "functionResponse" in part:
-            inner = part.get("functionResponse")
-            self._add_result(inner if isinstance(inner, dict) else part)
-        elif kind in MEDIA or "inlineData" in part or "inline_data" in part:
-            source = part.get("source")
-            if isinstance(source, dict) and source.get("type") == "text":
-                texts.append(as_text(source.get("data")))
-            else:
-                self.left_out = True
-                texts.append(f"[{MEDIA.get(kind or '', 'file')} left out]")
-        else:
-            texts.append(json_text(part))
-
-    def _add_result(self, part: dict[str, Any]) -> None:
-        body = first_of(part, "content", "output", "response", "result")
-        texts: list[str] = ["[error]"] if part.get("is_error") else []
-        if type(body) is list and all(kind_of(inner) in PARTS for inner in body):
-            for inner in body:
-                self._add_part(inner, texts, [])
-        else:
-            texts.append(as_text(body))
-        self.messages.append(Message("tool", "\n".join(texts), name=self._tool_name(part)))
-
-    def _call(self, call: Any) -> ToolCall:
-        if not isinstance(call, dict):
-            return ToolCall(as_text(call), "")
-        inner = call.get("function")
-        inner = inner if isinstance(inner, dict) else call
-        name = as_text(first_of(inner, "name", "toolName", "tool_name", "tool", "type"))
-        if (call_id := first_of(call, "call_id", "toolCallId", "id")) is not None:
-            self._tools[str(call_id)] = name
-        arguments = first_of(inner, "arguments", "input", "args", "parameters", "input_parameters")
-        if arguments is None:  # Whatever else it has must not be lost.
-            arguments = {key: inner[key] for key in inner if key not in _CALL_KEYS and inner[key]}
-        return ToolCall(name, as_text(arguments))
-
-    def _tool_name(self, result: dict[str, Any]) -> str | None:
-        call_id = first_of(result, "tool_call_id", "tool_use_id", "call_id", "toolCallId", "id")
-        return as_text(first_of(result, "name", "toolName")) or self._tools.get(str(call_id))
-
-
-def as_text(value: Any) -> str:
-    if type(value) is str:
-        return value
-    if value is None:
-        return ""
-    return json_text(value) if isinstance(value, dict | list | bool | bytes) else str(value)
+            parts.calls = [self._tools.call(x) for x in (made if type(made) is list else [made])]
+        self.left_out |= parts.left_out
+        self.unknown += (("part", kind) for kind in parts.unknown)
+        if mark and (parts.texts or parts.calls):
+            parts.texts = [mark + "\n".join(parts.texts)]
+        if role != "tool":
+            self.messages += parts.messages()
+            return
+        texts, parts.texts = parts.texts, []
+        self.messages += (results := parts.messages())
+        if texts or not results:
+            self.messages.append(self._tools.result(item, "\n".join(texts)))

@@ -11,11 +11,11 @@ from truerate.settings import DateOrder
 from truerate.traces.faults import BadRow, json_text
 from truerate.traces.model import Trace
 from truerate.traces.readers import field_names as names
-from truerate.traces.readers.chat_shapes import is_chat
+from truerate.traces.readers.chat_shapes import as_text, is_chat
 from truerate.traces.readers.field_names import Record, id_text, plain_name, value_at, without
 from truerate.traces.readers.files.json_values import parsed_cell, parsed_if_json
 from truerate.traces.readers.layout import Layout, Layouts, Path
-from truerate.traces.readers.messages import Conversation, as_text
+from truerate.traces.readers.messages import Conversation
 from truerate.traces.readers.options import ReadOptions
 from truerate.traces.readers.times import AmbiguousDate, order_shown_by, read_time, spreadsheet_time
 from truerate.traces.readers.trace_files import TraceFile

@@ -4,10 +4,10 @@ from datetime import datetime
 
 from truerate.traces.faults import MAX_TRACE_BYTES, MEGABYTE, BadRow, json_text
 from truerate.traces.model import Trace
+from truerate.traces.readers.chat_shapes import as_text
 from truerate.traces.readers.field_names import Record, value_at
 from truerate.traces.readers.intake import Gatherer, Row, id_clash
 from truerate.traces.readers.layout import SCORES, Layout
-from truerate.traces.readers.messages import as_text
 from truerate.traces.readers.options import ReadOptions
 from truerate.traces.readers.row_traces import build_trace
 from truerate.traces.readers.staged_file import StagedFile

@@ -1,18 +1,18 @@
 """JSON as programs really write it."""
 
-import ast
 import json
 import re
-import warnings
 from typing import Any
 
 import msgspec
 
 from truerate.traces.faults import MEGABYTE, TOO_DEEP, BadRow, json_text
+from truerate.traces.readers.files.printed_values import printed_value
 
 # Python and pandas write NaN for a missing number.
 LENIENT = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
 _decode = msgspec.json.Decoder().decode
+_PRINTED = ("[{'", "['", '["', "{'", "[array(")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -62,10 +62,9 @@ def parsed_if_json(value: Any) -> Any:
 def parsed_cell(value: Any) -> Any:
     """As `parsed_if_json`, and also a list or a dict as pandas prints one into a CSV cell."""
     value = parsed_if_json(value)
-    if isinstance(value, str) and value.startswith(("[{'", "['", "{'")) and len(value) < MEGABYTE:
+    if isinstance(value, str) and value.startswith(_PRINTED) and len(value) < MEGABYTE:
         try:
-            with warnings.catch_warnings(action="ignore"):
-                return parse_json(json_text(ast.literal_eval(value)))
+            return parse_json(json_text(printed_value(value)))
         except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError, BadRow):
             pass
     return value
