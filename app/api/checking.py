@@ -10,10 +10,12 @@ from truerate.app.api.data import Data, as_source
 from truerate.app.api.label_options import labels_of_modes
 from truerate.app.api.options import FieldName, Values, field_names, label_options, texts
 from truerate.app.api.result import Result
+from truerate.errors import BadInput
 from truerate.estimates import CAVEAT, Contradiction, check_file, describe_check
 from truerate.projects import open_project
 from truerate.settings import FieldMapping
 from truerate.traces import ReadOptions
+from truerate.verdict_pattern import pattern_fault
 
 
 class CheckedRate(Result):
@@ -49,6 +51,7 @@ def check(
     reviewer_field: FieldName | None = None,
     verdict_fail_value: Values = None,
     verdict_pass_value: Values = None,
+    verdict_pattern: str | None = None,
     id: FieldName | None = None,
     group: FieldName | None = None,
     skip_bad: bool = False,
@@ -62,6 +65,9 @@ def check(
     words = texts(fail_value), texts(pass_value)
     verdict_words = texts(verdict_fail_value), texts(verdict_pass_value)
     verdicts = label_options(*(verdict_words if any(verdict_words) else words), field=verdict)
+    if verdict_pattern is not None and (fault := pattern_fault(verdict_pattern)):
+        raise BadInput(f"--verdict-pattern {fault}.")
+    verdicts = verdicts.model_copy(update={"pattern": verdict_pattern})
     (labels,) = labels_of_modes(
         (),
         None,

@@ -49,6 +49,7 @@ def init(
     slot: Mapping[str, str] | Iterable[str] | None = None,
     pass_word: Values = None,
     fail_word: Values = None,
+    verdict_pattern: str | None = None,
     inputs: Values = None,
     batch: int | None = None,
     user_word: str | None = None,
@@ -73,6 +74,7 @@ def init(
         "slots": (dict(slot) if isinstance(slot, Mapping) else _slots(texts(slot))) or None,
         "pass_words": list(texts(pass_word)) or None,
         "fail_words": list(texts(fail_word)) or None,
+        "verdict_pattern": verdict_pattern,
         "batch": batch,
     }
     with api_call(progress):

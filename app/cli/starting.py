@@ -29,6 +29,11 @@ from truerate.app.cli.options import (
 from truerate.app.cli.shell import answer, api_project, invocation, say, show
 from truerate.steps import Line
 
+VerdictPattern = Annotated[
+    str | None,
+    typer.Option(metavar="REGEX", help="Where a reply keeps its verdict: the one group in it."),
+]
+
 
 def demo(
     folder: Annotated[
@@ -117,6 +122,7 @@ def init(
     fail_word: Annotated[
         list[str] | None, typer.Option(help="What the judge says for a fail.")
     ] = None,
+    verdict_pattern: VerdictPattern = None,
     inputs: Annotated[
         list[str] | None,
         typer.Option(
@@ -148,6 +154,7 @@ def init(
         slot=slot,
         pass_word=pass_word,
         fail_word=fail_word,
+        verdict_pattern=verdict_pattern,
         inputs=inputs,
         batch=batch,
         user_word=user_word,
@@ -218,16 +225,28 @@ def _values(flag: str, text: str) -> Any:
 
 def check(
     source: Annotated[str, typer.Argument(metavar="FILE", help="A file, folder or quoted glob.")],
-    label: Annotated[str, _field("--label", "People's labels. Blank is unlabelled.")],
+    label: Annotated[
+        list[str], _field("--label", "People's labels, or A,B for two reviewers. Blank is none.")
+    ],
     verdict: Annotated[str, _field("--verdict", "The judge's verdicts. Blank is no verdict.")],
     fails: Annotated[list[str] | None, _values("--fail-value", "Means fail, in both.")] = None,
     passes: Annotated[list[str] | None, _values("--pass-value", "Means pass, in both.")] = None,
+    label_fail_below: Annotated[
+        float | None, typer.Option(metavar="X", help="A person's rating under X means fail.")
+    ] = None,
+    label_fail_above: Annotated[
+        float | None, typer.Option(metavar="X", help="A person's rating over X means fail.")
+    ] = None,
+    reviewer_field: Annotated[
+        str | None, _field("--reviewer-field", "Who gave each label.")
+    ] = None,
     verdict_fails: Annotated[
         list[str] | None, _values("--verdict-fail-value", "If verdicts use other words.")
     ] = None,
     verdict_passes: Annotated[
         list[str] | None, _values("--verdict-pass-value", "If verdicts use other words.")
     ] = None,
+    verdict_pattern: VerdictPattern = None,
     id_field: Annotated[
         str | None, _field("--id", "Rows with one id are one trace. A,B for two fields.")
     ] = None,
@@ -243,6 +262,10 @@ def check(
         verdict=verdict,
         fail_value=fails,
         pass_value=passes,
+        label_fail_below=label_fail_below,
+        label_fail_above=label_fail_above,
+        reviewer_field=reviewer_field,
+        verdict_pattern=verdict_pattern,
         verdict_fail_value=verdict_fails,
         verdict_pass_value=verdict_passes,
         id=id_field,

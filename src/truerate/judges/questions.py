@@ -6,11 +6,12 @@ from typing import Protocol
 from truerate.judges.kinds.prompted import PromptedVersion
 from truerate.judges.logprobs import chance_of_fail
 from truerate.judges.prompt import Prompt, batch_id
-from truerate.judges.replies import Reading, ReplyParser
+from truerate.judges.replies import Reading, ReplyParser, _is_quoted
 from truerate.judges.version import JudgeVersion, Verdict
 from truerate.models import Answer, CallOptions, NoVerdict, Question, Reply, Request
 from truerate.traces import Trace
-from truerate.values import digest
+from truerate.values import as_score, digest
+from truerate.verdict_pattern import statements
 
 
 class Questioner(Protocol):
@@ -65,8 +66,12 @@ class PromptQuestioner:
 
     def verdict(self, trace_id: str, question: Question, answer: Answer, cached: bool) -> Verdict:
         reply, shares = answer.reply, answer.traces
-        reading, raw = self._read(question, reply)
-        stated = reading.confidence if answer.confidence is None else answer.confidence
+        (reading, raw), score = self._read(question, reply), None
+        if pattern := self.version.verdict_pattern:
+            reading, score = self._read_by(pattern, question, reply)
+        # Log-probabilities are those of the verdict that the usual reading finds.
+        by_tokens = None if self.version.verdict_pattern else answer.confidence
+        stated = reading.confidence if by_tokens is None else by_tokens
         return Verdict(
             trace_id,
             question.content_hash,
@@ -80,7 +85,21 @@ class PromptQuestioner:
             None if reply.output_tokens is None else round(reply.output_tokens / shares),
             None if reply.cost is None else reply.cost / shares,
             cached,
+            score,
         )
+
+    def _read_by(
+        self, pattern: str, question: Question, reply: Reply
+    ) -> tuple[Reading, float | None]:
+        """The pattern alone says where the verdict or score is, in a reply that is whole."""
+        stated = [] if reply.stop else statements(pattern, reply.text)
+        if all(_is_quoted(found, question.body) for found in stated):
+            return Reading(), None
+        said, critique = stated[0][1].strip(), stated[0].string.strip()
+        if (cut_off := self.version.cut_off) is None:
+            return Reading(self.parser.words.get(said.lower()), critique), None
+        score = as_score(said)
+        return Reading(None if score is None else cut_off.verdict(score), critique), score
 
     def _read(self, question: Question, reply: Reply) -> tuple[Reading, str]:
         cut_off = reply.stop is NoVerdict.CUT_OFF

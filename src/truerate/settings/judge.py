@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from pydantic import Field, JsonValue, StringConstraints, field_validator, model_validator
 
 from truerate.values import Frozen
+from truerate.verdict_pattern import pattern_fault
 
 BUILT_IN_INPUTS = ("conversation", "tools", "context", "system")
 DEFAULT_INPUTS = ("conversation", "tools", "context")
@@ -53,6 +54,8 @@ class JudgeSettings(Frozen):
     slots: dict[str, Word] = Field(default_factory=dict)
     pass_words: tuple[Word, ...] = ()
     fail_words: tuple[Word, ...] = ()
+    # A regular expression whose one group holds a reply's verdict word or score.
+    verdict_pattern: str | None = None
     reply_format: Literal["text", "json_schema"] = "text"
     batch: int = Field(default=1, ge=1, le=50)
     concurrency: int = Field(default=16, ge=1, le=4096)
@@ -84,6 +87,13 @@ class JudgeSettings(Frozen):
         if command is not None and not shlex.split(command):
             raise ValueError("must name a program")
         return command
+
+    @field_validator("verdict_pattern")
+    @classmethod
+    def _pattern_finds_one_thing(cls, pattern: str | None) -> str | None:
+        if pattern is not None and (fault := pattern_fault(pattern)):
+            raise ValueError(fault)
+        return pattern
 
     @field_validator("model_version", "pass_words", "fail_words", mode="before")
     @classmethod
@@ -125,6 +135,8 @@ class JudgeSettings(Frozen):
             raise ValueError(f"params cannot reach a model through {ways[0]}: remove them")
         if "response_format" in self.params and self.reply_format == "json_schema":
             raise ValueError('params.response_format needs reply_format = "text"')
+        if self.verdict_pattern and self.batch > 1:
+            raise ValueError("verdict_pattern reads the reply to one trace, so it needs batch = 1")
         if self.model and bool(self.pass_words) != bool(self.fail_words):
             raise ValueError("pass_words and fail_words go together: set both")
         failing = {word.casefold() for word in self.fail_words}

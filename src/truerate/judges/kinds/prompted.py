@@ -27,6 +27,7 @@ class PromptedVersion(JudgeVersion):
     slots: dict[str, str] = Field(default_factory=dict)
     pass_words: tuple[str, ...] = ()
     fail_words: tuple[str, ...] = ()
+    verdict_pattern: str | None = None
     reply_format: Literal["text", "json_schema"] = "text"
     # Stored versions, locks and cache keys hold these two for all three kinds.
     command: str | None = None
@@ -42,6 +43,7 @@ class PromptedVersion(JudgeVersion):
         copied = {"model", "params", "pass_words", "fail_words", "batch", "command", "paste"}
         return judge.model_dump(include=copied) | {
             "prompt": prompt,
+            "verdict_pattern": judge.verdict_pattern,
             "slots": slots,
             "examples": examples if "examples" in shown else (),
         }
@@ -60,6 +62,7 @@ class PromptedVersion(JudgeVersion):
             "the batch size": self.batch,
             "the reply format": self.reply_format,
             "the verdict words": self.pass_words and (self.pass_words, self.fail_words),
+            **({"the verdict pattern": self.verdict_pattern} if self.verdict_pattern else {}),
             "the command": self.command,
             "copy and paste": self.paste,
         }

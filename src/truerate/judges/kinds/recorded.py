@@ -14,6 +14,7 @@ from truerate.settings import JudgeSettings
 from truerate.steps import step
 from truerate.traces import Trace, as_text, field_at, flat_fields, id_text
 from truerate.values import PassFail, digest
+from truerate.verdict_pattern import stated_in
 from truerate.wording import counted, listed
 
 _EXPLANATIONS = ("explanation", "reasoning", "reason", "rationale", "critique", "comment")
@@ -33,12 +34,13 @@ class RecordedVersion(JudgeVersion):
     explanation_field: str | None = None
     pass_words: tuple[str, ...] = ()
     fail_words: tuple[str, ...] = ()
+    verdict_pattern: str | None = None
 
     @classmethod
     def own_fields(
         cls, judge: JudgeSettings, prompt: str, examples: Sequence[Example]
     ) -> dict[str, Any]:
-        named = {"verdict_field", "version_field", "explanation_field"}
+        named = {"verdict_field", "version_field", "explanation_field", "verdict_pattern"}
         return judge.model_dump(include=named | {"pass_words", "fail_words"})
 
     def _parts(self) -> dict[str, object]:
@@ -47,6 +49,7 @@ class RecordedVersion(JudgeVersion):
             "the version's field": self.version_field,
             "the definition": self.definition,
             "the model version": self.model_version,
+            "the verdict pattern": self.verdict_pattern,
             "the verdict words": (*self.fail_words, *(f"pass {one}" for one in self.pass_words)),
         }
 
@@ -88,7 +91,8 @@ class RecordedVersion(JudgeVersion):
         versions: Counter[str] = Counter()
         for trace in traces():
             value, version = self.recorded_in(trace)
-            verdict, score = reader.read(value, self.verdict_field)
+            said = stated_in(self.verdict_pattern, value or "") if self.verdict_pattern else value
+            verdict, score = reader.read(said, self.verdict_field)
             read[verdict] += 1
             why_not = None if verdict else NoVerdict.UNREADABLE
             if value and not verdict:
@@ -100,7 +104,7 @@ class RecordedVersion(JudgeVersion):
                 trace.content_hash,
                 verdict,
                 why_not,
-                self._explanation(trace),
+                self._explanation(trace) or (value if self.verdict_pattern else None),
                 value,
                 reported_model=version if verdict else None,
                 input_tokens=0,
@@ -145,6 +149,13 @@ class RecordedVersion(JudgeVersion):
         return (*filter(None, [self.explanation_field]), *usual)
 
     def _unreadable(self, value: str) -> BadInput:
+        if self.verdict_pattern:
+            return BadInput(
+                f"In most values of {self.verdict_field}, verdict_pattern finds no verdict. Check "
+                "it in truerate.toml. What its group finds must be one of fail_words and "
+                "pass_words there, or a score if there is a cut-off.",
+                excerpt=f"One value: {value}",
+            )
         if self.cut_off:
             return BadInput(
                 f"Most values of {self.verdict_field} are not numbers, so a cut-off cannot read "

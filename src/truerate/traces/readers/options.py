@@ -19,6 +19,8 @@ class LabelOptions(Frozen):
     # A rating under the first, or over the second, is a fail. One that equals it is a pass.
     rating_fails_below: float | None = None
     rating_fails_above: float | None = None
+    # For verdicts that are whole replies: a regular expression whose group holds the verdict.
+    pattern: str | None = None
 
 
 class ReadOptions(Frozen):

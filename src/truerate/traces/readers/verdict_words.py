@@ -4,10 +4,12 @@ from collections import Counter
 from typing import Any
 
 from truerate.errors import BadInput
+from truerate.traces.readers.chat_shapes import as_text
 from truerate.traces.readers.files.base import RowFile
 from truerate.traces.readers.label_words import LabelWords, UnclearLabel, UnknownWord, word_of
 from truerate.traces.readers.options import LabelOptions
 from truerate.values import PassFail
+from truerate.verdict_pattern import stated_in
 from truerate.wording import counted
 
 # What tools write when the judge gave no answer, spelled as `word_of` leaves it.
@@ -30,8 +32,12 @@ class VerdictWords:
         self._unread: Counter[str] = Counter()
         self._unknown_words = 0
         self._first_unknown = ""
+        self._pattern, self._unmatched = options.pattern, 0
 
     def read(self, value: Any, file: RowFile, place: int) -> PassFail | None:
+        if self._pattern and (reply := as_text(value).strip()):
+            value = stated_in(self._pattern, reply)
+            self._unmatched += value is None
         try:
             if word_of(value) not in self._no_verdicts:
                 verdict = self._words.read(value)
@@ -49,6 +55,11 @@ class VerdictWords:
 
     def check_complete(self, source: str) -> None:
         fails, passes = self._read[PassFail.FAIL], self._read[PassFail.PASS]
+        if self._unmatched > fails + passes + self._unread.total():
+            raise BadInput(
+                f"{source}: --verdict-pattern finds no one verdict in most replies "
+                f"({self._unmatched:,}). Check the pattern against a few of them."
+            )
         # The unknown word may be this judge's way to say the verdict that never shows.
         if self._unknown_words > (fails + passes if fails and passes else 0):
             raise BadInput(self._first_unknown)
@@ -58,12 +69,17 @@ class VerdictWords:
             raise BadInput(source + _of_verdicts(str(fault).removeprefix(source))) from None
 
     def notes(self) -> list[str]:
+        notes = []
+        if self._unmatched:
+            rows = counted(self._unmatched, "row")
+            notes.append(f"The pattern finds no verdict, or two that differ, in {rows}.")
         if not self._unread:
-            return []
+            return notes
         shown = ", ".join(f"{word!r} ({count:,})" for word, count in self._unread.most_common(3))
         return [
+            *notes,
             f"Read as no verdict in {counted(self._unread.total(), 'row')}: {shown}. If one is a "
-            "verdict, name it with --verdict-fail-value or --verdict-pass-value."
+            "verdict, name it with --verdict-fail-value or --verdict-pass-value.",
         ]
 
 
