@@ -1,15 +1,28 @@
 PYTHON ?= python3
 VENV ?= .venv
+LOCK ?= requirements.lock
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode
+COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
+SERVERS := phoenix mlflow
 
-.PHONY: demo test lint setup lock docs
+.PHONY: demo test test-platforms lint setup lock docs
 
 demo: setup
 	$(BIN)/truerate demo
 
 test: lint
 	$(BIN)/pytest -n auto --dist loadfile -q
+
+# Live sources, against real servers. The clients and each server have an environment of their own.
+test-platforms: $(SERVERS:%=.venv-%/requirements.lock)
+	$(MAKE) setup VENV=.venv-clients LOCK=tests/platforms/clients.lock
+	.venv-clients/bin/pytest -q tests/platforms/test_*.py
+
+$(SERVERS:%=.venv-%/requirements.lock): .venv-%/requirements.lock: tests/platforms/%-server.lock | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
+	$(BIN)/uv pip install --quiet --python $(@D)/bin/python --requirements $<
+	@cp $< $@
 
 lint: setup
 	$(BIN)/ruff check .
@@ -26,9 +39,9 @@ setup: $(VENV)/requirements.lock
 			--reinstall --config-settings editable_mode=strict --editable . \
 		&& mv $(VENV)/sources.new $(VENV)/sources; }
 
-$(VENV)/requirements.lock: requirements.lock | $(BIN)/uv
-	$(INSTALL) --requirements requirements.lock
-	@cp requirements.lock $@
+$(VENV)/requirements.lock: $(LOCK) | $(BIN)/uv
+	$(INSTALL) --requirements $<
+	@cp $< $@
 
 $(BIN)/uv:
 	$(PYTHON) -m venv $(VENV)
@@ -38,5 +51,9 @@ docs: setup
 	$(BIN)/python docs/write_cli_page.py
 
 lock: | $(BIN)/uv
-	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --group dev --universal \
-		--python-version 3.11 --no-header --no-annotate --output-file requirements.lock
+	$(COMPILE) pyproject.toml --extra dask --group dev --output-file requirements.lock
+	$(COMPILE) pyproject.toml --all-extras --group dev \
+		--constraints requirements.lock --output-file tests/platforms/clients.lock
+	for server in $(SERVERS); do \
+		$(COMPILE) tests/platforms/$$server-server.in \
+			--output-file tests/platforms/$$server-server.lock || exit; done

@@ -1,4 +1,4 @@
-"""From what the user typed (a file, folder, glob or s3:// address) to files of rows."""
+"""From what the user typed (a file, folder, glob or address) to files of rows."""
 
 import glob
 import json
@@ -9,6 +9,8 @@ from pathlib import Path, PurePosixPath
 
 from truerate.errors import BadInput, Incomplete
 from truerate.traces.faults import BadRow, Faults
+from truerate.traces.live.address import is_live
+from truerate.traces.live.fetching import fetch
 from truerate.traces.readers.files.base import FENCE, RowFile, opened
 from truerate.traces.readers.files.given_tables import GivenTable, copy_of_table
 from truerate.traces.readers.files.json_files import JsonDocument, JsonLines, wrapped_rows
@@ -27,14 +29,17 @@ def open_source(
     """The source's files in name order. A folder or a glob may have none."""
     if copy := copy_of_table(source):
         return [GivenTable(copy, source, faults)]
+    if is_live(source):
+        return [fetch(source, scratch, faults)]
     found = _from_s3(source, scratch) if source.startswith("s3://") else _local(source, scratch)
     return [_row_file(path, name, faults, expected) for name, path in sorted(found.items())]
 
 
 def is_read_once(source: str) -> bool:
-    """A pipe cannot be opened a second time, and S3 would be downloaded again."""
+    """A pipe cannot be opened a second time, and a server's rows would be downloaded again."""
     path = Path(source).expanduser()
-    return source.startswith("s3://") or (path.exists() and not (path.is_file() or path.is_dir()))
+    is_remote = source.startswith("s3://") or is_live(source)
+    return is_remote or (path.exists() and not (path.is_file() or path.is_dir()))
 
 
 def _local(source: str, scratch: Path) -> dict[str, Path]:
