@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from truerate.traces.platforms import (
     anthropic,
+    inspect_ai,
     label_studio,
     langfuse,
     langsmith,
@@ -12,6 +13,7 @@ from truerate.traces.platforms import (
     openai,
     opentelemetry,
     phoenix,
+    promptfoo,
 )
 from truerate.traces.platforms.base import PLAIN_ROWS, Format
 from truerate.traces.readers.field_names import Record
@@ -23,6 +25,8 @@ FORMATS = (
     phoenix.ANNOTATIONS,
     mlflow.TRACE_EXPORT,
     label_studio.TASKS,
+    inspect_ai.SAMPLES,
+    promptfoo.RESULTS,
     langsmith.RUNS,
     langsmith.FEEDBACK,
     langfuse.MANIFEST,

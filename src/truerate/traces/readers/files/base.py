@@ -8,17 +8,18 @@ import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any, ClassVar, NamedTuple, cast
 
 from truerate.errors import BadInput
-from truerate.traces.faults import BadRow, CutOff, Faults, json_text
+from truerate.traces.faults import MEGABYTE, BadRow, CutOff, Faults, json_text
 from truerate.traces.readers.field_names import Record
 
 # Text copied from a chat or a web page comes between Markdown fences, which are no rows.
 FENCE = re.compile(r"\s*(?:`{3,}|~{3,})\w*[ \t\r]*(?:\n|\Z)")
+_MAX_UNZIPPED_BYTES = 500 * MEGABYTE
 
 
 class Skimmed(NamedTuple):
@@ -36,6 +37,8 @@ class RowFile(ABC):
     # As the user knows it: a file from S3 is read from a copy.
     name: str
     faults: Faults
+    # Names that the user asked for, which help to find a header or the columns.
+    expected: frozenset[str] = field(default=frozenset(), kw_only=True)
 
     kind: ClassVar[str]
     place_word: ClassVar[str] = "line"
@@ -52,6 +55,10 @@ class RowFile(ABC):
         rows = self.rows()
         while batch := list(islice(rows, 256)):
             yield skimmed(batch, keys)
+
+    def notes(self) -> list[str]:
+        """What the file holds beside the rows that are read."""
+        return []
 
     def where(self, place: int) -> str:
         return f"{self.name}, {self.place_word} {place}"
@@ -87,6 +94,15 @@ def opened(path: Path, name: str, faults: Faults) -> Iterator[IO[bytes]]:
         raise BadInput(f"{name} is a damaged gzip file: {error}.") from None
     except OSError as error:
         raise BadInput(f"Cannot read {name}: {error.strerror or error}.") from None
+
+
+def refuse_huge(name: str, unzipped_bytes: int, remedy: str) -> None:
+    """A zip file declares its sizes, so one that would fill the memory is refused unread."""
+    if unzipped_bytes > _MAX_UNZIPPED_BYTES:
+        raise BadInput(
+            f"{name} unzips to {unzipped_bytes // MEGABYTE:,} MB, and the limit is "
+            f"{_MAX_UNZIPPED_BYTES // MEGABYTE} MB. {remedy}"
+        )
 
 
 def decoded(file: IO[bytes]) -> io.TextIOWrapper:

@@ -10,15 +10,9 @@ import msgspec
 
 from truerate.errors import BadInput
 from truerate.traces.faults import MAX_ROW_BYTES, ROW_TOO_LARGE, TOO_DEEP, BadRow
-from truerate.traces.readers.field_names import (
-    CONVERSATIONS,
-    IDS,
-    INPUTS,
-    OUTPUTS,
-    Record,
-    plain_name,
-)
+from truerate.traces.readers.field_names import Record
 from truerate.traces.readers.files.base import FENCE, RowFile, Skimmed, decoded, opened, skimmed
+from truerate.traces.readers.files.documents import rows_of_lists, wrapped_rows
 from truerate.traces.readers.files.json_values import (
     LENIENT,
     not_json,
@@ -28,8 +22,6 @@ from truerate.traces.readers.files.json_values import (
 
 _BLOCK = 1 << 20
 _NOT_AN_OBJECT = "it is not a JSON object with named fields"
-# An API's reply keeps its rows under one of these.
-_WRAPPERS = ("data", "traces", "rows", "records", "results", "items", "runs", "examples", "logs")
 
 
 class JsonLines(RowFile):
@@ -116,40 +108,11 @@ class JsonDocument(RowFile):
 
     def rows(self) -> Iterator[tuple[int, Record]]:
         with opened(self.path, self.name, self.faults) as file:
-            for place, row in enumerate(_Scanner(decoded(file), self.name).items(), 1):
+            for place, row in enumerate(_Scanner(decoded(file), self.name).items(self.expected), 1):
                 if isinstance(row, dict):
                     yield place, row
                 else:
                     self.faults.bad(self.where(place), BadRow(_NOT_AN_OBJECT))
-
-
-def wrapped_rows(value: Any) -> list[Any] | None:
-    if not isinstance(value, dict):
-        return None
-    if rows := _from_columns(value):
-        return rows
-    is_row = {plain_name(key) for key in value} & {*IDS, *CONVERSATIONS, *INPUTS, *OUTPUTS}
-    if is_row and not str(value.get("format")).startswith("pmstack.project/"):
-        return None
-    lists = (value[key] for key in _WRAPPERS if isinstance(value.get(key), list))
-    return next((rows for rows in lists if all(isinstance(row, dict) for row in rows)), None)
-
-
-def _from_columns(table: dict[str, Any]) -> list[Record] | None:
-    """A data frame saved by column: pandas numbers the cells, and others list them."""
-    columns = list(table.values())
-    if len(columns) < 2 and not any(plain_name(key) in CONVERSATIONS for key in table):
-        return None
-    first = columns[0]
-    if isinstance(first, dict) and all(key.isdecimal() for key in first):
-        if all(isinstance(cells, dict) and cells.keys() == first.keys() for cells in columns):
-            return [{name: cells[key] for name, cells in table.items()} for key in first]
-    elif all(isinstance(cells, list) and len(cells) == len(first) > 1 for cells in columns):
-        # One trace's input and output can be lists too, but of messages.
-        inputs = [cells[0] for name, cells in table.items() if plain_name(name) in INPUTS]
-        if inputs and isinstance(inputs[0], str):
-            return [dict(zip(table, cells, strict=True)) for cells in zip(*columns, strict=True)]
-    return None
 
 
 class _Scanner:
@@ -161,7 +124,8 @@ class _Scanner:
         self._file, self._name = file, name
         self._text, self._at, self._lines_before = "", 0, 0
 
-    def items(self) -> Iterator[Any]:
+    def items(self, expected: frozenset[str]) -> Iterator[Any]:
+        is_first = True
         while mark := self._next_mark():
             if mark == "[":
                 yield from self._list_items()
@@ -170,6 +134,9 @@ class _Scanner:
             else:
                 value = self._value()
                 rows = wrapped_rows(value)
+                if rows is None and is_first and not self._next_mark():
+                    rows = rows_of_lists(value, expected, self._name)
+                is_first = False
                 yield from [value] if rows is None else rows
 
     def _list_items(self) -> Iterator[Any]:

@@ -12,13 +12,18 @@ from truerate.traces.faults import BadRow, Faults
 from truerate.traces.live.address import is_live
 from truerate.traces.live.fetching import fetch
 from truerate.traces.readers.files.base import FENCE, RowFile, opened
+from truerate.traces.readers.files.documents import rows_of_lists, wrapped_rows
 from truerate.traces.readers.files.given_tables import GivenTable, copy_of_table
-from truerate.traces.readers.files.json_files import JsonDocument, JsonLines, wrapped_rows
+from truerate.traces.readers.files.inspect_logs import InspectLog, is_inspect_log
+from truerate.traces.readers.files.json_files import JsonDocument, JsonLines
 from truerate.traces.readers.files.json_values import parse_json
 from truerate.traces.readers.files.parquet import Parquet
-from truerate.traces.readers.files.tables import Delimited, Workbook
+from truerate.traces.readers.files.tables import Delimited
+from truerate.traces.readers.files.workbooks import Workbook
 
-_DATA_NAME = re.compile(r"\.(jsonl?|ndjson|csv|tsv|parquet|xlsx|log)([.-][\d-]+)?(\.gz)?$", re.I)
+_DATA_NAME = re.compile(
+    r"\.(jsonl?|ndjson|csv|tsv|parquet|xlsx|eval|log)([.-][\d-]+)?(\.gz)?$", re.I
+)
 _WILDCARD = re.compile(r"[*?\[]")
 _HEAD_BYTES = 1 << 20
 
@@ -119,7 +124,9 @@ def _row_file(path: Path, name: str, faults: Faults, expected: frozenset[str]) -
     if head.startswith(b"PAR1"):
         return Parquet(path, name, faults)
     if head.startswith(b"PK\x03\x04"):
-        return Workbook(path, name, faults, expected)
+        return (InspectLog if is_inspect_log(path) else Workbook)(
+            path, name, faults, expected=expected
+        )
     encoding = json.detect_encoding(head)
     text = head.decode(encoding, errors="replace").lstrip()
     if fence := FENCE.match(text):
@@ -132,12 +139,15 @@ def _row_file(path: Path, name: str, faults: Faults, expected: frozenset[str]) -
     named_lines = re.search(r"\.(jsonl|ndjson)\b", name, re.I)
     is_json = named_lines or text[:1] in "{[" or re.search(r"\.json(\.gz)?$", name, re.I)
     if re.search(r"\.[ct]sv(\.gz)?$", name, re.I) or not is_json:
-        return Delimited(path, name, faults, expected)
+        return Delimited(path, name, faults, expected=expected)
     if not encoding.startswith("utf-8") or re.match(r"\[\s*[{\]\[]|\{\s*\n", text):
-        return JsonDocument(path, name, faults)
+        return JsonDocument(path, name, faults, expected=expected)
     first_line, _, rest = text.partition("\n")
     try:
-        is_document = wrapped_rows(parse_json(first_line)) is not None
+        first, is_alone = parse_json(first_line), not named_lines and not rest.strip()
+        is_document = wrapped_rows(first) is not None or bool(
+            is_alone and rows_of_lists(first, expected, name)
+        )
     except BadRow:
         is_document = not named_lines and not rest.startswith("{") and ".log" not in name
-    return (JsonDocument if is_document else JsonLines)(path, name, faults)
+    return (JsonDocument if is_document else JsonLines)(path, name, faults, expected=expected)
