@@ -4,7 +4,7 @@ from datetime import datetime
 from pathlib import Path
 
 from truerate.judges import Limits
-from truerate.monitors import MonitorRun, running
+from truerate.monitors import MonitorRun, running, running_as_due
 from truerate.projects import open_project
 from truerate.tasks.monitoring import (
     announce_alerts,
@@ -26,7 +26,7 @@ def monitor(
     limits: Limits | None = None,
 ) -> MonitorRun:
     """Measure the newest window to have closed by `moment` (UTC), and any that were missed."""
-    with running(read_settings(project_dir), name) as run:
+    with running_as_due(read_settings(project_dir), name, moment) as run:
         versions = choose_versions(run)
         windows = measure_windows(run, run.due_by(versions, moment), limits)
         check_windows(run, versions)

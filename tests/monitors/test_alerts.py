@@ -1,4 +1,4 @@
-from support.monitoring import webhook
+from support.monitoring import day, webhook
 
 
 def test_a_rise_and_a_limit_each_alert_once_an_episode(daily, bench):
@@ -36,6 +36,7 @@ def test_no_verdicts_alert_once_and_a_failed_webhook_is_tried_again(daily, bench
 
 
 def test_drift_is_checked_past_the_cache_once_a_day_on_tuning_traces(daily, bench):
+    daily.run(0)  # Its logs are empty, which is an alert of its own.
     daily.set(drift_traces=24)
     bench.server.requests.clear()
     assert daily.run(0).alerts == daily.run(0).alerts == []
@@ -53,6 +54,7 @@ def test_drift_is_checked_past_the_cache_once_a_day_on_tuning_traces(daily, benc
 
 
 def test_drift_since_tuning_shows_on_the_first_day(daily, bench):
+    daily.log(0, 1, 1)
     daily.set(drift_traces=24)
     bench.wrong = set(bench.within("tuning", "fail"))
     assert [alert.kind for alert in daily.run(0).alerts] == ["judge_drifted"]
@@ -80,7 +82,28 @@ def test_copies_of_one_trace_that_flips_are_no_drift(daily, bench):
     copies = [f"copy-fail-{number}" for number in range(15)]
     bench.add_traces(copies, same_as=lambda _: original)
     bench.label(copies)
+    daily.log(0, 1, 1)
     daily.set(drift_traces=200)
     assert daily.run(0).alerts == []
     bench.wrong = {original}
     assert daily.run(1).alerts == []
+
+
+def test_a_rate_that_stays_over_its_limit_unproved_is_in_doubt_once(daily, bench):
+    daily.set(limit=0.05)
+    alerts = [daily.live(number, 30, 130) for number in range(5)]
+    assert alerts == [[], [], ["limit_in_doubt"], [], []]
+    assert "over_limit" in daily.live(5, 80, 20)
+    assert bench.sql("SELECT ended_at NOTNULL FROM alerts WHERE kind = 'limit_in_doubt'") == [
+        (True,)
+    ]
+
+
+def test_an_alert_names_the_day_on_which_the_change_began(daily):
+    for number in range(9):
+        daily.log(number, *((2, 38) if number < 6 else (19, 21)))
+    daily.run(0)
+    (alert,) = daily.run(8).alerts
+    assert alert.began_at == day(6)
+    assert "most likely since 2026-03-07 00:00 UTC" in alert.message
+    assert "57 of 120 traces" in alert.message

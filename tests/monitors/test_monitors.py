@@ -192,9 +192,6 @@ def test_settings_that_cannot_be_read_raise_one_alert_for_each_time_they_break(d
 
 def test_a_bad_log_is_never_answered_with_a_flag_that_a_monitor_lacks(daily):
     log = daily.log(0, 1, 1)
-    log.write_text("{broken\n" + log.read_text())
-    with pytest.raises(BadInput, match=r"line 1: .* Mend it: broken rows may be"):
-        daily.run(0)
     write_jsonl(log, [{"q": "Open?", "a": "No.", "time": day(0).isoformat()}])
     with pytest.raises(BadInput, match=r"under \[fields\] in truerate.toml"):
         daily.run(0)

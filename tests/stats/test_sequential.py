@@ -18,9 +18,9 @@ def runs(*counts, total=200, design_effect=1.0):
     return Runs(Tally(count, total, design_effect) for count in counts)
 
 
-def test_the_budgets_add_up_to_five_percent():
+def test_the_budgets_leave_room_for_labels_within_five_percent():
     budgets = [value for name, value in vars(sequential).items() if name.endswith("_BUDGET")]
-    assert sum(budgets) == pytest.approx(0.05)
+    assert sum(budgets) <= 0.05 - 0.015
 
 
 def test_a_jump_shows_in_one_run_and_a_small_rise_over_several():
@@ -57,7 +57,7 @@ def test_a_few_rare_events_are_no_rise():
 def test_no_number_of_runs_shrinks_the_final_tests_error():
     line = flagged_share_at_limit(caught=23, failures=25, agreed=46, good=50, limit=0.1)
     expected = 0.1 * 0.92 + 0.9 * 0.08
-    assert expected + 0.08 < line < expected + 0.11
+    assert expected + 0.08 < line < expected + 0.12
     assert not DAILY.beyond(runs(*[(expected + 0.05) * 200] * 365), line).is_up
     assert DAILY.beyond(runs(*[(line + 0.05) * 200] * 16), line).is_up
 

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
         compare_values,
     )
     from truerate.estimates.difference_descriptions import describe_difference
-    from truerate.estimates.error_rates import Traffic
+    from truerate.estimates.error_rates import ErrorRates, Traffic
     from truerate.estimates.file_check import CAVEAT, check_file, describe_check
     from truerate.estimates.flagged_traces import Flagged, show_flagged
     from truerate.estimates.gate import Gate, GateOutcome, gate_judge, gate_rate, parse_limit

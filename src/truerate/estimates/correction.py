@@ -110,6 +110,14 @@ def with_sealed_part(found: Corrected, judged: int, sealed: Stratum) -> Correcte
     return Corrected(rate, clip(part + fewest.rate - below), clip(part + most.rate + above), None)
 
 
+def with_unreadable_rows(found: Corrected, traces: int, unreadable: int) -> Corrected:
+    """Broken rows may be the failures, so the range covers them both as passes and as failures."""
+    if not unreadable or found.contradiction:
+        return found
+    lost = unreadable / (traces + unreadable)
+    return Corrected(found.rate, found.low * (1 - lost), found.high * (1 - lost) + lost, None)
+
+
 def effective_counts(test: Agreement, *, no_verdict_flagged: bool = False) -> dict[str, float]:
     """A test's counts as `corrected_rate` takes them, divided by the groups' design effect.
 

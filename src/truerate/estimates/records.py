@@ -10,6 +10,7 @@ from truerate.estimates.correction import (
     too_many_no_verdicts,
     why_unusable,
     with_sealed_part,
+    with_unreadable_rows,
 )
 from truerate.estimates.error_rates import ErrorRates, Traffic, error_rates_for
 from truerate.estimates.repeated_traces import corrected_with_repeats, notes_on, repeats_in
@@ -114,6 +115,7 @@ def record_estimate(
         watcher().note(advise(note, step("audit", judge=judge).to("narrow it")))
     found = corrected_with_repeats(rates.correct, flags, repeats)
     found = with_sealed_part(found, run.traces, sealed)
+    found = with_unreadable_rows(found, sample.population_size, sample.unreadable)
     if sample.population == Population.PRODUCTION:
         sample = sample.model_copy(update={"left_out": sealed.size})
     test_id = test.final_test_id if test else None

@@ -62,11 +62,20 @@ class Estimate(Frozen):
     left_out: int
     # Those of them that have no agreed label.
     undecided: int = 0
+    # Rows of the window that could not be read.
+    unreadable: int = 0
     source: str | None
     window_start: datetime | None
     window_end: datetime | None
     cost: float | None
     estimated_at: datetime
+
+    @property
+    def dated_at(self) -> datetime:
+        """A window is dated by the middle of its traffic, since its end is the next one's day."""
+        if self.window_start and self.window_end:
+            return self.window_start + (self.window_end - self.window_start) / 2
+        return self.estimated_at
 
 
 ESTIMATES = Table("estimates", Estimate, key=("estimate_id",))

@@ -80,7 +80,8 @@ def _look(subject: Subject, checks: Sequence[DriftCheck]) -> None:
     first, *later = checks
     ordered = [*later, first] if len(later) == FLIP_CHECKS else later
     tallies = [(c.checked_at, Tally(c.changed, c.traces)) for c in ordered if c.traces]
-    check_shift(subject, Watch(DRIFT_BUDGET, runs_a_year=365), tallies, describe)
+    starts = [moment for moment, _ in tallies]
+    check_shift(subject, Watch(DRIFT_BUDGET, runs_a_year=365), tallies, describe, starts)
 
 
 def _fixed_set(

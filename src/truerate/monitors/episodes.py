@@ -12,7 +12,6 @@ from truerate.monitors.tables import (
     DELIVERIES,
     AlertKind,
     AlertTurn,
-    Channel,
     Delivery,
 )
 from truerate.project_folder import ProjectFolder
@@ -48,15 +47,24 @@ class Subject:
             self.end("Another version of the judge took over.", datetime.min)
         return None
 
-    def start(self, message: Line, as_of: datetime) -> None:
-        self._record(message, as_of, starts=True)
+    def is_open(self) -> bool:
+        return (last := self.last_turn()) is not None and last.starts
+
+    def start(self, message: Line, as_of: datetime, began_at: datetime | None = None) -> None:
+        self._record(message, as_of, starts=True, began_at=began_at)
         if self.kind != AlertKind.STOPPED:
             watcher().note(prefixed("Alert: ", message))
 
     def end(self, reason: str, as_of: datetime) -> None:
         self._record(reason, as_of, starts=False)
 
-    def _record(self, message: Line, as_of: datetime, *, starts: bool) -> None:
+    def end_if_open(self, reason: str, as_of: datetime) -> None:
+        if self.is_open():
+            self.end(reason, as_of)
+
+    def _record(
+        self, message: Line, as_of: datetime, *, starts: bool, began_at: datetime | None = None
+    ) -> None:
         about = {name: value for name, value in vars(self).items() if name != "project"}
         moment = now()
         turn = AlertTurn(
@@ -66,19 +74,20 @@ class Subject:
             advice=None if isinstance(message, str) else orjson.dumps(message).decode(),
             as_of=as_of,
             raised_at=moment,
+            began_at=began_at,
             **about,
         )
         self.project.store.append(ALERT_TURNS, [turn])
 
 
-def send_alerts(project: ProjectFolder, channel: Channel, send: Callable[[Alert], None]) -> None:
+def send_alerts(project: ProjectFolder, channel: str, send: Callable[[Alert], None]) -> None:
     """Send each alert that this channel has not had. One that fails waits for the next run."""
     query = """SELECT * FROM {alerts} WHERE raised_at > $since AND alert_id NOT IN (
                    SELECT alert_id FROM {stored.deliveries} WHERE channel = $channel
                ) ORDER BY raised_at"""
     store = project.store
     with store.lock("alerts"):
-        for alert in store.rows(Alert, query, since=now() - SEND_WITHIN, channel=channel.value):
+        for alert in store.rows(Alert, query, since=now() - SEND_WITHIN, channel=str(channel)):
             send(alert)
             sent = Delivery(alert_id=alert.alert_id, channel=channel, sent_at=now())
             store.append(DELIVERIES, [sent])

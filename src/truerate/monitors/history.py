@@ -30,6 +30,7 @@ class WindowResult(WindowRecord):
     moved_field: str | None
     undecided: int | None
     cost: float | None
+    dated_at: datetime
 
 
 class Alert(Frozen):
@@ -44,6 +45,7 @@ class Alert(Frozen):
     advice: Json[Advice] | None = Field(default=None, exclude=True)
     as_of: datetime
     raised_at: datetime
+    began_at: datetime | None = None
     ended_at: datetime | None
     webhook_sent_at: datetime | None
 
@@ -67,12 +69,6 @@ def windows_of(
     query = """SELECT * FROM {windows} WHERE monitor = $monitor AND judge = $judge
                ORDER BY window_end DESC, window_start LIMIT $last"""
     return project.store.rows(WindowResult, query, monitor=monitor, judge=judge, last=last)[::-1]
-
-
-def alerts_of(project: ProjectFolder, judge: str) -> list[Alert]:
-    """Newest first, with those that concern every judge of a monitor."""
-    query = "SELECT * FROM {alerts} WHERE judge = $judge OR judge IS NULL ORDER BY raised_at DESC"
-    return project.store.rows(Alert, query, judge=judge)
 
 
 def without_overlap(windows: Sequence[Record]) -> list[Record]:

@@ -3,23 +3,28 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
+from functools import partial
 
 from filelock import Timeout
 
-from truerate.errors import Incomplete, Refused
+from truerate.errors import Incomplete, Refused, TruerateError
 from truerate.estimates import Estimate, record_estimate
 from truerate.models import CallOptions
 from truerate.monitors.alerts import check_windows
+from truerate.monitors.announcing import announce
 from truerate.monitors.drift_checks import check_drift
 from truerate.monitors.history import Alert, WindowResult
+from truerate.monitors.open_alerts import review_alerts
+from truerate.monitors.overdue import check_overdue, mark_run
 from truerate.monitors.pinning import Watched, watched_version
 from truerate.monitors.schedule import Window
-from truerate.monitors.sources import sample_window
+from truerate.monitors.sources import Wanted, readings, sample_reading
 from truerate.monitors.stops import Stops
 from truerate.monitors.windows import (
     describe_window,
     judges_of,
     monitor_name,
+    open_to_late_traces,
     record_window,
     refuse_missing_store,
     still_stands,
@@ -33,7 +38,7 @@ from truerate.values import now
 from truerate.watching import watcher
 from truerate.wording import counted
 
-Due = Sequence[tuple[Watched, Sequence[Window]]]
+Due = Sequence[tuple[Watched, Wanted]]
 # A judge's name -> the options for its calls, good until the block ends.
 Calling = Callable[[str], AbstractContextManager[CallOptions]]
 Show = Callable[[Estimate], None]
@@ -52,8 +57,17 @@ class Monitoring:
         return versions
 
     def due_by(self, versions: Sequence[Watched], moment: datetime | None) -> Due:
-        moment = moment or self.began
-        return [(one, windows_due(self.project, self.name, one.judge, moment)) for one in versions]
+        about, moment = (self.project, self.name), moment or self.began
+        return [
+            (
+                one,
+                {
+                    **open_to_late_traces(*about, one.judge, moment),
+                    **dict.fromkeys(windows_due(*about, one.judge, moment)),
+                },
+            )
+            for one in versions
+        ]
 
     def due_between(
         self, versions: Sequence[Watched], since: datetime, until: datetime | None
@@ -61,26 +75,21 @@ class Monitoring:
         windows = windows_between(self.project, self.name, since, until or self.began)
         if most := len(windows) * len(versions) * self.settings.sample:
             watcher().note(f"{counted(len(windows), 'window')}: at most {most:,} new verdicts.")
-        return [(watched, windows) for watched in versions]
+        return [(watched, dict.fromkeys(windows)) for watched in versions]
 
     def measure(self, due: Due, calling: Calling, show: Show) -> list[WindowResult]:
-        """Newest first, so that a window that cannot be read holds up none after it."""
-        modes = {watched.test.mode for watched, _ in due}
+        """Newest first. A window that fails holds up no other."""
         results = []
-        with self.stops.catch(None):
-            for window in sorted({one for _, windows in due for one in windows}, reverse=True):
-                wanted = self._running([watched for watched, windows in due if window in windows])
-                if not wanted:
-                    continue
-                sample = sample_window(self.project, self.name, window, modes)
-                for watched in wanted:
+        for window, sample in self._samples(due):
+            for watched, wanted in due:
+                is_wanted = window in wanted and _is_news(wanted[window], sample)
+                if is_wanted and not self.stops.has_given_up(watched.judge):
                     with self.stops.catch(watched.judge):
                         results.append(self._measure(watched, window, sample, calling, show))
         return results
 
     def check_windows(self, versions: Sequence[Watched]) -> None:
-        for watched in versions:
-            check_windows(self.project, self.name, watched)
+        check_windows(self.project, self.name, versions)
 
     def check_drift(
         self, versions: Sequence[Watched], moment: datetime | None, calling: Calling
@@ -94,6 +103,22 @@ class Monitoring:
         query = """SELECT * FROM {alerts} WHERE raised_at >= $moment
                    AND (monitor = $name OR monitor IS NULL) ORDER BY raised_at"""
         return self.project.store.rows(Alert, query, name=self.name, moment=self.began)
+
+    def _samples(self, due: Due) -> Iterator[tuple[Window, Sample]]:
+        modes = {watched.test.mode for watched, _ in due}
+        wanted: Wanted = {}
+        for window, known in (item for _, windows in due for item in windows.items()):
+            other = wanted.get(window, known)
+            wanted[window] = None if known is None or other is None else min(known, other)
+        for reading in readings(self.settings, wanted):
+            if self.stops.has_given_up(None) or all(
+                self.stops.has_given_up(watched.judge) for watched, _ in due
+            ):
+                return
+            samples = {}
+            with self.stops.catch(None) if None in reading.values() else _only_noted():
+                samples = sample_reading(self.project, self.name, reading, modes)
+            yield from samples.items()
 
     def _running(self, versions: Sequence[Watched]) -> list[Watched]:
         return [watched for watched in versions if watched.judge not in self.stops.errors]
@@ -124,6 +149,19 @@ class Monitoring:
         return result
 
 
+def _is_news(known: int | None, sample: Sample) -> bool:
+    return known is None or sample.population_size > known
+
+
+@contextmanager
+def _only_noted() -> Iterator[None]:
+    """Windows that have their result keep it when their logs are gone, or have no times."""
+    try:
+        yield
+    except TruerateError as error:
+        watcher().note(f"Earlier windows were not checked for late traces. {error.message}")
+
+
 @contextmanager
 def running(project: ProjectFolder, name: str | None) -> Iterator[Monitoring]:
     """The monitor's only run. What stopped a judge is raised at the end."""
@@ -132,6 +170,8 @@ def running(project: ProjectFolder, name: str | None) -> Iterator[Monitoring]:
     try:
         held = project.store.lock(f"monitor-{name}").acquire(blocking=False)
     except Timeout:
+        check_overdue(project, name, is_running=True)
+        announce(project, None)
         raise Incomplete(
             f"Another run of the monitor {name} is still going. Run this again when it has "
             "finished; a scheduled run fills in the windows that it missed."
@@ -139,3 +179,21 @@ def running(project: ProjectFolder, name: str | None) -> Iterator[Monitoring]:
     with held:
         yield (run := Monitoring(project, name))
     run.stops.raise_first()
+
+
+@contextmanager
+def running_as_due(
+    project: ProjectFolder, name: str | None, moment: datetime | None
+) -> Iterator[Monitoring]:
+    """As `running`, for a run that nobody watches: it is on record, and a crash alerts."""
+    with running(project, name) as run:
+        mark = partial(mark_run, project, run.name, run.judges, moment or run.began)
+        review_alerts(project, starting=run.name)
+        mark(finished=False)
+        try:
+            yield run
+        except Exception as error:
+            run.stops.record_crash(error)
+            announce(project, None)
+            raise
+        mark(finished=True)

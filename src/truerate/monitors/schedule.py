@@ -32,6 +32,15 @@ def closed_windows(monitor: MonitorSettings, moment: datetime) -> Iterator[Windo
         yield Window(end - (monitor.window or due - before), end)
 
 
+def newest_window(monitor: MonitorSettings, moment: datetime) -> Window:
+    return next(closed_windows(monitor, moment))
+
+
+def local_time(monitor: MonitorSettings, moment: datetime) -> str:
+    """In the monitor's own zone, where a day's window starts on that day."""
+    return f"{_local(monitor, moment):%Y-%m-%d %H:%M %Z}"
+
+
 def next_run(monitor: MonitorSettings, moment: datetime) -> datetime:
     return _in_utc(next(CronSim(monitor.schedule, _local(monitor, moment))))
 

@@ -1,4 +1,4 @@
-"""Drawing one window's sample from a monitor's files or command."""
+"""Drawing windows' samples from a monitor's files or command."""
 
 import glob
 import os
@@ -13,33 +13,53 @@ from pathlib import Path
 from truerate.errors import BadInput, Incomplete
 from truerate.monitors.schedule import Window
 from truerate.project_folder import ProjectFolder
-from truerate.samples import Sample, sample_source
+from truerate.samples import Sample, sample_windows
+from truerate.settings import MonitorSettings
 from truerate.watching import watcher
 
 _TIME_PARTS = {"{year}": "%Y", "{month}": "%m", "{day}": "%d", "{hour}": "%H"}
 
 
-def sample_window(
-    project: ProjectFolder, name: str, window: Window, modes: Collection[str]
-) -> Sample:
-    monitor = project.settings.monitors[name]
+# Windows to draw. Each that is drawn only for late traces has the number that it is known to hold.
+Wanted = dict[Window, int | None]
+
+
+def readings(monitor: MonitorSettings, wanted: Wanted) -> list[Wanted]:
+    """The windows that can share one reading of the source, newest first."""
+    shared: dict[object, Wanted] = {}
+    for window in sorted(wanted, reverse=True):
+        # A command is run for each new window, and once more for all that may have late traces.
+        asked = window if wanted[window] is None else None
+        key = narrowed(monitor.source, window) if monitor.source else asked
+        shared.setdefault(key, {})[window] = wanted[window]
+    return list(shared.values())
+
+
+def sample_reading(
+    project: ProjectFolder, name: str, reading: Wanted, modes: Collection[str]
+) -> dict[Window, Sample]:
+    monitor, newest = project.settings.monitors[name], max(reading)
     with project.store.scratch() as scratch:
         if monitor.source is not None:
-            source = _beside(project.root, narrowed(monitor.source, window))
+            source = _beside(project.root, narrowed(monitor.source, newest))
         else:
-            source = str(_run_command(project, name, window, scratch))
-        sample = sample_source(
+            span = Window(min(reading).start, newest.end)
+            source = str(_run_command(project, name, span, scratch))
+        drawn = sample_windows(
             project,
             modes,
             source,
             monitor.sample,
-            (window.start, window.end),
+            {(window.start, window.end): known for window, known in reading.items()},
             name=name,
-            times_optional=monitor.source is None,
+            timezone=monitor.timezone,
+            times_optional=monitor.source is None and reading[newest] is None,
         )
-    if not sample.population_size and monitor.source is not None:
-        watcher().note(f"No file that matches {source} holds a trace from {window}.")
-    return sample
+    samples = {Window(*times): sample for times, sample in drawn.items()}
+    for window, sample in samples.items():
+        if not sample.population_size and monitor.source is not None:
+            watcher().note(f"No file that matches {source} holds a trace from {window}.")
+    return samples
 
 
 def narrowed(source: str, window: Window) -> str:

@@ -38,6 +38,19 @@ class WindowRecord(Frozen):
     run_id: str | None
     estimate_id: str | None
     recorded_at: datetime
+    # Rows that could not be read. The range covers them both as passes and as failures.
+    unreadable: int = 0
+
+
+class RunMark(Frozen):
+    """A monitor's run began, or finished."""
+
+    monitor: str
+    finished: bool
+    # The judges that it was to measure, and the start of its newest window.
+    judges: tuple[str, ...]
+    window_start: datetime
+    marked_at: datetime
 
 
 class DriftCheck(Frozen):
@@ -60,6 +73,10 @@ class AlertKind(StrEnum):
     NO_VERDICTS_ROSE = "no_verdicts_rose"
     JUDGE_DRIFTED = "judge_drifted"
     STOPPED = "stopped"
+    NO_TRACES = "no_traces"
+    NO_RATE = "no_rate"
+    UNREADABLE_ROWS = "unreadable_rows"
+    OVERDUE = "overdue"
 
 
 class AlertTurn(Frozen):
@@ -78,16 +95,20 @@ class AlertTurn(Frozen):
     # The end of the newest window, or the time of the newest check, that it rests on.
     as_of: datetime
     raised_at: datetime
+    # The start of the window in which the change most likely began.
+    began_at: datetime | None = None
 
 
 class Channel(StrEnum):
     WEBHOOK = "webhook"
     PREFECT_EVENT = "prefect_event"
+    APPRISE = "apprise"
 
 
 class Delivery(Frozen):
     alert_id: str
-    channel: Channel
+    # A `Channel`. Each Apprise address is one of its own, named by a digest.
+    channel: str
     sent_at: datetime
 
 
@@ -104,6 +125,7 @@ class TriggeredRound(Frozen):
 WINDOWS = Table(
     "windows", WindowRecord, key=("monitor", "judge", "window_start", "window_end", "recorded_at")
 )
+RUN_MARKS = Table("run_marks", RunMark, key=("monitor", "finished", "marked_at"))
 DRIFT_CHECKS = Table("drift_checks", DriftCheck, key=("judge", "fingerprint", "number"))
 ALERT_TURNS = Table("alert_turns", AlertTurn, key=("alert_id",))
 DELIVERIES = Table("deliveries", Delivery, key=("alert_id", "channel"))

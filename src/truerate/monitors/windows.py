@@ -1,6 +1,6 @@
 """A monitor's run: which judges and windows are due, and the record of each result."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import islice, takewhile
 
 from truerate.errors import BadInput, Refused
@@ -30,6 +30,7 @@ from truerate.values import now
 from truerate.wording import counted
 
 MOST_WINDOWS = 10_000
+LATE_WITHIN = timedelta(days=7)
 
 
 def monitor_name(project: ProjectFolder, name: str | None) -> str:
@@ -74,13 +75,35 @@ def windows_due(project: ProjectFolder, name: str, judge: str, moment: datetime)
     query = """SELECT window_start, window_end FROM {stored.windows}
                WHERE monitor = $name AND judge = $judge"""
     recorded = project.store.tuples(query, name=name, judge=judge)
-    began = min((start for start, _ in recorded), default=moment)
+    # A run that recorded nothing has still missed its window.
+    query = """SELECT min(window_start) FROM {stored.run_marks}
+               WHERE monitor = $name AND list_contains(judges, $judge)"""
+    tried = project.store.value(query, name=name, judge=judge) or moment
+    began = min([tried, *(start for start, _ in recorded)])
     # After a change of schedule, time that an old window covers was not missed.
     return [newest] + [
         window
         for window in earlier
         if window.end > began and not any(start < window.end <= end for start, end in recorded)
     ]
+
+
+def open_to_late_traces(
+    project: ProjectFolder, name: str, judge: str, moment: datetime
+) -> dict[Window, int]:
+    """Earlier windows that are recent or empty, each with the traces that it was found to hold."""
+    monitor = project.settings.monitors[name]
+    newest, *earlier = islice(closed_windows(monitor, moment), 1 + monitor.catch_up)
+    query = """SELECT window_start, window_end, population_size FROM {_current_windows}
+               WHERE monitor = $name AND judge = $judge AND window_end >= $since"""
+    since = min([newest, *earlier]).end
+    rows = project.store.tuples(query, name=name, judge=judge, since=since)
+    held = {Window(start, end): traces for start, end, traces in rows}
+    return {
+        window: held[window]
+        for window in earlier
+        if window in held and (newest.start - window.end < LATE_WITHIN or not held[window])
+    }
 
 
 def windows_between(
@@ -160,6 +183,7 @@ def record_window(
         run_id=run.run_id if run else None,
         estimate_id=estimate.estimate_id if estimate else None,
         recorded_at=now(),
+        unreadable=sample.unreadable,
     )
     project.store.append(WINDOWS, [record])
     result = window_result(project, name, watched.judge, window)
@@ -170,7 +194,7 @@ def record_window(
 def describe_window(result: WindowResult) -> Line:
     heading = f"{result.judge}, {Window(result.window_start, result.window_end)}"
     if result.state == WindowState.EMPTY:
-        return f"{heading}: no traces, so no rate."
+        return f"{heading}: no {'readable ' if result.unreadable else ''}traces, so no rate."
     sampled = f"{result.sampled:,} sampled from {counted(result.population_size, 'trace')}"
     source = source_of(result.basis)
     if result.contradiction and result.moved_kind:
@@ -191,6 +215,8 @@ def describe_window(result: WindowResult) -> Line:
     if result.basis != Basis.FINAL_TEST:
         rate += ", from its audit" if result.basis == Basis.OWN_AUDIT else ", using recent audits"
     line = f"{heading}: true failure rate {rate}. Flagged {result.flagged:,} of {sampled}."
+    if result.unreadable:
+        line += f" The range covers {counted(result.unreadable, 'unreadable row')} both ways."
     if result.undecided:
         line += f" {describe_undecided(result.undecided)}."
     return (

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
-    from truerate.samples.drawing import check_source, judge_sample, sample_source
+    from truerate.samples.drawing import check_source, judge_sample, sample_windows
     from truerate.samples.groups import (
         sample_design_effect,
         sample_group_names,

@@ -1,9 +1,8 @@
 """Drawing a random sample, storing it, and having a judge read it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 
 from truerate import sql
@@ -14,53 +13,75 @@ from truerate.models import CallOptions
 from truerate.project_folder import ProjectFolder
 from truerate.samples.tables import DEFAULT_SAMPLE_SIZE, SAMPLED_TRACES, SAMPLES, Population, Sample
 from truerate.store import parquet_files
-from truerate.traces import DrawnSample, NoTimes, ReadOptions, Trace, draw_sample, is_read_once
+from truerate.traces import DrawnSample, ReadOptions, Trace, draw_sample, draw_windows, is_read_once
 from truerate.values import digest, now
 from truerate.watching import watcher
 
 TRACES_A_PART = 10_000
+Window = tuple[datetime, datetime]
 
 
 def sample_source(
+    project: ProjectFolder, modes: Collection[str], source: str, size: int = DEFAULT_SAMPLE_SIZE
+) -> Sample:
+    """A random sample of production traces, read with the saved field mapping."""
+    options, seed = _read_options(project), str(project.seed)
+    with project.store.scratch() as scratch:
+        drawn = draw_sample(source, options, size=_checked(size), seed=seed, scratch=scratch)
+        return _store_production(project, modes, drawn, Path(source).name, None)
+
+
+def sample_windows(
     project: ProjectFolder,
     modes: Collection[str],
     source: str,
-    size: int = DEFAULT_SAMPLE_SIZE,
-    window: tuple[datetime, datetime] | None = None,
+    size: int,
+    known: Mapping[Window, int | None],
     *,
-    name: str | None = None,
+    name: str,
+    timezone: str,
     times_optional: bool = False,
-) -> Sample:
-    """A random sample of production traces, read with the saved field mapping.
+) -> dict[Window, Sample]:
+    """A sample of each window, from one reading of the source.
 
-    With `times_optional`, a source whose traces have no times is taken to hold only the window's.
+    A window that is `known` to hold some number of traces is left out unless it now holds more.
     """
     with project.store.scratch() as scratch:
-        draw = partial(
-            draw_sample,
+        samples, notes = draw_windows(
             source,
-            _read_options(project),
-            size=_checked(size),
+            _read_options(project).model_copy(update={"timezone": timezone}),
+            size=size,
             # Ids that start again in each window must not be drawn alike in each.
-            seed=f"{project.seed} {window[0]}" if window else str(project.seed),
+            seeds={window: f"{project.seed} {window[0]}" for window in known},
             scratch=scratch,
+            times_optional=times_optional,
         )
-        try:
-            drawn = draw(window=window)
-        except NoTimes:
-            if not times_optional:
-                raise
-            drawn = draw()
-        for note in drawn.notes:
+        for note in notes:
             watcher().note(note)
-        # Sealed traces stay in the sample, to count by their labels. No judge is sent them.
-        sealed = project.store.value(
-            f"SELECT count(*) FROM {parquet_files([drawn.path])} "
-            "WHERE content_hash IN (SELECT unnest($sealed::VARCHAR[]))",
-            sealed=list(sealed_content(project, modes)),
-        )
-        drawn, name = replace(drawn, size=drawn.size - sealed), name or Path(source).name
-        return _store(project, drawn, sealed, Population.PRODUCTION, name, window)
+        return {
+            window: _store_production(project, modes, drawn, name, window)
+            for (window, traces), drawn in zip(known.items(), samples, strict=True)
+            if traces is None or drawn.population > traces
+        }
+
+
+def _store_production(
+    project: ProjectFolder,
+    modes: Collection[str],
+    drawn: DrawnSample,
+    name: str,
+    window: Window | None,
+) -> Sample:
+    for note in drawn.notes:
+        watcher().note(note)
+    # Sealed traces stay in the sample, to count by their labels. No judge is sent them.
+    sealed = project.store.value(
+        f"SELECT count(*) FROM {parquet_files([drawn.path])} "
+        "WHERE content_hash IN (SELECT unnest($sealed::VARCHAR[]))",
+        sealed=list(sealed_content(project, modes)),
+    )
+    drawn = replace(drawn, size=drawn.size - sealed)
+    return _store(project, drawn, sealed, Population.PRODUCTION, name, window)
 
 
 def check_source(project: ProjectFolder, source: str) -> None:
@@ -156,13 +177,15 @@ def _store(
         "SELECT bit_xor(md5_number(concat_ws(' ', trace_id, content_hash, group_id, fields)))"
         f"::VARCHAR FROM {rows}"
     )
+    unreadable = [drawn.unreadable] if drawn.unreadable else []
     sample = Sample(
-        sample_id=digest(population, source, window, drawn.population, content),
+        sample_id=digest(population, source, window, drawn.population, content, *unreadable),
         population=population,
         source=source,
         population_size=drawn.population,
         size=drawn.size,
         left_out=left_out,
+        unreadable=drawn.unreadable,
         window_start=window[0] if window else None,
         window_end=window[1] if window else None,
         drawn_at=now(),

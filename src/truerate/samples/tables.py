@@ -28,6 +28,8 @@ class Sample(Frozen):
     size: int
     # Copies of sealed test or reserve traces, which no judge may see.
     left_out: int
+    # Rows of a monitor's window that could not be read. They are not in `population_size`.
+    unreadable: int = 0
     window_start: datetime | None = None
     window_end: datetime | None = None
     drawn_at: datetime

@@ -31,6 +31,9 @@ if TYPE_CHECKING:
         Tally,
         Watch,
         flagged_share_at_limit,
+        likeliest_excess,
+        likeliest_shift,
+        stays_above,
     )
     from truerate.stats.shares import Share, design_effect, design_effect_of, likeness, share
     from truerate.stats.significance import fisher_lower_p, paired_p

@@ -11,12 +11,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import NormalDist
 
-# Each alert's share of the 5% chance of any false alarm in a year.
-RISE_BUDGET = 0.015
-NO_VERDICT_BUDGET = 0.005
-DRIFT_BUDGET = 0.005
-LIMIT_SAMPLING_BUDGET = 0.005
-LIMIT_FINAL_TEST_BUDGET = 0.02
+# Each alert's share of the 5% chance of any false alarm in a year. These come to 3.3 points.
+# Windows that are empty by chance take 0.2, and alerts from labels the other 1.5.
+RISE_BUDGET = 0.01
+NO_VERDICT_BUDGET = 0.002
+DRIFT_BUDGET = 0.003
+LIMIT_SAMPLING_BUDGET = 0.003
+LIMIT_FINAL_TEST_BUDGET = 0.015
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ class Watch:
         return -NormalDist().inv_cdf(self.budget / looks)
 
     def shift(self, runs: Runs) -> Change | None:
-        """Whether the newest runs differ from all the ones before them."""
+        """Whether the newest runs differ from all the ones before them, and from which run on."""
         best, found = self.threshold, None
         for span in self.spans:
             if (split := len(runs) - span) < 1:
@@ -109,7 +110,7 @@ class Watch:
             score = _two_share_score(recent, earlier) / math.sqrt(runs.wobble(split))
             if score >= best:
                 best, found = score, Change(span, recent, earlier.rate)
-        return found
+        return found and likeliest_shift(runs, up=found.is_up)
 
     def beyond(self, runs: Runs, line: float) -> Change | None:
         """Whether the newest runs are above or below a share that has no error of its own."""
@@ -121,6 +122,32 @@ class Watch:
             if (score := _one_share_score(recent, line)) >= best:
                 best, found = score, Change(span, recent, line)
         return found
+
+
+def likeliest_shift(runs: Runs, *, up: bool) -> Change | None:
+    """The step that explains the runs best. A test tries few spans, but a date needs them all."""
+    count = len(runs)
+    steps = [(runs.pooled(split, count), runs.pooled(0, split)) for split in range(1, count)]
+    scored = [
+        (_two_share_score(recent, earlier), Change(count - split, recent, earlier.rate))
+        for split, (recent, earlier) in enumerate(steps, 1)
+        if (recent.rate > earlier.rate) == up
+    ]
+    return max(scored, key=lambda pair: pair[0])[1] if scored else None
+
+
+def likeliest_excess(runs: Runs, line: float) -> Change:
+    """The newest runs that are most clearly above the line."""
+    count = len(runs)
+    spans = [Change(span, runs.pooled(count - span, count), line) for span in range(1, count + 1)]
+    return max(spans, key=lambda one: one.is_up * _one_share_score(one.recent, line))
+
+
+def stays_above(runs: Runs, line: float, last: int) -> bool:
+    """Whether each of the `last` runs is above the line."""
+    count = len(runs)
+    newest = range(count - last, count)
+    return count >= last and all(runs.pooled(at, at + 1).rate > line for at in newest)
 
 
 def flagged_share_at_limit(

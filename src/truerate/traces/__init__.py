@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from truerate.traces.readers.chat_shapes import as_text
     from truerate.traces.readers.field_names import Record, id_text, plain_name, without
     from truerate.traces.readers.files.base import RowFile
-    from truerate.traces.readers.files.frames import rows_of
     from truerate.traces.readers.files.given_tables import given_table
     from truerate.traces.readers.files.json_values import parse_json
     from truerate.traces.readers.files.sources import is_read_once, open_source
@@ -26,6 +25,7 @@ if TYPE_CHECKING:
         number_in,
         word_of,
     )
+    from truerate.traces.readers.log_windows import draw_windows
     from truerate.traces.readers.options import LabelOptions, ReadOptions
     from truerate.traces.readers.reader import (
         Choice,
@@ -35,7 +35,6 @@ if TYPE_CHECKING:
         staged_traces,
     )
     from truerate.traces.readers.recorded import Recorded, Recording, read_recorded
-    from truerate.traces.readers.row_order import NoTimes
     from truerate.traces.readers.sample import DrawnSample, draw_sample
     from truerate.traces.readers.staged_file import StagedFile
     from truerate.traces.readers.times import read_time

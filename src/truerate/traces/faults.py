@@ -51,11 +51,16 @@ class Faults:
         # Keyed by place, because sampling passes over a file more than once.
         self._skipped: dict[str, tuple[str, int]] = {}
         self.cut_off = False
+        # Every report, even of a row that was reported before.
+        self.reports = 0
         self._unfinished: dict[str, None] = {}
 
     @property
     def skipped(self) -> int:
         return sum(rows for _, rows in self._skipped.values())
+
+    def skipped_places(self) -> dict[str, int]:
+        return {where: rows for where, (_, rows) in self._skipped.items()}
 
     @property
     def first_skipped(self) -> str:
@@ -67,6 +72,7 @@ class Faults:
             raise BadInput(
                 f"{where}: {fault}.{self._remedy(fault)}", excerpt=fault.excerpt
             ) from None
+        self.reports += 1
         self._skipped.setdefault(where, (str(fault), fault.rows))
         self.cut_off |= isinstance(fault, CutOff)
 
@@ -90,9 +96,9 @@ class Faults:
     def notes(self) -> list[str]:
         notes = [f"Passed over a half-written last line: {where}." for where in self._unfinished]
         if self._skipped:
-            notes.append(
-                f"Skipped {counted(self.skipped, 'bad row')}. The first: {self.first_skipped}."
-            )
+            rows = counted(self.skipped, "bad row")
+            what = f"Could not read {rows}, which ranges cover" if self.live else f"Skipped {rows}"
+            notes.append(f"{what}. The first: {self.first_skipped}.")
         return notes
 
 

@@ -53,7 +53,9 @@ class Stager(Gatherer):
             raise BadRow(f"its trace is over the limit of {MAX_TRACE_BYTES // MEGABYTE} MB of text")
         if not trace.id:
             stored["trace_id"] = self._made_id(trace, stored["content_hash"])
-        elif self._is_duplicate(trace, stored["content_hash"]):
+        elif new_id := self._unless_duplicate(trace, stored["content_hash"]):
+            stored["trace_id"] = new_id
+        else:
             self.tally.duplicates += 1
             return trace.id
         self.tally.with_media += has_media
@@ -68,15 +70,19 @@ class Stager(Gatherer):
         count = self._repeats[base] = self._repeats.get(base, 0) + 1
         return base if count == 1 else f"{base}-{count}"
 
-    def _is_duplicate(self, trace: Trace, content_hash: str) -> bool:
+    def _unless_duplicate(self, trace: Trace, content_hash: str) -> str | None:
         if self.options.judged_fields:
             content_hash += json_text([trace.field_value(f) for f in self.options.judged_fields])
-        earlier = self._contents.get(trace.id)
-        if earlier is None:
-            self._contents[trace.id] = hash(content_hash)
-        elif earlier != hash(content_hash):
-            raise id_clash(trace.id, "other content")
-        return earlier is not None
+        trace_id = trace.id
+        if self._contents.get(trace_id, hash(content_hash)) != hash(content_hash):
+            trace_id = self._id_when_reused(trace_id, content_hash)
+        if trace_id in self._contents:
+            return None
+        self._contents[trace_id] = hash(content_hash)
+        return trace_id
+
+    def _id_when_reused(self, trace_id: str, content: str) -> str:
+        raise id_clash(trace_id, "other content")
 
 
 def _has_content(trace: Trace) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from functools import lru_cache
 from typing import Any
 
@@ -18,8 +18,10 @@ class AmbiguousDate(Exception):
     """A date that reads as well day first as month first."""
 
 
-def read_time(value: Any, order: DateOrder | None = None) -> datetime | None:
-    """None when the value is not a time. A time with no zone is taken as UTC."""
+def read_time(
+    value: Any, order: DateOrder | None = None, zone: tzinfo | None = None
+) -> datetime | None:
+    """None when the value is not a time. One that names no zone is in `zone`, or else UTC."""
     if isinstance(value, str):
         try:
             # A count of milliseconds can look like an ISO date without its dashes.
@@ -28,11 +30,11 @@ def read_time(value: Any, order: DateOrder | None = None) -> datetime | None:
             value = _spelled(value, order)
     if isinstance(value, datetime):
         try:
-            return naive_utc(value)
+            return naive_utc(value.replace(tzinfo=zone) if zone and not value.tzinfo else value)
         except OverflowError:
             return None
     if isinstance(value, date):
-        return datetime(value.year, value.month, value.day)
+        return read_time(datetime(value.year, value.month, value.day), zone=zone)
     if isinstance(value, int | float) and 1e8 <= value < 1e19:
         # Seconds, milliseconds, microseconds or nanoseconds: only one gives a plausible year.
         per_second = next(10**power for power in (0, 3, 6, 9) if value < 10 ** (power + 11))
