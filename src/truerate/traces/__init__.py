@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from truerate.traces.readers.chat_shapes import as_text
     from truerate.traces.readers.field_names import Record, id_text, plain_name, without
     from truerate.traces.readers.files.base import RowFile
+    from truerate.traces.readers.files.frames import rows_of
     from truerate.traces.readers.files.given_tables import given_table
     from truerate.traces.readers.files.json_values import parse_json
     from truerate.traces.readers.files.sources import is_read_once, open_source

@@ -9,7 +9,13 @@ from truerate.traces.readers.broken_lines import broken_in_windows
 from truerate.traces.readers.options import ReadOptions
 from truerate.traces.readers.reader import finish_reading
 from truerate.traces.readers.required_fields import check_head
-from truerate.traces.readers.row_order import ROWS_PER_ID, PlacedRow, RowOrder, rankings, placed_rows
+from truerate.traces.readers.row_order import (
+    ROWS_PER_ID,
+    PlacedRow,
+    RowOrder,
+    placed_rows,
+    rankings,
+)
 from truerate.traces.readers.sample import DrawnSample, refuse_no_content
 from truerate.traces.readers.skimming import NoTimes, Skimmer, Window
 from truerate.traces.readers.staged_file import StagedFile

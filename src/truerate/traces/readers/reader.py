@@ -15,7 +15,8 @@ from truerate.traces.readers.intake import Gatherer, Tally
 from truerate.traces.readers.label_reading import FoundLabel
 from truerate.traces.readers.options import ReadOptions
 from truerate.traces.readers.required_fields import check_asked_fields, check_head
-from truerate.traces.readers.row_order import Ranking, Window
+from truerate.traces.readers.row_order import Ranking
+from truerate.traces.readers.skimming import Window
 from truerate.traces.readers.staged_file import StagedFile
 from truerate.traces.readers.staging import Stager
 from truerate.traces.readers.trace_files import TraceFile, open_trace_files
