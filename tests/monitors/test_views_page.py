@@ -53,7 +53,7 @@ def test_the_page_lists_the_columns_that_an_export_leaves_out(tmp_path):
 
 def test_each_example_query_finds_rows_in_the_views_and_in_an_export(daily, bench, tmp_path):
     daily.set(limit=0.05)
-    daily.live(0, 15, 5)
+    daily.live(0, 30, 10)
     bench.ok("export", tmp_path / "export.duckdb")
     queries = re.findall(r"```sql\n(.*?)```", PAGE, re.S)
     assert queries

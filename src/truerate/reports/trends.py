@@ -27,12 +27,12 @@ def trends_of(project: ProjectFolder, judge: str) -> list[Trend]:
         windows = windows_of(project, name, judge, last=MOST_POINTS)
         settings = project.settings.monitors.get(name)
         raised = tuple(
-            alert.as_of
+            max(alert.began_at or alert.as_of, windows[0].window_start)
             for alert in alerts
             if alert.monitor in (None, name) and alert.as_of >= windows[0].window_start
         )
         limit = settings.limit_for(judge) if settings else None
-        plot = _plot([(window.window_end, window) for window in windows], limit, raised)
+        plot = _plot([(window.dated_at, window) for window in windows], limit, raised)
         trends.append(Trend(name, windows, plot))
     by_hand = [
         (one.estimated_at, one)

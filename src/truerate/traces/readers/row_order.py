@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from truerate.traces.readers.field_names import Record, id_text
 from truerate.traces.readers.files.base import Skimmed
 from truerate.traces.readers.intake import Gatherer
-from truerate.traces.readers.skimming import Skimmer
-from truerate.traces.readers.skimming import Window as Window
+from truerate.traces.readers.skimming import Skimmer, Window
 from truerate.traces.readers.trace_files import TraceFile
 
 PlacedRow = tuple[TraceFile, int, Record]
