@@ -13,13 +13,16 @@ from truerate.reports import judge_status, step_after_round
 from truerate.stats import Kappa
 from truerate.steps import Line, indented, prefixed
 from truerate.validation import (
+    AllReviewers,
     Flips,
     NextMove,
     ReviewerPair,
     Round,
     abandon_final_test,
     against_the_bars,
+    all_reviewers,
     chosen_round,
+    describe_all_reviewers,
     describe_change,
     describe_flips,
     describe_reviewers,
@@ -60,6 +63,8 @@ class ScoredPair(TwoNumbers, Pair):
 
 
 class ReviewerAgreement(Result):
+    # None until two reviewers have labelled one trace.
+    all_reviewers: AllReviewers | None
     reviewers: tuple[ScoredPair | Pair, ...]
 
 
@@ -126,15 +131,20 @@ class ValidationMethods(ProjectBase):
         """
         project = self._open()
         judge = project.judge_name(judge)
-        pairs = [_pair(one) for one in reviewer_pairs(project, project.judge(judge).mode)]
-        lines = [line for pair in pairs[:PAIRS_SHOWN] for line in pair.lines]
+        mode = project.judge(judge).mode
+        pairs = [_pair(one) for one in reviewer_pairs(project, mode)]
+        overall = all_reviewers(project, mode)
+        lines: list[Line] = [*describe_all_reviewers(overall)] if overall else []
+        lines += [line for pair in pairs[:PAIRS_SHOWN] for line in pair.lines]
         if pairs and round is None and not rounds_of(project, judge):
             lines.insert(0, f"{judge} has no tuning round yet.")
-            return ReviewerAgreement(reviewers=pairs).described(lines)
+            return ReviewerAgreement(all_reviewers=overall, reviewers=pairs).described(lines)
         recorded = chosen_round(project, judge, round)
         if (today := rescored(project, recorded)) != recorded:
             lines.insert(0, "This is against today's labels, which have changed since the round.")
-        return _advised(RoundAgreement, project, today, lines, reviewers=pairs)
+        return _advised(
+            RoundAgreement, project, today, lines, all_reviewers=overall, reviewers=pairs
+        )
 
     @overload
     def final(

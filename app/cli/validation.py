@@ -81,10 +81,13 @@ def compare(
     names: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[A] [B]",
+            metavar="[A] [B] [C]...",
             help="Each is JUDGE, JUDGE:ROUND or ROUND. One alone goes beside its earlier version.",
         ),
     ] = None,
+    every_judge: Annotated[
+        bool, typer.Option("--all", help="Every judge of the failure mode, in one table.")
+    ] = False,
     model: Annotated[
         str | None, typer.Option(help="Run the judge's prompt on this model, and compare that.")
     ] = None,
@@ -92,10 +95,15 @@ def compare(
     max_cost: MaxCost = None,
     max_calls: MaxCalls = None,
 ) -> None:
-    """Set two rounds, judges or models side by side on the same tuning traces."""
+    """Set rounds, judges or models side by side on the same tuning traces."""
     show(
         api_project().compare(
-            *names or (), model=model, api_base=api_base, max_cost=max_cost, max_calls=max_calls
+            *names or (),
+            all=every_judge,
+            model=model,
+            api_base=api_base,
+            max_cost=max_cost,
+            max_calls=max_calls,
         )
     )
 

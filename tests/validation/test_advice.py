@@ -106,4 +106,4 @@ def test_reviewers_agreement_rests_on_their_first_words(bench):
     (pair,) = bench.ok("agreement")["reviewers"]
     assert (pair["catches"]["count"], pair["agrees"]["count"]) == (8, 10)
     assert pair["kappa"]["value"] == pytest.approx(0.8)
-    assert "ceiling" in bench.cli("agreement").out
+    assert bench.ok("agreement")["all_reviewers"]["unanimous"] == 18

@@ -1,9 +1,11 @@
 """Dividing a mode's labelled traces into examples, tuning and test."""
 
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
+from truerate.files import read_text
 from truerate.labels.members import Member, Members, load_members
 from truerate.labels.tables import ASSIGNMENTS, Assignment, Split
 from truerate.labels.test_sets import TestSetState, state_of_test_set
@@ -13,6 +15,7 @@ from truerate.values import PassFail, digest, now
 
 # In percent, so that ties are exact. The first listed wins one.
 SHARES = {Split.TUNING: 45, Split.TEST: 40, Split.EXAMPLES: 15}
+_EXAMPLES_SLOT = re.compile(r"\{ *examples *\}")
 
 
 def assign_splits(project: ProjectFolder, mode: str) -> Members:
@@ -30,7 +33,8 @@ def with_splits_assigned(
 ) -> Members:
     """The members as `assign_splits` would leave them, with nothing stored."""
     members = with_used_traces(project, members)
-    return _moved(members, _plan(members, test_state, project.seed, deal=True), members.test_set)
+    moves, _ = _plan_lending(project, members, test_state, deal=True)
+    return _moved(members, moves, members.test_set)
 
 
 def adopt_splits(project: ProjectFolder, mode: str, splits: Mapping[str, Split]) -> None:
@@ -43,13 +47,22 @@ def adopt_splits(project: ProjectFolder, mode: str, splits: Mapping[str, Split])
 
 
 def record_moves(
-    project: ProjectFolder, members: Members, moves: Mapping[str, Split], test_set: int
+    project: ProjectFolder,
+    members: Members,
+    moves: Mapping[str, Split],
+    test_set: int,
+    lent: Collection[str] = (),
 ) -> Members:
     if moves:
         at = now()
         rows = [
             Assignment(
-                mode=members.mode, trace_id=trace_id, split=split, test_set=test_set, assigned_at=at
+                mode=members.mode,
+                trace_id=trace_id,
+                split=split,
+                test_set=test_set,
+                assigned_at=at,
+                lent=trace_id in lent,
             )
             for trace_id, split in moves.items()
         ]
@@ -60,11 +73,53 @@ def record_moves(
 def _store(project: ProjectFolder, mode: str, *, deal: bool) -> Members:
     with project.store.lock():
         members = with_used_traces(project, load_members(project, mode))
-        if not members.dealt_to(None):
+        if not (deal or members.dealt_to(None)):
             return members
         test_state = state_of_test_set(project, mode, members.test_set)
-        moves = _plan(members, test_state, project.seed, deal=deal)
-        return record_moves(project, members, moves, members.test_set)
+        moves, lent = _plan_lending(project, members, test_state, deal=deal)
+        return record_moves(project, members, moves, members.test_set, lent)
+
+
+def _plan_lending(
+    project: ProjectFolder, members: Members, test_state: TestSetState, *, deal: bool
+) -> tuple[dict[str, Split], set[str]]:
+    """The moves, and those of them that are lent to tuning because no judge shows examples.
+
+    Lent groups count as examples in the dealing, so the test is the same whatever the judges are.
+    """
+    lent = _lent(project, members)
+    returned = dict.fromkeys(lent, Split.EXAMPLES)
+    moves = _plan(_moved(members, returned, members.test_set), test_state, project.seed, deal=deal)
+    if deal and _shows_examples(project, members.mode):
+        return returned | moves, set()
+    # A prompt may quote a trace that has been an example, so its group is never lent.
+    kept = {members.group_of[one.trace_id] for one in members.all if one.split == Split.EXAMPLES}
+    kept |= members.used_elsewhere.keys()
+    lending = {
+        trace_id
+        for trace_id, split in moves.items()
+        if split == Split.EXAMPLES and members.group_of[trace_id] not in kept
+    }
+    return moves | dict.fromkeys(lending, Split.TUNING), lending
+
+
+def _lent(project: ProjectFolder, members: Members) -> set[str]:
+    """Without those that a later duplicate or group has tied to a trace of another split."""
+    query = "SELECT trace_id FROM {stored.assignments} WHERE mode = $mode AND lent"
+    ever = {row[0] for row in project.store.tuples(query, mode=members.mode)}
+    lent = {one.trace_id for one in members.all if one.split == Split.TUNING} & ever
+    others = (one for one in members.all if one.split and one.trace_id not in lent)
+    tied = {members.group_of[one.trace_id] for one in others}
+    return {trace_id for trace_id in lent if members.group_of[trace_id] not in tied}
+
+
+def _shows_examples(project: ProjectFolder, mode: str) -> bool:
+    """Whether a judge of the mode does, or may once it or its prompt is there."""
+    judges = [judge for judge in project.settings.judges.values() if judge.mode == mode]
+    prompts = (project.root / judge.prompt for judge in judges if judge.prompt)
+    return not judges or any(
+        not path.is_file() or _EXAMPLES_SLOT.search(read_text(path)) for path in prompts
+    )
 
 
 def _moved(members: Members, moves: Mapping[str, Split], test_set: int) -> Members:

@@ -75,13 +75,15 @@ class Assignment(Frozen):
     split: Split
     # The mode's test set when this was written: 1, then one more for each `fresh`.
     test_set: int
+    # It was dealt to the examples, and serves in tuning until a judge of the mode shows examples.
+    lent: bool = False
     assigned_at: datetime
 
 
 LABELS = Table("labels", Label, key=("label_id",))
 WITHDRAWALS = Table("withdrawals", Withdrawal, key=("label_id",))
 SHOWN_VERDICTS = Table("sightings", ShownVerdict, key=("mode", "content_hash"))
-ASSIGNMENTS = Table("assignments", Assignment, key=("mode", "trace_id", "test_set"))
+ASSIGNMENTS = Table("assignments", Assignment, key=("mode", "trace_id", "test_set", "lent"))
 
 
 class Claim(Frozen):

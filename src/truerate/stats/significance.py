@@ -1,8 +1,10 @@
 """Whether a difference between counts is more than chance."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from truerate.stats.counts import check_part
+
+_FLIPS, _FLIPS_AT_ONCE = 20_000, 250
 
 
 def fisher_lower_p(count: float, total: float, other_count: float, other_total: float) -> float:
@@ -50,3 +52,29 @@ def paired_p(net_gains: Iterable[int]) -> float:
         chances = (np.pad(chances, (0, size)) + np.pad(chances, (size, 0))) / 2
     smaller = min(sum(gain for gain in gains if gain > 0), -sum(g for g in gains if g < 0))
     return min(1.0, 2 * float(chances[: smaller + 1].sum()))
+
+
+def p_against_best(parts: Sequence[Sequence[float]], best: int) -> list[float]:
+    """For each column, the p that its true total is that of the column `best`. One row a group.
+
+    The best was picked by these totals, so each gap is set against the widest among all pairs when
+    each group's sign is flipped at random: the max-T method of Westfall and Young. The chance that
+    any equal pair is told apart is then that of one test.
+
+    >>> [round(p, 2) for p in p_against_best([[1, 0]] * 8 + [[0, 1]], 0)]
+    [1.0, 0.04]
+    """
+    import numpy as np
+
+    scores = np.array(parts, dtype=float)
+    scores -= scores[:, [best]]
+    scores = scores[scores.any(axis=1)]
+    spread = np.array([np.linalg.norm(scores - column[:, None], axis=0) for column in scores.T])
+    spread[spread < 1e-12] = np.inf
+    observed = np.abs(scores.sum(axis=0)) / spread[best]
+    random, as_wide = np.random.default_rng(0), np.ones(len(observed))
+    for _ in range(_FLIPS // _FLIPS_AT_ONCE):
+        totals = random.choice((-1.0, 1.0), (_FLIPS_AT_ONCE, len(scores))) @ scores
+        widest = ((totals[:, :, None] - totals[:, None, :]) / spread).max(axis=(1, 2))
+        as_wide += (widest[:, None] >= observed - 1e-9).sum(axis=0)
+    return [float(count) / (_FLIPS + 1) for count in as_wide]

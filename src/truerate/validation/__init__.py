@@ -21,9 +21,13 @@ if TYPE_CHECKING:
     from truerate.validation.advice.drafts import Suggestion, accept_draft
     from truerate.validation.advice.next_move import NextMove, next_move
     from truerate.validation.advice.other_models import options_for_model
+    from truerate.validation.advice.rankings import Ranking, describe_ranking, rank
     from truerate.validation.advice.repeats import Flips, describe_flips
     from truerate.validation.advice.reviewers import (
+        AllReviewers,
         ReviewerPair,
+        all_reviewers,
+        describe_all_reviewers,
         describe_reviewers,
         reviewer_pairs,
     )

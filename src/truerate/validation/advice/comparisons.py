@@ -24,7 +24,7 @@ from truerate.validation.descriptions import describe_model, two_numbers
 from truerate.validation.rounds import chosen_round, rounds_of
 from truerate.validation.tables import Agreement, Round
 from truerate.values import PassFail
-from truerate.wording import AGREES, CATCHES, counted
+from truerate.wording import AGREES, CATCHES, counted, listed
 
 CHANCE = 0.05
 _IDS_SHOWN = 8
@@ -107,23 +107,39 @@ def compare_rounds(project: ProjectFolder, first: Round, second: Round) -> Compa
     return compare(project, round_entrant(project, first), round_entrant(project, second))
 
 
-def compare(project: ProjectFolder, first: Entrant, second: Entrant) -> Comparison:
-    """Against today's labels, as a round counts them. Ties widen the ranges, and fix nothing."""
-    if first.run.mode != second.run.mode:
-        raise BadInput(
-            f"{first.name} judges {first.run.mode} and {second.name} judges {second.run.mode}. "
-            "Only judges of one failure mode share labels."
-        )
+Verdicts = Mapping[str, StoredVerdict]
+
+
+def shared_traces(
+    project: ProjectFolder, entrants: Sequence[Entrant]
+) -> tuple[Members, list[Member], list[Verdicts]]:
+    """The mode's members, those in tuning that all have judged, and each entrant's verdicts."""
+    first = entrants[0]
+    for other in entrants:
+        if other.run.mode != first.run.mode:
+            raise BadInput(
+                f"{first.name} judges {first.run.mode} and {other.name} judges {other.run.mode}. "
+                "Only judges of one failure mode share labels."
+            )
     members = load_members(project, first.run.mode)
-    before, after = (run_verdicts(project, one.run.run_id) for one in (first, second))
-    both = before.keys() & after.keys()
-    shared = [one for one in members.dealt_to(Split.TUNING) if one.blind and one.trace_id in both]
+    verdicts: list[Verdicts] = [run_verdicts(project, one.run.run_id) for one in entrants]
+    shared = [
+        one
+        for one in members.dealt_to(Split.TUNING)
+        if one.blind and all(one.trace_id in own for own in verdicts)
+    ]
     if not {one.blind_label for one in shared} >= set(PassFail):
         raise Refused(
             "not_ready",
-            f"{first.name} and {second.name} do not share tuning traces of both kinds.",
+            f"{listed([one.name for one in entrants])} do not share tuning traces of both kinds.",
             step("tune", judge=first.run.judge),
         )
+    return members, shared, verdicts
+
+
+def compare(project: ProjectFolder, first: Entrant, second: Entrant) -> Comparison:
+    """Against today's labels, as a round counts them. Ties widen the ranges, and fix nothing."""
+    members, shared, (before, after) = shared_traces(project, (first, second))
     catches, agrees = (
         _change([one for one in shared if one.blind_label == label], members, before, after)
         for label in (PassFail.FAIL, PassFail.PASS)
@@ -133,8 +149,8 @@ def compare(project: ProjectFolder, first: Entrant, second: Entrant) -> Comparis
         old.wording.splitlines(), new.wording.splitlines(), first.name, second.name, lineterm=""
     )
     return Comparison(
-        _side(first, describe_model(old.name, old.model_version), shared, members, before),
-        _side(second, describe_model(new.name, new.model_version), shared, members, after),
+        compared_run(project, first, shared, members, before),
+        compared_run(project, second, shared, members, after),
         len(shared),
         catches,
         agrees,
@@ -152,9 +168,8 @@ def describe_comparison(found: Comparison) -> Iterator[str]:
     yield f"From the first to the second, on the same {counted(found.traces, 'tuning trace')}"
     yield f"  Changed: {describe_changes(found.changed) if found.changed else 'nothing'}"
     for name, change in ((CATCHES, found.catches), (AGREES, found.agrees)):
-        p = "p < 0.001" if change.p < 0.001 else f"p = {change.p:.3f}"
         counts = f"{len(change.fixed):,} fixed, {len(change.broken):,} broken"
-        yield f"  {name}: {counts}; {change.conclusion} ({p})"
+        yield f"  {name}: {counts}; {change.conclusion} ({describe_p(change.p)})"
         for kind, trace_ids in (("fixed", change.fixed), ("broken", change.broken)):
             if trace_ids:
                 more = ", ..." if len(trace_ids) > _IDS_SHOWN else ""
@@ -163,7 +178,8 @@ def describe_comparison(found: Comparison) -> Iterator[str]:
         yield from ("", *found.prompt_diff)
 
 
-Verdicts = Mapping[str, StoredVerdict]
+def describe_p(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
 def _change(
@@ -178,12 +194,18 @@ def _change(
     return Change(tuple(sorted(now - was)), tuple(sorted(was - now)), paired_p(gains.values()))
 
 
-def _side(
-    entrant: Entrant, model: str, shared: Sequence[Member], members: Members, verdicts: Verdicts
+def compared_run(
+    project: ProjectFolder,
+    entrant: Entrant,
+    shared: Sequence[Member],
+    members: Members,
+    verdicts: Verdicts,
 ) -> ComparedRun:
-    run = entrant.run
+    run, version = entrant.run, stored_version(project, entrant.run.fingerprint)
+    model = describe_model(version.name, version.model_version)
     agreement = measure_agreement(
         as_judged(members, one, verdicts[one.trace_id].verdict) for one in shared
     )
-    cost = None if run.cost is None else 1000 * run.cost / run.traces
+    # Reading a field is free, and says nothing of what that judge costs to run.
+    cost = None if run.cost is None or version.is_recorded else 1000 * run.cost / run.traces
     return ComparedRun(entrant.name, run.fingerprint, model, agreement, cost)
