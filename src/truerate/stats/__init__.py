@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
-    from truerate.stats.agreement import Kappa, cohens_kappa
+    from truerate.stats.agreement import Kappa, cohens_kappa, krippendorffs_alpha
     from truerate.stats.allocation import plan_audit
     from truerate.stats.audited import AuditedRate, audited_rate
     from truerate.stats.bunching import ClassErrors, bunching_p
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
         stays_above,
     )
     from truerate.stats.shares import Share, design_effect, design_effect_of, likeness, share
-    from truerate.stats.significance import fisher_lower_p, paired_p
+    from truerate.stats.significance import fisher_lower_p, p_against_best, paired_p
     from truerate.stats.strata import Stratum, total_size
     from truerate.stats.weighted import (
         AuditCounts,
