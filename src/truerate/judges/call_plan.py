@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from truerate.errors import BadInput
 from truerate.judges.dispatch import is_another_model
+from truerate.judges.prompt import needed_placeholders
 from truerate.judges.questions import Questioner
 from truerate.judges.version import JudgeVersion
 from truerate.models import (
@@ -19,6 +20,9 @@ from truerate.models import (
 )
 from truerate.traces import Trace
 from truerate.wording import counted
+
+# A few traces may all lack something by chance, as in a quiet hour with no search.
+_TOO_MANY_TO_BE_CHANCE = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,12 +54,14 @@ def make_plan(
 ) -> Plan:
     version = questioner.version
     unseen = list(version.seen_fields)
+    empty = needed_placeholders(version)
     to_ask: set[int] = set()
     total = characters = 0
     known = None
     for trace in traces:
         total += 1
         unseen = [name for name in unseen if trace.field_value(name) is None]
+        empty = {typed: fills for typed, fills in empty.items() if not fills(trace)}
         question = questioner.question(trace)
         if answer := usable_answer(cache, question, options):
             known = known if answer.reply.stop else question
@@ -67,6 +73,12 @@ def make_plan(
             f"The judge should see the field {unseen[0]}, but none of these "
             f"{counted(total, 'trace')} has it. Check its name in the judge's inputs and slots "
             "in truerate.toml, and that the traces' file holds it."
+        )
+    if to_ask and empty and total >= _TOO_MANY_TO_BE_CHANCE:
+        raise BadInput(
+            f"{next(iter(empty))} in the prompt would be empty for all {total:,} of these traces. "
+            "Check that their file holds it. If retrieved context has another name there, import "
+            "the file again with --context FIELD --reread."
         )
     calls = math.ceil(len(to_ask) / version.batch)
     return Plan(total, len(to_ask), calls, characters + calls * len(questioner.prefix), known)

@@ -4,14 +4,23 @@ Stored judge versions depend on every character of it, so it never changes.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from importlib.resources import files
 from typing import Any
 
 from truerate.judges.kinds.prompted import PromptedVersion, prompted
-from truerate.judges.template import Placeholder, placeholders, split_prompt
+from truerate.judges.template import FILTERS, FIXED_SLOTS, Placeholder, placeholders, split_prompt
 from truerate.judges.version import Example, JudgeVersion
-from truerate.traces import OWN_TAGS, Trace, defuse, plain_text, render_source, render_trace
+from truerate.traces import (
+    OWN_TAGS,
+    Trace,
+    defuse,
+    item_text,
+    plain_text,
+    render_source,
+    render_trace,
+)
 from truerate.values import PassFail, digest
 
 _BATCH_INSTRUCTIONS = """
@@ -47,6 +56,27 @@ def preview_text(version: JudgeVersion, trace: Trace) -> str:
     return render_trace(trace, version.inputs, version.user_word)
 
 
+def needed_placeholders(version: JudgeVersion) -> dict[str, Callable[[Trace], bool]]:
+    """Those that a slip in a field's name would leave empty, each with whether a trace fills it."""
+    if not isinstance(version, PromptedVersion):
+        return {}
+    return {
+        one.typed: partial(_has_item, source, one.steps)
+        for one in placeholders(version.prompt)
+        if (source := version.slots.get(one.key)) and (one.steps or source == "context")
+    }
+
+
+def _has_item(source: str, steps: Sequence[str], trace: Trace) -> bool:
+    return bool(item_text(trace, source, steps) if steps else trace.context)
+
+
+def splits_the_answer_off(version: JudgeVersion) -> bool:
+    """Whether what it is sent depends on which message is taken for the answer."""
+    sources = version.slots.values() if isinstance(version, PromptedVersion) else ()
+    return not {"input", "output"}.isdisjoint(sources)
+
+
 def batch_id(body: str) -> str:
     """The id that a batched trace goes by."""
     return body.split('"', 2)[1]
@@ -61,7 +91,8 @@ class Prompt:
         # A trace must not close a tag of the user's own prompt either.
         self._tags = frozenset(re.findall(r"</([^\W\d][\w-]*)\s*>", version.prompt.lower()))
         self._outer_tags = self._tags - OWN_TAGS
-        pieces = [self._fixed(piece) for piece in split_prompt(version.prompt)]
+        pieces = [self._fixed(piece) for piece in self._pieces(version.prompt)]
+        self._slots = {one.key: one for one in pieces if isinstance(one, Placeholder)}
         if version.is_batched:
             self._tags |= OWN_TAGS
             text = "".join(p if isinstance(p, str) else self._pointer(p) for p in pieces)
@@ -76,14 +107,14 @@ class Prompt:
         slots = self._version.slots
         if not self._version.is_batched:
             return "".join(
-                piece if isinstance(piece, str) else self._filled(trace, slots[piece.name])
+                piece if isinstance(piece, str) else self._filled(trace, piece)
                 for piece in self._rest
             )
         text = "\n".join(
-            self._filled(trace, source)
-            if source == "trace"
-            else f'<field name="{name}">\n{self._filled(trace, source)}\n</field>'
-            for name, source in sorted(slots.items())
+            self._filled(trace, slot)
+            if slots[name] == "trace"
+            else f'<field name="{name}">\n{self._filled(trace, slot)}\n</field>'
+            for name, slot in sorted(self._slots.items())
         )
         # An id made from the text tells nothing of labels or splits, and a neighbour cannot
         # guess it to answer in this trace's name.
@@ -104,7 +135,27 @@ class Prompt:
         version = self._version
         return [(*version.pass_words, "Pass")[0], (*version.fail_words, "Fail")[0]]
 
-    def _filled(self, trace: Trace, source: str) -> str:
+    def _pieces(self, prompt: str) -> Iterator[str | Placeholder]:
+        """A stored version has no slot for a form that was plain text when it was made."""
+        for piece in split_prompt(prompt):
+            if isinstance(piece, str) or piece.key in (*self._version.slots, *FIXED_SLOTS):
+                yield piece
+            elif piece.typed.startswith("{{{"):
+                yield from ("{", *self._pieces(piece.typed[1:-1]), "}")
+            else:
+                yield piece.typed
+
+    def _filled(self, trace: Trace, slot: Placeholder) -> str:
+        source = self._version.slots[slot.key]
+        if slot.steps:
+            text = defuse(item_text(trace, source, slot.steps), self._tags)
+        else:
+            text = self._whole(trace, source)
+        for name in slot.filters:
+            text = FILTERS[name](text)
+        return text
+
+    def _whole(self, trace: Trace, source: str) -> str:
         version = self._version
         if source == "trace":
             return defuse(render_trace(trace, version.inputs, version.user_word), self._outer_tags)
@@ -113,13 +164,13 @@ class Prompt:
         return defuse(render_source(trace, source, version.user_word), self._outer_tags)
 
     def _pointer(self, slot: Placeholder) -> str:
-        if self._version.slots[slot.name] == "trace":
+        if self._version.slots[slot.key] == "trace":
             return "(each of the traces below)"
-        return f'(the field "{slot.name}" of each trace below)'
+        return f'(the field "{slot.key}" of each trace below)'
 
     def _fixed(self, piece: str | Placeholder) -> str | Placeholder:
         version = self._version
-        if isinstance(piece, str) or piece.name in version.slots:
+        if isinstance(piece, str) or piece.key in version.slots:
             return piece
         if piece.name == "examples":
             return "\n\n".join(map(self._example, version.examples))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from truerate.judges.reply_parts import Pairs, scan, visible
+from truerate.judges.reply_parts import Pairs, scan, undecorated, visible
 from truerate.models import storable
 from truerate.values import PassFail
 
@@ -34,6 +34,7 @@ class ReplyParser:
         self._declared |= {word.lower(): PassFail.FAIL for word in fail_words}
         self.words = {"pass": PassFail.PASS, "fail": PassFail.FAIL} | self._declared
         word = "|".join(map(re.escape, sorted(self.words, key=len, reverse=True)))
+        self._any_word = word
         key = "|".join(_MAIN_KEYS + _OTHER_KEYS)
         # A word counts only where its clause ends: "No." is a verdict and "No doubt" is not.
         ended = (
@@ -68,14 +69,16 @@ class ReplyParser:
             shown = _squeezed(shown)
             objects = [(value, text) for value, text in objects if _squeezed(text) not in shown]
         readings = [reading for value, _ in objects for reading in self._from_object(value)]
-        stated = list(self._stated.finditer(prose))
+        plain = undecorated(prose, self._any_word)
+        stated = list(self._stated.finditer(plain))
         verdicts = {reading.verdict for reading in readings}
         verdicts |= {self._word(found["word"]) for found in stated}
-        if len(verdicts) != 1 or (verdict := verdicts.pop()) is None or self._doubt.search(prose):
+        if len(verdicts) != 1 or (verdict := verdicts.pop()) is None or self._doubt.search(plain):
             critiques = (_critique(value) for value, _ in objects)
             return Reading(critique=next(filter(None, critiques), None))
         if readings:
             return readings[-1]
+        shown = undecorated(shown, self._any_word) if plain != prose else shown
         if all(_is_quoted(found, shown) for found in stated):
             return Reading()
         sure = _CONFIDENCE.search(prose)

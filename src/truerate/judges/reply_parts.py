@@ -7,6 +7,17 @@ from typing import Any
 
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2064\ufeff]")
 _LANDMARK = re.compile(r'\{\s*"|<(/?)(?:think|thinking|thought|scratchpad)>', re.IGNORECASE)
+_EMOJI = "[\u2600-\u27bf\u2b50-\u2b55\ufe0f\U0001f300-\U0001faff]"
+_DECORATIONS = (
+    (r"\\(?:text|textbf|mathrm|mathbf)\{ *", r" *\}", r"\1"),
+    # A boxed number is more often a sum's answer than a verdict.
+    (r"(?:\${1,2}|\\\()?\\boxed\{ *(?!\d)", r" *\}(?:\${1,2}|\\\))?(?! *(?:or\b|/))", r"[[\1]]."),
+    (r"(?:\\boxed\{|\\\(|\${1,2})", r"(?:\}|\\\)|\${1,2})", r"\1"),
+    # In "Pass (Fail at first)" the brackets start a remark.
+    (r"(?:(?<![\w)] )(?<!\w)|(?<= is ))\([ *]*", r"[ *]*\)", r"\1"),
+    (rf"(?<!{_EMOJI}){_EMOJI}++[ *]*+", r"\b", r"\1"),
+    (r"\b", rf"[ *]*+{_EMOJI}++", r"\1"),
+)
 
 
 class Pairs(list[tuple[str, Any]]):
@@ -28,6 +39,17 @@ _DECODER = json.JSONDecoder(object_pairs_hook=Pairs, strict=False)
 
 def visible(text: str) -> str:
     return text if text.isascii() else _INVISIBLE.sub("", text)
+
+
+def undecorated(prose: str, word: str) -> str:
+    r"""Without the LaTeX, brackets and emoji round each match of `word`.
+
+    >>> undecorated(r"Verdict: (Fail). So $\boxed{\text{Fail}}$", "Fail")
+    'Verdict: Fail. So [[Fail]].'
+    """
+    for before, after, plain in _DECORATIONS:
+        prose = re.sub(rf"{before}({word}){after}", plain, prose, flags=re.IGNORECASE)
+    return prose
 
 
 def scan(reply: str) -> Scanned:

@@ -22,5 +22,7 @@ class FieldMapping(Frozen):
     group: str | None = None
     time: str | None = None
     dates: DateOrder | None = None
+    # Roles, parts and wrappers to keep as text, and `blank` or `no-answer`, however common.
+    accept: tuple[str, ...] = ()
     # Fields that have held labels, reasons or reviewers. No later file keeps them in its traces.
     label_fields: tuple[str, ...] = ()

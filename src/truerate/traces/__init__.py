@@ -40,7 +40,14 @@ if TYPE_CHECKING:
     from truerate.traces.readers.staged_file import StagedFile
     from truerate.traces.readers.times import read_time
     from truerate.traces.redaction import Redactor
-    from truerate.traces.rendering import OWN_TAGS, defuse, plain_text, render_source, render_trace
+    from truerate.traces.rendering import (
+        OWN_TAGS,
+        defuse,
+        item_text,
+        plain_text,
+        render_source,
+        render_trace,
+    )
     from truerate.traces.stored import content_hashes, load_trace, load_traces, no_such_trace
     from truerate.traces.tables import KEPT_PLACES, TRACES, KeptPlace, TraceColumns
     from truerate.traces.turns import BRIEF, copy_key, turn_marks

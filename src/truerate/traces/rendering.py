@@ -14,6 +14,8 @@ import orjson
 
 from truerate.settings import BUILT_IN_INPUTS
 from truerate.traces.model import Message, Trace
+from truerate.traces.readers.field_names import value_at
+from truerate.traces.readers.files.json_values import parsed_cell
 
 RENDERING = 2
 # The tags that give a prompt its structure. Text from a trace can neither open nor close one.
@@ -52,6 +54,13 @@ def plain_text(trace: Trace, source: str) -> str | None:
         case "conversation" | "tools":
             return None
     value = trace.field_value(source)
+    return "" if value is None else _field_text(value)
+
+
+def item_text(trace: Trace, source: str, steps: Sequence[str]) -> str:
+    """One item of the context or of a field, as `refs[0]` names it. Empty where there is none."""
+    whole = list(trace.context) if source == "context" else parsed_cell(trace.field_value(source))
+    value = value_at({source: whole}, (source, *steps))
     return "" if value is None else _field_text(value)
 
 

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, JsonValue
 
 from truerate.errors import BadInput
-from truerate.judges.template import FIXED_SLOTS, TRACE_SLOTS, placeholders
+from truerate.judges.template import FIXED_SLOTS, TRACE_SLOTS, placeholders, refuse_unfillable
 from truerate.judges.version import Example, JudgeVersion, as_shown, as_typed
 from truerate.settings import DEFAULT_INPUTS, JudgeSettings
 
@@ -39,7 +39,7 @@ class PromptedVersion(JudgeVersion):
     ) -> dict[str, Any]:
         prompt = as_typed(prompt)
         slots = _slots(judge, prompt)
-        shown = {placeholder.name for placeholder in placeholders(prompt)} - slots.keys()
+        shown = {placeholder.key for placeholder in placeholders(prompt)} - slots.keys()
         copied = {"model", "params", "pass_words", "fail_words", "batch", "command", "paste"}
         return judge.model_dump(include=copied) | {
             "prompt": prompt,
@@ -99,10 +99,11 @@ def prompted(version: JudgeVersion) -> PromptedVersion:
 def _slots(judge: JudgeSettings, prompt: str) -> dict[str, str]:
     slots: dict[str, str] = {}
     for found in placeholders(prompt):
-        if found.name in judge.slots:
-            slots[found.name] = judge.slots[found.name]
-        elif found.name in TRACE_SLOTS or found.name in judge.inputs:
-            slots[found.name] = found.name
+        is_own = found.name in TRACE_SLOTS or found.name in judge.inputs
+        source = judge.slots.get(found.name, found.name if is_own else None)
+        refuse_unfillable(found, source, judge.prompt)
+        if source is not None:
+            slots[found.key] = source
         elif found.name not in FIXED_SLOTS:
             raise BadInput(
                 f"{judge.prompt}, line {found.line}: nothing fills the placeholder {found.typed}. "

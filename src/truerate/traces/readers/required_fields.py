@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -119,7 +120,7 @@ def _chosen(options: ReadOptions, part: str) -> bool:
 
 def _is_whole(row: Record, layout: Layout) -> bool:
     try:
-        messages = build_trace(row, layout, None).trace.messages
+        messages = build_trace(row, replace(layout, tool_calls=None), None).trace.messages
     except (BadRow, RecursionError):
         return True  # Reported with its line when the row is read.
     # A conversation in one piece of text has its answers inside.
