@@ -79,7 +79,9 @@ def _filled(request, environment, tmp_path_factory):
             traces = [one._replace(id=str(uuid.UUID(one.id))) for one in traces]
             answer = replies.langsmith(project, traces)
             variables = "LANGSMITH_ENDPOINT", "LANGSMITH_API_KEY"
-        yield Live(scheme, project, traces, stack.enter_context(replies.serving(answer)), *variables)
+        yield Live(
+            scheme, project, traces, stack.enter_context(replies.serving(answer)), *variables
+        )
 
 
 @pytest.fixture

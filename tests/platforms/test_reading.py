@@ -17,7 +17,7 @@ PAGES = ("observations", "scores", "query", "feedback", "search", "traces", "spa
 
 
 def stored(bench):
-    return {trace_id: text for trace_id, text in bench.sql("SELECT trace_id, content FROM traces")}
+    return dict(bench.sql("SELECT trace_id, content FROM traces"))
 
 
 def is_page(request):
@@ -53,7 +53,9 @@ def test_import_reads_every_trace_whole_with_its_label_and_only_reads(live, benc
 def test_a_judges_scores_are_fields_and_never_labels(live, bench):
     truerate.Project(bench.root).import_traces(live.address)
 
-    fields = {key: json.loads(text) for key, text in bench.sql("SELECT trace_id, fields FROM traces")}
+    fields = {
+        key: json.loads(text) for key, text in bench.sql("SELECT trace_id, fields FROM traces")
+    }
     assert {key: one["scores"]["grounded"] for key, one in fields.items()} == {
         one.id: one.score for one in live.traces
     }
@@ -82,7 +84,9 @@ def test_a_sample_is_drawn_from_all_the_traces(live, bench):
 def test_a_rate_limit_is_waited_out(live, bench):
     pages = count(1)
     slow_down = httpx.Response(429, headers={"Retry-After": "1"}, json={})
-    live.server.interrupt = lambda one: slow_down if is_page(one) and next(pages) in (2, 5) else None
+    live.server.interrupt = lambda one: (
+        slow_down if is_page(one) and next(pages) in (2, 5) else None
+    )
 
     bench.ok("import", live.address, "--label", "correct")
 

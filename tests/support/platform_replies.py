@@ -94,7 +94,9 @@ def langfuse(project, traces):
                 type=kind,
                 name=name,
                 start_time=start,
-                **({"input": given, "output": made, "metadata": {"note": note}} if has_text else {}),
+                **(
+                    {"input": given, "output": made, "metadata": {"note": note}} if has_text else {}
+                ),
             )
             for one in reversed(traces)
             for name, kind, parent, start, given, made in (

@@ -1,4 +1,4 @@
-"""Drawing windows' samples from a monitor's files or command."""
+"""Drawing windows' samples from a monitor's files, platform or command."""
 
 import glob
 import os
@@ -15,6 +15,7 @@ from truerate.monitors.schedule import Window
 from truerate.project_folder import ProjectFolder
 from truerate.samples import Sample, sample_windows
 from truerate.settings import MonitorSettings
+from truerate.traces import address_within, is_live
 from truerate.watching import watcher
 
 _TIME_PARTS = {"{year}": "%Y", "{month}": "%m", "{day}": "%d", "{hour}": "%H"}
@@ -39,11 +40,13 @@ def sample_reading(
     project: ProjectFolder, name: str, reading: Wanted, modes: Collection[str]
 ) -> dict[Window, Sample]:
     monitor, newest = project.settings.monitors[name], max(reading)
+    span = Window(min(reading).start, newest.end)
     with project.store.scratch() as scratch:
-        if monitor.source is not None:
+        if monitor.source is not None and is_live(monitor.source):
+            source = address_within(monitor.source, span.start, span.end)
+        elif monitor.source is not None:
             source = _beside(project.root, narrowed(monitor.source, newest))
         else:
-            span = Window(min(reading).start, newest.end)
             source = str(_run_command(project, name, span, scratch))
         drawn = sample_windows(
             project,
@@ -58,7 +61,7 @@ def sample_reading(
     samples = {Window(*times): sample for times, sample in drawn.items()}
     for window, sample in samples.items():
         if not sample.population_size and monitor.source is not None:
-            watcher().note(f"No file that matches {source} holds a trace from {window}.")
+            watcher().note(f"Nothing that matches {source} holds a trace from {window}.")
     return samples
 
 

@@ -13,7 +13,16 @@ from truerate.models import CallOptions
 from truerate.project_folder import ProjectFolder
 from truerate.samples.tables import DEFAULT_SAMPLE_SIZE, SAMPLED_TRACES, SAMPLES, Population, Sample
 from truerate.store import parquet_files
-from truerate.traces import DrawnSample, ReadOptions, Trace, draw_sample, draw_windows, is_read_once
+from truerate.traces import (
+    DrawnSample,
+    ReadOptions,
+    Trace,
+    check_connection,
+    draw_sample,
+    draw_windows,
+    is_live,
+    is_read_once,
+)
 from truerate.values import digest, now
 from truerate.watching import watcher
 
@@ -86,9 +95,11 @@ def _store_production(
 
 def check_source(project: ProjectFolder, source: str) -> None:
     """Finds a wrong path or field before anything is paid for or spent. It stores nothing."""
-    if is_read_once(source):
-        return
     with project.store.scratch() as scratch:
+        if is_live(source):
+            check_connection(source, scratch)
+        if is_read_once(source):
+            return
         if not draw_sample(source, _read_options(project), size=1, seed="", scratch=scratch).size:
             raise BadInput(f"{source} holds no traces, so there is no rate to estimate.")
 

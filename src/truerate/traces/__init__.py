@@ -7,6 +7,8 @@ from truerate.lazy import exports_on_first_use
 if TYPE_CHECKING:
     from truerate.traces.faults import MOST_SKIPPED, BadRow, Faults
     from truerate.traces.field_values import field_at, flat_fields
+    from truerate.traces.live.address import address_within, is_live
+    from truerate.traces.live.fetching import check_connection
     from truerate.traces.model import Trace
     from truerate.traces.platforms.steps import STEP_IDS
     from truerate.traces.readers.chat_shapes import as_text
