@@ -39,6 +39,7 @@ SOURCES = [
     ("phoenix_frame.csv", "Phoenix", "s1"),
     ("phoenix_frame.parquet", "Phoenix", "s1"),
     ("otel_genai*", "OpenTelemetry", "s1"),
+    ("otel_events*", "OpenTelemetry", "s1"),
     ("otel_openinference*", "OpenTelemetry", "s1"),
     ("litellm*", "LiteLLM", "s1"),
     ("mlflow*", "MLflow", "s1"),

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from truerate.traces import LabelOptions, ReadOptions, draw_sample, read_source, staged_traces
+from truerate.traces import LabelOptions, ReadOptions, draw_sample, staged_traces
 
 from support.projects import write_jsonl
 
@@ -17,12 +17,12 @@ CORRECT = LabelOptions(field="correct")
 
 
 @pytest.fixture
-def read(tmp_path):
-    def read(source, **options):
-        staged = read_source(str(source), ReadOptions(**options), scratch=tmp_path / ".scratch")
-        return staged, {trace.id: trace for trace in staged_traces(staged.path)}
+def read(read):
+    def by_id(source, **options):
+        staged, traces = read(source, **options)
+        return staged, {trace.id: trace for trace in traces}
 
-    return read
+    return by_id
 
 
 def rows_of(name):
@@ -147,3 +147,111 @@ def test_a_pending_run_is_not_answered_by_its_finished_model_call(read, tmp_path
     staged, traces = read(write_jsonl(tmp_path / "runs.jsonl", rows))
     assert list(traces) == ["done"]
     assert "Passed over 2 rows" in staged.notes[0]
+
+
+def otel(*spans):
+    spans = [{"traceId": "a", "spanId": str(at), **span} for at, span in enumerate(spans)]
+    return {"resourceSpans": [{"scopeSpans": [{"spans": spans}]}]}
+
+
+def events(*pairs):
+    return [{"name": f"gen_ai.{name}", "attributes": attributes} for name, attributes in pairs]
+
+
+def test_span_events_may_hold_parts_as_json(read, tmp_path):
+    said = events(
+        ("user.message", {"content": '[{"text": "Open?"}]'}),
+        ("choice", {"message": '[{"text": "Yes."}]', "finish_reason": "end_turn"}),
+    )
+    trace = read(write_jsonl(tmp_path / "spans.jsonl", [otel({"events": said})]))[1]["a"]
+    assert [(m.role, m.text) for m in trace.messages] == [("user", "Open?"), ("assistant", "Yes.")]
+
+
+def test_a_tool_spans_events_are_its_arguments_and_result(read, tmp_path):
+    root = {"attributes": {"input.value": "Open?", "output.value": "Yes."}}
+    tool = {"parentSpanId": "0", "name": "hours"}
+    tool["attributes"] = {"gen_ai.operation.name": "execute_tool"}
+    tool["events"] = events(
+        ("tool.message", {"content": '{"day":"Monday"}', "id": "c1"}),
+        ("choice", {"message": "Nine to five.", "id": "c1"}),
+    )
+    trace = read(write_jsonl(tmp_path / "spans.jsonl", [otel(root, tool)]))[1]["a"]
+    _, call, result, _ = trace.messages
+    assert (call.tool_calls[0].arguments, result.text) == ('{"day":"Monday"}', "Nine to five.")
+
+
+def call_of(city):
+    return {"id": city, "type": "function", "function": {"name": "weather", "arguments": city}}
+
+
+# The results come back in the other order.
+PARALLEL = [
+    {"role": "user", "content": "Where is it dry?"},
+    {"role": "assistant", "tool_calls": [call_of("Oslo"), call_of("Rome")]},
+    {"role": "tool", "tool_call_id": "Rome", "content": "sun"},
+    {"role": "tool", "tool_call_id": "Oslo", "content": "rain"},
+]
+ANSWER = {"role": "assistant", "content": "In Rome."}
+
+
+def parallel_spans(**attributes):
+    root = {"attributes": {"input.value": "Where is it dry?", "output.value": "In Rome."}}
+    return [otel(root, {"parentSpanId": "0", "attributes": attributes})]
+
+
+def inference_message(message):
+    calls = [{"tool_call": call} for call in message.get("tool_calls", ())]
+    return {"message": message | {"tool_calls": calls}}
+
+
+def genai_message(message):
+    if message["role"] == "tool":
+        result = {"id": message["tool_call_id"], "response": message["content"]}
+        return {"role": "tool", "parts": [{"type": "tool_call_response", **result}]}
+    calls = message.get("tool_calls", ())
+    parts = [{"type": "tool_call", "id": call["id"], **call["function"]} for call in calls]
+    return {"role": message["role"], "parts": parts or [{"type": "text", **message}]}
+
+
+def inspect_message(message):
+    calls = message.get("tool_calls", ())
+    own = [call | call["function"] | {"function": "weather"} for call in calls]
+    return message | {"tool_calls": own}
+
+
+PARALLEL_EXPORTS = {
+    "openinference": parallel_spans(**{"llm.input_messages": [*map(inference_message, PARALLEL)]}),
+    "numbered": parallel_spans(gen_ai={"prompt": PARALLEL}),
+    "genai": parallel_spans(**{"gen_ai.input.messages": [*map(genai_message, PARALLEL)]}),
+    "langsmith": [
+        langsmith_run("a", "CHAIN", outputs={"answer": "In Rome."}),
+        langsmith_run("b", "LLM", ["a"], inputs={"messages": PARALLEL}),
+    ],
+    "langfuse": [
+        {"id": "a", "timestamp": "2026-03-01", "input": "Dry?", "output": "In Rome."}
+        | {"observations": [{"id": "b", "type": "GENERATION", "input": json.dumps(PARALLEL)}]}
+    ],
+    "litellm": [{"id": "a", "startTime": 1772355600, "messages": PARALLEL, "response": ANSWER}],
+    "inspect": [
+        {"eval": {}, "id": 1, "epoch": 1, "input": ""}
+        | {"messages": [*map(inspect_message, PARALLEL), ANSWER]}
+    ],
+}
+
+
+@pytest.mark.parametrize("name", PARALLEL_EXPORTS)
+def test_each_parallel_call_keeps_its_own_result(read, tmp_path, name):
+    (trace,) = read(write_jsonl(tmp_path / "a.jsonl", PARALLEL_EXPORTS[name]))[1].values()
+    said = [m.text or m.tool_calls[0].arguments for m in trace.messages[1:]]
+    assert said == ["Oslo", "rain", "Rome", "sun", "In Rome."]
+
+
+def test_an_annotation_that_a_review_rejected_is_no_label(read, tmp_path):
+    annotations = [
+        {"completed_by": by, "last_action": action}
+        | {"result": [{"from_name": "correct", "value": {"choices": [label]}}]}
+        for by, action, label in ((1, "rejected", "pass"), (2, "accepted", "fail"))
+    ]
+    task = {"id": 1, "data": {"question": "Open?", "answer": "No."}, "annotations": annotations}
+    staged, _ = read(write_jsonl(tmp_path / "tasks.jsonl", [task]), labels=CORRECT)
+    assert [label.value for label in staged.labels] == ["fail"]

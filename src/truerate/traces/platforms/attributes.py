@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from truerate.traces.platforms.base import Step, StepKind, decoded
+from truerate.traces.platforms.base import Step, StepKind, decoded, tables
 from truerate.traces.readers.field_names import Record
 
 _KINDS: dict[str, StepKind] = {
@@ -46,8 +46,11 @@ def step_of_span(step: Step, flat: Record, kind: Any = None) -> Step:
     ]
     # A tool's arguments and result stay as the text that they were.
     given, made = _first(flat, _INPUTS), _first(flat, _OUTPUTS)
-    step.input = asked or (given if step.kind == "tool" else decoded(given))
-    step.output = documents or said or (made if step.kind == "tool" else decoded(made))
+    if step.kind == "tool":
+        step.input = _bare(asked) if given is None else given
+        step.output = _bare(said) if made is None else made
+    else:
+        step.input, step.output = asked or decoded(given), documents or said or decoded(made)
     step.system = decoded(flat.get("gen_ai.system_instructions"))
     step.name = _first(flat, ("tool.name", "gen_ai.tool.name")) or step.name
     step.group = _first(flat, ("gen_ai.conversation.id", "session.id"))
@@ -57,6 +60,12 @@ def step_of_span(step: Step, flat: Record, kind: Any = None) -> Step:
         "metadata": decoded(flat.get("metadata")) or _under(flat, "metadata.") or None,
     }
     return step
+
+
+def _bare(messages: Any) -> Any:
+    """Some tools' spans wrap their arguments, or their result, in one message."""
+    listed = tables(messages)
+    return (listed[0].get("content") if len(listed) == 1 else None) or messages or None
 
 
 def _messages(flat: Record, whole: str, inference: str, numbered: str) -> Any:

@@ -14,7 +14,7 @@ def _plain(task: Record) -> Record:
 
 
 def _scores(annotation: Record) -> Iterator[Score]:
-    if annotation.get("was_cancelled"):
+    if annotation.get("was_cancelled") or annotation.get("last_action") == "rejected":
         return
     by = annotation.get("completed_by")
     reviewer = by.get("email") or by.get("id") if isinstance(by, dict) else by

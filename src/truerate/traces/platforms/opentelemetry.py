@@ -6,6 +6,7 @@ from typing import Any
 
 from truerate.traces.platforms.attributes import flattened, step_of_span
 from truerate.traces.platforms.base import Format, Step, tables
+from truerate.traces.platforms.span_events import attributes_of_events
 from truerate.traces.readers.field_names import Record
 
 _BATCHES = ("resourceSpans", "resource_spans", "batches")
@@ -26,7 +27,11 @@ def _steps(row: Record) -> Iterator[Step]:
                     start=span.get("startTimeUnixNano") or span.get("start_time_unix_nano"),
                     fields={"service": resource.get("service.name"), **release},
                 )
-                yield step_of_span(step, flattened(_attributes(span.get("attributes"))))
+                in_events = attributes_of_events(
+                    (event.get("name"), _attributes(event.get("attributes")))
+                    for event in span.get("events") or ()
+                )
+                yield step_of_span(step, flattened(in_events | _attributes(span.get("attributes"))))
 
 
 def _under_any(row: Record, keys: tuple[str, ...]) -> list[Record]:
