@@ -10,11 +10,13 @@ from truerate.app.api.data import Data, as_source
 from truerate.app.api.label_options import labels_of_modes
 from truerate.app.api.options import FieldName, Values, field_names, label_options, texts
 from truerate.app.api.result import Result
+from truerate.arguments import not_with
 from truerate.errors import BadInput
 from truerate.estimates import CAVEAT, Contradiction, check_file, describe_check
 from truerate.projects import open_project
 from truerate.settings import FieldMapping
 from truerate.traces import ReadOptions
+from truerate.values import CutOff, as_score
 from truerate.verdict_pattern import pattern_fault
 
 
@@ -52,6 +54,8 @@ def check(
     verdict_fail_value: Values = None,
     verdict_pass_value: Values = None,
     verdict_pattern: str | None = None,
+    fail_below: float | None = None,
+    fail_above: float | None = None,
     id: FieldName | None = None,
     group: FieldName | None = None,
     skip_bad: bool = False,
@@ -64,10 +68,21 @@ def check(
     """
     words = texts(fail_value), texts(pass_value)
     verdict_words = texts(verdict_fail_value), texts(verdict_pass_value)
-    verdicts = label_options(*(verdict_words if any(verdict_words) else words), field=verdict)
+    not_with("--fail-below", fail_below is not None, fail_above=fail_above)
+    cut_off = CutOff.of(fail_below, fail_above)
+    if cut_off and as_score(cut_off.value) is None:
+        raise BadInput(f"A cut-off is a finite number, not {cut_off.value}.")
+    own_words = any(verdict_words) or cut_off
+    verdicts = label_options(*(verdict_words if own_words else words), field=verdict)
     if verdict_pattern is not None and (fault := pattern_fault(verdict_pattern)):
         raise BadInput(f"--verdict-pattern {fault}.")
-    verdicts = verdicts.model_copy(update={"pattern": verdict_pattern})
+    verdicts = verdicts.model_copy(
+        update={
+            "pattern": verdict_pattern,
+            "rating_fails_below": fail_below,
+            "rating_fails_above": fail_above,
+        }
+    )
     (labels,) = labels_of_modes(
         (),
         None,

@@ -40,6 +40,7 @@ def init(
     api_base: str | None = None,
     command: str | None = None,
     paste: bool = False,
+    function: str | None = None,
     verdict_field: str | None = None,
     version_field: str | None = None,
     explanation_field: str | None = None,
@@ -57,14 +58,15 @@ def init(
 ) -> StartedProject:
     """Start a project, or add a failure mode or a judge to one, and return the project."""
     root, judge = Path(folder), judge or mode
-    if not (model or verdict_field):
-        raise BadInput("Say what gives the verdicts: --model or --verdict-field.")
+    if not (model or verdict_field or function):
+        raise BadInput("Say what gives the verdicts: --model, --verdict-field or --function.")
     options = {
         "model": model,
         "model_version": model_version,
         "api_base": api_base,
         "command": command,
         "paste": paste or None,
+        "function": function,
         "verdict_field": verdict_field,
         "version_field": version_field,
         "explanation_field": explanation_field,

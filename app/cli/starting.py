@@ -29,6 +29,12 @@ from truerate.app.cli.options import (
 from truerate.app.cli.shell import answer, api_project, invocation, say, show
 from truerate.steps import Line
 
+FailBelow = Annotated[
+    float | None, typer.Option(metavar="X", help="The judge gives scores, and under X fails.")
+]
+FailAbove = Annotated[
+    float | None, typer.Option(metavar="X", help="The judge gives scores, and over X fails.")
+]
 VerdictPattern = Annotated[
     str | None,
     typer.Option(metavar="REGEX", help="Where a reply keeps its verdict: the one group in it."),
@@ -93,6 +99,10 @@ def init(
     paste: Annotated[
         bool, typer.Option("--paste", help="Reach the model by copy and paste.")
     ] = False,
+    function: Annotated[
+        str | None,
+        typer.Option(metavar="MODULE:NAME", help="A Python function that judges one trace."),
+    ] = None,
     verdict_field: Annotated[
         str | None,
         typer.Option(metavar="FIELD", help="Where a judge that ran elsewhere left its verdict."),
@@ -103,12 +113,8 @@ def init(
     explanation_field: Annotated[
         str | None, typer.Option(metavar="FIELD", help="Where that judge left its explanation.")
     ] = None,
-    fail_below: Annotated[
-        float | None, typer.Option(metavar="X", help="The judge gives scores, and under X fails.")
-    ] = None,
-    fail_above: Annotated[
-        float | None, typer.Option(metavar="X", help="The judge gives scores, and over X fails.")
-    ] = None,
+    fail_below: FailBelow = None,
+    fail_above: FailAbove = None,
     prompt: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Your own prompt, to run as it is.")
     ] = None,
@@ -145,6 +151,7 @@ def init(
         api_base=api_base,
         command=program,
         paste=paste,
+        function=function,
         verdict_field=verdict_field,
         version_field=version_field,
         explanation_field=explanation_field,
@@ -247,6 +254,8 @@ def check(
         list[str] | None, _values("--verdict-pass-value", "If verdicts use other words.")
     ] = None,
     verdict_pattern: VerdictPattern = None,
+    fail_below: FailBelow = None,
+    fail_above: FailAbove = None,
     id_field: Annotated[
         str | None, _field("--id", "Rows with one id are one trace. A,B for two fields.")
     ] = None,
@@ -266,6 +275,8 @@ def check(
         label_fail_above=label_fail_above,
         reviewer_field=reviewer_field,
         verdict_pattern=verdict_pattern,
+        fail_below=fail_below,
+        fail_above=fail_above,
         verdict_fail_value=verdict_fails,
         verdict_pass_value=verdict_passes,
         id=id_field,

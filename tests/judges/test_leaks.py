@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from truerate.traces import TRACES, Trace
-from truerate.traces.model import Message
+from truerate.traces import TRACES, Message, Trace
 from truerate.traces.tables import StoredTrace
 from truerate.values import now
 

@@ -3,8 +3,8 @@ import pytest
 from truerate.errors import BadInput
 from truerate.judges import Example, request_text, starter_prompt
 from truerate.judges.prompt import wants_examples
-from truerate.traces import Trace, render_trace
-from truerate.traces.model import Message, ToolCall
+from truerate.traces import Message, Trace, render_trace
+from truerate.traces.model import ToolCall
 
 from support.judging import make_trace, make_version
 

@@ -6,8 +6,7 @@ import re
 from truerate.judges import build_version, starter_prompt
 from truerate.models import CallOptions
 from truerate.settings import JudgeSettings
-from truerate.traces import Trace
-from truerate.traces.model import Message
+from truerate.traces import Message, Trace
 
 from support.model_server import verdict_reply
 

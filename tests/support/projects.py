@@ -12,8 +12,7 @@ from truerate.app.cli.main import run
 from truerate.labels import NewLabel, load_members
 from truerate.projects import open_project, record_and_settle
 from truerate.settings import edit_settings
-from truerate.traces import TRACES, Trace
-from truerate.traces.model import Message
+from truerate.traces import TRACES, Message, Trace
 from truerate.traces.tables import StoredTrace
 from truerate.values import now
 

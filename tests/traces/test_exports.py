@@ -7,8 +7,15 @@ from pathlib import Path
 import pytest
 
 from truerate.errors import BadInput
-from truerate.traces import LabelOptions, ReadOptions, draw_sample, read_source, staged_traces
-from truerate.traces.model import Message, ToolCall
+from truerate.traces import (
+    LabelOptions,
+    Message,
+    ReadOptions,
+    draw_sample,
+    read_source,
+    staged_traces,
+)
+from truerate.traces.model import ToolCall
 
 EXPORTS = Path(__file__).parent / "exports"
 SYSTEM = Message("system", "You help with orders.")

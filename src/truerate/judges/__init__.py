@@ -45,6 +45,7 @@ if TYPE_CHECKING:
         run_judge,
         run_verdicts,
     )
+    from truerate.judges.score_replies import asking_for_score
     from truerate.judges.stored_versions import (
         current_version,
         fields_to_show,

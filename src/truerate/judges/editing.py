@@ -11,7 +11,7 @@ from truerate.judges.kinds.choice import build_version
 from truerate.judges.stored_versions import read_prompt
 from truerate.project_folder import ProjectFolder
 from truerate.settings import BUILT_IN_INPUTS, edit_settings, edited_settings, parse_settings
-from truerate.values import digest
+from truerate.values import CutOff, as_score, digest
 
 
 class JudgeForm(BaseModel):
@@ -19,6 +19,8 @@ class JudgeForm(BaseModel):
     definition: str = ""
     model: str = ""
     model_version: str = ""
+    # Empty for a judge that gives no score.
+    cut_off: str = ""
     built_in: list[str] = []
     # Field names, with commas between them.
     named: str = ""
@@ -29,11 +31,13 @@ class JudgeForm(BaseModel):
     def of(cls, project: ProjectFolder, judge: str) -> Self:
         settings = project.judge(judge)
         path = prompt_paths(project).get(judge)
+        cut_off = CutOff.of(settings.fail_below, settings.fail_above)
         form = cls(
             prompt=read_prompt(project, judge) if path and path.exists() else "",
             definition=project.definition(settings.mode),
             model=settings.model or "",
             model_version=settings.model_version or "",
+            cut_off=f"{cut_off.value:.12g}" if cut_off else "",
             built_in=[name for name in settings.inputs if name in BUILT_IN_INPUTS],
             named=", ".join(name for name in settings.inputs if name not in BUILT_IN_INPUTS),
         )
@@ -54,10 +58,16 @@ class JudgeForm(BaseModel):
             keys["model"] = self.model.strip()
         if self.model_version.strip() != before.model_version:
             keys["model_version"] = self.model_version.strip() or None
+        cut_off = CutOff.of(settings.fail_below, settings.fail_above)
+        if cut_off and self.cut_off.strip() != before.cut_off:
+            if (value := as_score(self.cut_off)) is None:
+                raise BadInput(f"The cut-off must be a number, not {self.cut_off!r}.")
+            keys[cut_off.setting] = value
+        built_in = self.built_in if settings.prompt else before.built_in
         # Their order is part of the version, so it stays unless they really changed.
-        if (set(self.built_in), self.named.strip()) != (set(before.built_in), before.named):
+        if (set(built_in), self.named.strip()) != (set(before.built_in), before.named):
             named = [name.strip() for name in self.named.split(",") if name.strip()]
-            wanted = [*self.built_in, *named]
+            wanted = [*built_in, *named]
             kept = [name for name in settings.inputs if name in wanted]
             keys["inputs"] = list(dict.fromkeys([*kept, *wanted]))
         tables: dict[tuple[str, ...], dict[str, Any]] = {("judges", judge): keys}
@@ -71,6 +81,7 @@ class JudgeForm(BaseModel):
             user_word=after.project.user_word,
             prompt=prompt,
             examples=(),
+            root=project.root,
         )
         if settings.prompt and prompt != before.prompt:
             write_text(project.root / settings.prompt, prompt)

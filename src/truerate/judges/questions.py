@@ -7,10 +7,11 @@ from truerate.judges.kinds.prompted import PromptedVersion
 from truerate.judges.logprobs import chance_of_fail
 from truerate.judges.prompt import Prompt, batch_id
 from truerate.judges.replies import Reading, ReplyParser, _is_quoted
+from truerate.judges.score_replies import read_score
 from truerate.judges.version import JudgeVersion, Verdict
 from truerate.models import Answer, CallOptions, NoVerdict, Question, Reply, Request
 from truerate.traces import Trace
-from truerate.values import as_score, digest
+from truerate.values import CutOff, as_score, digest
 from truerate.verdict_pattern import statements
 
 
@@ -69,8 +70,12 @@ class PromptQuestioner:
         (reading, raw), score = self._read(question, reply), None
         if pattern := self.version.verdict_pattern:
             reading, score = self._read_by(pattern, question, reply)
+        elif self.version.cut_off:
+            reading, score = self._read_score(self.version.cut_off, question, reply)
         # Log-probabilities are those of the verdict that the usual reading finds.
-        by_tokens = None if self.version.verdict_pattern else answer.confidence
+        by_tokens = (
+            None if self.version.verdict_pattern or self.version.cut_off else answer.confidence
+        )
         stated = reading.confidence if by_tokens is None else by_tokens
         return Verdict(
             trace_id,
@@ -100,6 +105,15 @@ class PromptQuestioner:
             return Reading(self.parser.words.get(said.lower()), critique), None
         score = as_score(said)
         return Reading(None if score is None else cut_off.verdict(score), critique), score
+
+    def _read_score(
+        self, cut_off: CutOff, question: Question, reply: Reply
+    ) -> tuple[Reading, float | None]:
+        if self.version.is_batched and reply.stop in (None, NoVerdict.CUT_OFF):
+            entry = self.parser.read_entry(reply.text, batch_id(question.body))
+            return read_score(entry[1] if entry else "", "", cut_off)
+        # A number that was cut short is another number.
+        return read_score("" if reply.stop else reply.text, question.body, cut_off)
 
     def _read(self, question: Question, reply: Reply) -> tuple[Reading, str]:
         cut_off = reply.stop is NoVerdict.CUT_OFF

@@ -39,6 +39,7 @@ def current_version(
         user_word=project.settings.project.user_word,
         prompt=prompt,
         examples=examples or (),
+        root=project.root,
     )
     is_a_field = "examples" in (*settings.slots, *settings.inputs)
     if saved and saved.digest and examples is None and not is_a_field:

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from pydantic import Field
@@ -112,6 +113,11 @@ class JudgeVersion(Frozen):
         cls, judge: JudgeSettings, prompt: str, examples: Sequence[Example]
     ) -> dict[str, Any]:
         """The values of this kind's fields. `prompt` is empty if the settings name none."""
+
+    @classmethod
+    def fields_on_disk(cls, judge: JudgeSettings, root: Path) -> dict[str, Any]:
+        """The values of those that come from other files than the prompt's."""
+        return {}
 
     @abstractmethod
     def _parts(self) -> dict[str, object]:

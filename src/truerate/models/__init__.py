@@ -7,6 +7,7 @@ from truerate.lazy import exports_on_first_use
 if TYPE_CHECKING:
     from truerate.models.by_cluster import Chunks, send_chunk
     from truerate.models.by_command import ByCommand
+    from truerate.models.by_function import ByFunction
     from truerate.models.by_http import ByHttp
     from truerate.models.by_litellm import ByLiteLLM
     from truerate.models.cache import Answer, Cache, Question, forget_replies, spent_from

@@ -76,7 +76,7 @@ def _refuse_other_question_or_model(
         )
     # The judge's address now belongs to the new model, and must not be sent the old one's key.
     if (version.name, version.model_version) != (
-        settings.model or version.name,
+        settings.model or settings.function or settings.verdict_field,
         settings.model_version,
     ):
         raise Refused(

@@ -1,5 +1,6 @@
 """One run of a monitor. A judge that stops is set aside, and the others carry on."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
@@ -73,15 +74,25 @@ class Monitoring:
         self, versions: Sequence[Watched], since: datetime, until: datetime | None
     ) -> Due:
         windows = windows_between(self.project, self.name, since, until or self.began)
-        if most := len(windows) * len(versions) * self.settings.sample:
+        paid = sum(not watched.version.is_recorded for watched in versions)
+        if most := len(windows) * paid * self.settings.sample:
             watcher().note(f"{counted(len(windows), 'window')}: at most {most:,} new verdicts.")
         return [(watched, dict.fromkeys(windows)) for watched in versions]
 
     def measure(self, due: Due, calling: Calling, show: Show) -> list[WindowResult]:
         """Newest first. A window that fails holds up no other."""
+        by_size = defaultdict(list)
+        for watched, wanted in due:
+            by_size[watched.version.sample_size(self.settings.sample)].append((watched, wanted))
+        modes = {watched.test.mode for watched, _ in due}
+        drawn = (
+            (window, sample, alike)
+            for size, alike in by_size.items()
+            for window, sample in self._samples(alike, modes, size)
+        )
         results = []
-        for window, sample in self._samples(due):
-            for watched, wanted in due:
+        for window, sample, alike in drawn:
+            for watched, wanted in alike:
                 is_wanted = window in wanted and _is_news(wanted[window], sample)
                 if is_wanted and not self.stops.has_given_up(watched.judge):
                     with self.stops.catch(watched.judge):
@@ -95,7 +106,8 @@ class Monitoring:
         self, versions: Sequence[Watched], moment: datetime | None, calling: Calling
     ) -> None:
         size = self.settings.drift_traces
-        for watched in self._running(versions) if size else ():
+        asked = [watched for watched in versions if not watched.version.is_recorded]
+        for watched in self._running(asked) if size else ():
             with self.stops.catch(watched.judge), calling(watched.judge) as options:
                 check_drift(self.project, watched, size, options, moment or self.began)
 
@@ -104,8 +116,7 @@ class Monitoring:
                    AND (monitor = $name OR monitor IS NULL) ORDER BY raised_at"""
         return self.project.store.rows(Alert, query, name=self.name, moment=self.began)
 
-    def _samples(self, due: Due) -> Iterator[tuple[Window, Sample]]:
-        modes = {watched.test.mode for watched, _ in due}
+    def _samples(self, due: Due, modes: set[str], size: int) -> Iterator[tuple[Window, Sample]]:
         wanted: Wanted = {}
         for window, known in (item for _, windows in due for item in windows.items()):
             other = wanted.get(window, known)
@@ -117,7 +128,7 @@ class Monitoring:
                 return
             samples = {}
             with self.stops.catch(None) if None in reading.values() else _only_noted():
-                samples = sample_reading(self.project, self.name, reading, modes)
+                samples = sample_reading(self.project, self.name, reading, modes, size)
             yield from samples.items()
 
     def _running(self, versions: Sequence[Watched]) -> list[Watched]:

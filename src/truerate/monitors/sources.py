@@ -37,7 +37,7 @@ def readings(monitor: MonitorSettings, wanted: Wanted) -> list[Wanted]:
 
 
 def sample_reading(
-    project: ProjectFolder, name: str, reading: Wanted, modes: Collection[str]
+    project: ProjectFolder, name: str, reading: Wanted, modes: Collection[str], size: int
 ) -> dict[Window, Sample]:
     monitor, newest = project.settings.monitors[name], max(reading)
     span = Window(min(reading).start, newest.end)
@@ -52,7 +52,7 @@ def sample_reading(
             project,
             modes,
             source,
-            monitor.sample,
+            size,
             {(window.start, window.end): known for window, known in reading.items()},
             name=name,
             timezone=monitor.timezone,

@@ -6,7 +6,7 @@ from typing import Any
 
 from truerate.errors import BadInput
 from truerate.files import read_text, write_text
-from truerate.judges import build_version, starter_prompt
+from truerate.judges import asking_for_score, build_version, starter_prompt
 from truerate.models import supports_json_schema
 from truerate.project_folder import ProjectFolder
 from truerate.projects.schema import open_project
@@ -17,6 +17,7 @@ from truerate.settings import (
     parse_settings,
     read_settings,
 )
+from truerate.values import CutOff
 
 
 def add_judge(
@@ -35,7 +36,7 @@ def add_judge(
     _refuse_clash(path, before, mode, definition, judge)
     prompt, prompt_name = "", None
     if options["model"] or own_prompt:
-        prompt = read_text(own_prompt) if own_prompt else starter_prompt()
+        prompt = read_text(own_prompt) if own_prompt else _starter(options)
         prompt_name = _name_inside(root, own_prompt) or f"prompts/{judge}.md"
     table = {"mode": mode, "model": options["model"], "prompt": prompt_name, **options}
     # Decided once and written down, so that no upgrade can switch a version's reply format.
@@ -57,12 +58,18 @@ def add_judge(
         user_word=after.project.user_word,
         prompt=prompt,
         examples=(),
+        root=root,
     )
 
     if prompt_name:
         _write_prompt(root / prompt_name, prompt)
     write_text(path, text)
     return open_project(root)
+
+
+def _starter(options: Mapping[str, Any]) -> str:
+    cut_off = CutOff.of(options.get("fail_below"), options.get("fail_above"))
+    return asking_for_score(starter_prompt(), cut_off) if cut_off else starter_prompt()
 
 
 def _write_prompt(prompt_path: Path, prompt: str) -> None:

@@ -23,10 +23,11 @@ _SECRET = re.compile(r"api[-_]?key|secret|password|authorization|credentials|[-_
 
 # The key that chooses a kind of judge -> the keys that not every kind has.
 _KEYS_OF = {
-    "verdict_field": ("version_field", "explanation_field"),
+    "verdict_field": ("version_field", "explanation_field", "verdict_pattern"),
+    "function": ("inputs",),
     "model": (
         *("prompt", "api_base", "command", "paste", "params", "inputs", "slots"),
-        *("reply_format", "batch"),
+        *("reply_format", "batch", "verdict_pattern"),
     ),
 }
 
@@ -45,6 +46,8 @@ class JudgeSettings(Frozen):
     verdict_field: Word | None = None
     version_field: Word | None = None
     explanation_field: Word | None = None
+    # Or a Python function, as `package.module:name`.
+    function: Word | None = None
     fail_below: float | None = Field(default=None, allow_inf_nan=False)
     fail_above: float | None = Field(default=None, allow_inf_nan=False)
     params: dict[str, JsonValue] = Field(default_factory=dict)
@@ -88,6 +91,16 @@ class JudgeSettings(Frozen):
             raise ValueError("must name a program")
         return command
 
+    @field_validator("function")
+    @classmethod
+    def _function_names_its_module(cls, function: str | None) -> str | None:
+        if function is not None:
+            module, _, name = function.partition(":")
+            names = (*module.split("."), *name.split("."))
+            if module.endswith(".py") or not all(map(str.isidentifier, names)):
+                raise ValueError("must be MODULE:NAME, such as checks:judge for judge in checks.py")
+        return function
+
     @field_validator("verdict_pattern")
     @classmethod
     def _pattern_finds_one_thing(cls, pattern: str | None) -> str | None:
@@ -107,7 +120,7 @@ class JudgeSettings(Frozen):
     def _keys_fit_one_kind(self) -> Self:
         kind = next((name for name in _KEYS_OF if getattr(self, name)), None)
         if kind is None:
-            raise ValueError("model is required, or else verdict_field")
+            raise ValueError("model is required, or else verdict_field or function")
         others = {key for name, keys in _KEYS_OF.items() for key in (name, *keys)}
         others -= {kind, *_KEYS_OF[kind]}
         if stray := sorted(key for key in others & self.model_fields_set if getattr(self, key)):

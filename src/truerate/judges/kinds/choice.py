@@ -1,11 +1,13 @@
 """Which kind of judge some settings, or a stored version, describe."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import orjson
 
 from truerate.judges.kinds.api import ApiVersion
 from truerate.judges.kinds.command import CommandVersion
+from truerate.judges.kinds.function import FunctionVersion
 from truerate.judges.kinds.paste import PasteVersion
 from truerate.judges.kinds.recorded import RecordedVersion
 from truerate.judges.version import Example, JudgeVersion, as_typed
@@ -13,7 +15,13 @@ from truerate.settings import JudgeSettings
 from truerate.values import CutOff
 
 # The first that fits is chosen. The last three name a model, so the API comes last.
-KINDS: list[type[JudgeVersion]] = [RecordedVersion, PasteVersion, CommandVersion, ApiVersion]
+KINDS: list[type[JudgeVersion]] = [
+    RecordedVersion,
+    FunctionVersion,
+    PasteVersion,
+    CommandVersion,
+    ApiVersion,
+]
 
 
 def build_version(
@@ -23,6 +31,7 @@ def build_version(
     user_word: str,
     prompt: str,
     examples: Sequence[Example],
+    root: Path = Path(),
 ) -> JudgeVersion:
     kind = _kind(dict(judge))
     return kind(
@@ -32,6 +41,7 @@ def build_version(
         inputs=judge.inputs,
         cut_off=CutOff.of(judge.fail_below, judge.fail_above),
         **kind.own_fields(judge, prompt, examples),
+        **kind.fields_on_disk(judge, root),
     )
 
 

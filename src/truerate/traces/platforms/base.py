@@ -12,13 +12,16 @@ StepKind = Literal["llm", "tool", "retrieval", "other"]
 
 
 class Score(NamedTuple):
-    """What a person said of a trace in another tool."""
+    """What a person, or a judge, said of a trace in another tool."""
 
     name: str
     value: Any
     reason: Any = None
     reviewer: Any = None
     time: Any = None
+    by_judge: bool = False
+    # A judge's word, where `value` is its number.
+    label: Any = None
 
 
 @dataclass(slots=True)
@@ -53,6 +56,8 @@ class Format:
     joins: "Format | None" = None
     # An export may have files that only describe it.
     is_data: bool = True
+    # Each row is a score of a trace that lies in another file.
+    is_scores: bool = False
 
 
 PLAIN_ROWS = Format("", lambda row: True, free_form=True)

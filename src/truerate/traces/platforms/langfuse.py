@@ -91,12 +91,17 @@ def _download_steps(row: Record) -> list[Step]:
 
 
 def _scores(score: Record) -> list[Score]:
-    if score.get("source") != "ANNOTATION":
+    if "name" not in score:
         return []
     # Before version 3 of the API, a categorical score's `value` is 0 whatever was chosen.
     value = score.get("stringvalue") or score.get("value")
     time = score.get("updatedat") or score.get("timestamp")
-    return [Score(score["name"], value, score.get("comment"), score.get("authoruserid"), time)]
+    found = Score(score["name"], value, score.get("comment"), score.get("authoruserid"), time)
+    if score.get("source") == "ANNOTATION":
+        return [found]
+    if score.get("datatype") == "BOOLEAN":
+        found = found._replace(value=score.get("value"), label=score.get("stringvalue"))
+    return [found._replace(by_judge=True)]
 
 
 def _scored_trace(score: Record) -> Any:
@@ -125,7 +130,7 @@ def _is_score(row: Record) -> bool:
 OBSERVATIONS = Format("Langfuse observations", _is_observation, steps=_observation)
 TRACE_EXPORT = Format("Langfuse traces", _is_trace, _plain_trace, _trace_steps, joins=OBSERVATIONS)
 DOWNLOAD = Format("Langfuse download", _is_download, steps=_download_steps, joins=OBSERVATIONS)
-SCORE_ROWS = Format("Langfuse scores", _is_score, _plain_score)
+SCORE_ROWS = Format("Langfuse scores", _is_score, _plain_score, is_scores=True)
 MANIFEST = Format(
     "Langfuse manifest",
     lambda row: {"projectId", "exportSource", "files"} <= row.keys(),

@@ -72,13 +72,15 @@ def _result(run: Record) -> Any:
 
 def _plain_feedback(row: Record) -> Record | None:
     source = table(row.get("feedback_source"))
-    # Evaluators write "model" and scripts "api". People use the app.
-    if source.get("type", "app") != "app" or not (row.get("trace_id") or row["run_id"]):
+    if not (row.get("trace_id") or row["run_id"]):
         return None
     value = row["value"] if isinstance(row.get("value"), str) and row["value"] else row.get("score")
     reviewer = source.get("user_name") or source.get("user_id")
     time = row.get("modified_at") or row.get("created_at")
     score = Score(row["key"], value, row.get("comment"), reviewer, time)
+    # Evaluators write "model" and scripts "api". People use the app.
+    if source.get("type", "app") != "app":
+        score = score._replace(value=row.get("score"), by_judge=True, label=row.get("value"))
     return {"trace_id": row.get("trace_id") or row["run_id"], SCORES: [score]}
 
 
@@ -89,4 +91,5 @@ FEEDBACK = Format(
     "LangSmith feedback",
     lambda row: {"run_id", "key"} <= row.keys() and ("score" in row or "value" in row),
     _plain_feedback,
+    is_scores=True,
 )

@@ -34,7 +34,7 @@ def _plain(row: Record) -> Record:
         "state": info.get("state"),
         "metadata": {key: own[key] for key in own if not key.startswith("mlflow.")} or None,
         STEP_IDS: None,
-        SCORES: [_score(one) for one in tables(info.get("assessments")) if _is_label(one)],
+        SCORES: [_score(one) for one in tables(info.get("assessments")) if _is_score(one)],
     }
 
 
@@ -53,10 +53,18 @@ def _step(span: Record) -> Step:
     )
 
 
-def _is_label(assessment: Record) -> bool:
-    """An expectation is a reference answer, and an overridden assessment is not valid."""
-    by_person = table(assessment.get("source")).get("source_type") == "HUMAN"
-    return by_person and assessment.get("valid") is not False and bool(assessment.get("feedback"))
+def _is_score(assessment: Record) -> bool:
+    """An expectation is a reference answer.
+
+    A person's overridden label is not valid. A judge's overridden verdict is still what it said:
+    without it, the judge's mistakes would be the very ones to go missing.
+    """
+    stands = assessment.get("valid") is not False or _is_by_judge(assessment)
+    return stands and bool(assessment.get("feedback"))
+
+
+def _is_by_judge(assessment: Record) -> bool:
+    return table(assessment.get("source")).get("source_type") != "HUMAN"
 
 
 def _score(assessment: Record) -> Score:
@@ -65,8 +73,11 @@ def _score(assessment: Record) -> Score:
         assessment.get("assessment_name") or assessment["name"],
         feedback.get("value"),
         assessment.get("rationale"),
-        assessment["source"].get("source_id"),
-        assessment.get("last_update_time") or assessment.get("create_time"),
+        table(assessment.get("source")).get("source_id"),
+        # Overriding an assessment updates it.
+        (assessment.get("valid") is not False and assessment.get("last_update_time"))
+        or assessment.get("create_time"),
+        _is_by_judge(assessment),
     )
 
 

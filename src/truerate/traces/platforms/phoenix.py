@@ -38,12 +38,15 @@ def _steps(row: Record) -> Iterator[Step]:
 
 
 def _scores(row: Record) -> list[Score]:
-    if row.get("annotator_kind") != "HUMAN":
+    if not row.get("annotator_kind"):
         return []
     result = row | {key.removeprefix("result."): row[key] for key in row} | table(row.get("result"))
     value = result.get("label") or result.get("score")
     name, time = row.get("annotation_name") or row["name"], row.get("updated_at")
-    return [Score(name, value, result.get("explanation"), row.get("user_id"), time)]
+    found = Score(name, value, result.get("explanation"), row.get("user_id"), time)
+    if row["annotator_kind"] == "HUMAN":
+        return [found]
+    return [found._replace(value=result.get("score"), by_judge=True, label=result.get("label"))]
 
 
 def _plain_annotation(row: Record) -> Record | None:
@@ -57,4 +60,6 @@ SPANS = Format(
     lambda row: bool(_context(row, "trace_id")) and "start_time" in row,
     steps=_steps,
 )
-ANNOTATIONS = Format("Phoenix annotations", lambda row: "annotator_kind" in row, _plain_annotation)
+ANNOTATIONS = Format(
+    "Phoenix annotations", lambda row: "annotator_kind" in row, _plain_annotation, is_scores=True
+)

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -15,7 +16,8 @@ from truerate.traces.readers.field_names import Record, id_text, path_to, plain_
 from truerate.traces.readers.files.base import RowFile
 from truerate.traces.readers.files.sources import open_source
 from truerate.traces.readers.joined_steps import JoinedSteps, join_steps, packed, trace_of_packed
-from truerate.traces.readers.layout import MAPPED
+from truerate.traces.readers.judge_scores import JudgeScores
+from truerate.traces.readers.layout import MAPPED, SCORES
 from truerate.traces.readers.options import ReadOptions
 from truerate.traces.readers.times import AmbiguousDate
 
@@ -31,8 +33,10 @@ _WRONG_SHAPE = (
 class TraceFile:
     file: RowFile
     format: Format
-    # Rows that are no trace: failed calls, a model's scores.
+    # Rows that are no trace, such as failed calls.
     passed_over: int = 0
+    # Shared by the files of one source.
+    scores: JudgeScores = field(default_factory=JudgeScores)
 
     def __post_init__(self) -> None:
         self._at_first = self.file.path.stat()
@@ -77,7 +81,7 @@ class TraceFile:
             else:
                 if plain is None:
                     self.passed_over += 1
-                else:
+                elif SCORES not in plain or (plain := self.scores.with_fields(plain)):
                     yield place, plain
 
 
@@ -108,10 +112,22 @@ def open_trace_files(
     for found, sources in of_steps.items():
         joined = join_steps(tuple(file for file, _ in sources), _packed_steps(sources), scratch)
         files.append(TraceFile(joined, replace(found, plain=trace_of_packed)))
+    _share_scores(files)
     if "," in (id_name := options.fields.id or options.saved.id or ""):
         for one in files:
             one.format = replace(one.format, plain=partial(_with_joined_id, one.format, id_name))
     return files
+
+
+def _share_scores(files: list[TraceFile]) -> None:
+    """Scores in a file of their own are read first, so that each trace comes with its own."""
+    scores = JudgeScores()
+    for one in files:
+        one.scores = scores
+        for _, row in one.file.rows() if one.format.is_scores else ():
+            # A bad row is reported when the file is read for people's labels.
+            with suppress(*_WRONG_SHAPE):
+                scores.gather((one.format.plain and one.format.plain(row)) or {})
 
 
 def _with_joined_id(found: Format, name: str, row: Record) -> Record | None:

@@ -25,7 +25,7 @@ class VerdictWords:
     """A value that cannot be read is a no verdict, unless the column's words are not known."""
 
     def __init__(self, options: LabelOptions) -> None:
-        self._words = LabelWords(options.fail_values, options.pass_values)
+        self._words = LabelWords.of(options)
         named = {word_of(value) for value in (*options.fail_values, *options.pass_values)}
         self._no_verdicts = _NO_VERDICTS - named
         self._read: Counter[PassFail | None] = Counter()
@@ -87,4 +87,4 @@ def _of_verdicts(about_labels: object) -> str:
     message = str(about_labels)
     for old in ("--fail-value", "--pass-value"):
         message = message.replace(old, f"--verdict-{old[2:]}")
-    return message.replace("label", "verdict")
+    return message.replace("--label-fail", "--fail").replace("label", "verdict")

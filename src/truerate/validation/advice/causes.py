@@ -15,10 +15,17 @@ CAUSE_MEANINGS = {
     Cause.TWO_PROBLEMS: "The failure mode covers two problems",
     Cause.UNREADABLE: "The reply was unreadable",
 }
+_WITHOUT_A_PROMPT = {
+    Cause.MISREAD_RULE: "Mend the rule in the judge's own code or prompt, or move its cut-off.",
+    Cause.MISSING_INPUT: "Give the judge that detail: by `inputs`, or where a recorded one runs.",
+    Cause.UNREADABLE: "Have the judge give every trace a score, or one of its verdict words.",
+}
 
 
 def remedy(project: ProjectFolder, judge: str, cause: Cause) -> Advice:
     settings = project.judge(judge)
+    if settings.prompt is None and cause in _WITHOUT_A_PROMPT:
+        return advise(_WITHOUT_A_PROMPT[cause])
     return {
         Cause.MISREAD_RULE: advise(
             f"Reword the rule in {settings.prompt}, in general words.",
@@ -32,7 +39,7 @@ def remedy(project: ProjectFolder, judge: str, cause: Cause) -> Advice:
         ),
         Cause.TWO_PROBLEMS: advise(
             f"Split it. Narrow the definition of {settings.mode}.",
-            step("init", mode="ID", definition="TEXT", model=settings.model).to(
+            step("init", mode="ID", definition="TEXT", model=settings.model or "MODEL").to(
                 "add the other problem"
             ),
         ),

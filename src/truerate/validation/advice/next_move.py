@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from truerate.judges import JudgeVersion, stored_version
 from truerate.project_folder import ProjectFolder
 from truerate.validation.advice.bunching import Bunch, find_bunch
+from truerate.validation.advice.cut_offs import CutOffs, cut_offs_of
 from truerate.validation.agreement import MINIMUM, TARGET, both_above
 from truerate.validation.rounds import rescored, rounds_of
 from truerate.validation.tables import Round
@@ -21,6 +23,9 @@ class Move(StrEnum):
     SAY_WHAT_DOES_NOT_COUNT = "say_what_does_not_count"
     STRONGER_MODEL_OR_SPLIT = "stronger_model_or_split"
     STOP_REWORDING = "stop_rewording"
+    MOVE_CUT_OFF = "move_cut_off"
+    FILL_IN_VERDICTS = "fill_in_verdicts"
+    IMPROVE_ELSEWHERE = "improve_elsewhere"
 
 
 ADVICE = {
@@ -38,6 +43,15 @@ ADVICE = {
         "Two rounds of rewording brought no gain, so stop rewording. Check the labels, give the "
         "judge more inputs, try a stronger model, or split the failure mode."
     ),
+    Move.MOVE_CUT_OFF: "Another cut-off would do better.",
+    Move.FILL_IN_VERDICTS: (
+        "Most of its errors are traces with no recorded verdict. Have the judge score them, and "
+        "import them again."
+    ),
+    Move.IMPROVE_ELSEWHERE: (
+        "Read the disagreements, and improve the judge where it runs. Then give model_version a "
+        "new value, and import its new verdicts."
+    ),
 }
 
 
@@ -46,6 +60,9 @@ class NextMove:
     move: Move
     bunch: Bunch | None
     advice: str
+    # None for a judge that gives no score.
+    cut_offs: CutOffs | None = None
+    caveats: tuple[str, ...] = ()
 
     def lines(self) -> Iterator[str]:
         yield self.advice
@@ -55,23 +72,32 @@ class NextMove:
                 f"{bunch.traces} traces, against {bunch.other_errors} of {bunch.other_traces} "
                 "elsewhere. That is beyond chance, so read those first."
             )
+        yield from self.caveats
 
 
 def next_move(project: ProjectFolder, tuned: Round) -> NextMove:
-    move = _move(project, tuned)
-    return NextMove(move, find_bunch(project, tuned), ADVICE[move])
+    version = stored_version(project, tuned.fingerprint)
+    cut_offs = cut_offs_of(project, tuned, version.cut_off) if version.cut_off else None
+    move = _move(project, tuned, version, cut_offs)
+    return NextMove(move, find_bunch(project, tuned), ADVICE[move], cut_offs, version.caveats)
 
 
-def _move(project: ProjectFolder, tuned: Round) -> Move:
+def _move(
+    project: ProjectFolder, tuned: Round, version: JudgeVersion, cut_offs: CutOffs | None
+) -> Move:
     if both_above(tuned, TARGET):
         return Move.FINAL_TEST
+    if cut_offs and (cut_offs.is_reversed or cut_offs.clears_more((MINIMUM, TARGET))):
+        return Move.MOVE_CUT_OFF
     earlier = [one for one in rounds_of(project, tuned.judge) if one.number < tuned.number]
     if _stalled(project, [*earlier, tuned]):
         return Move.STOP_REWORDING
     if both_above(tuned, MINIMUM):
         return Move.ACCEPT_OR_GO_ON
     if tuned.no_verdict > tuned.missed + tuned.false_alarms:
-        return Move.MEND_REPLIES
+        return Move.FILL_IN_VERDICTS if version.is_recorded else Move.MEND_REPLIES
+    if version.is_recorded:
+        return Move.IMPROVE_ELSEWHERE
     if tuned.agreed > MINIMUM * tuned.good:
         return Move.SPELL_OUT_FAILURES
     if tuned.caught > MINIMUM * tuned.failures:
