@@ -211,6 +211,7 @@ def _advised(
         [
             f"Round {tuned.number} of {tuned.judge}: {describe_change(tuned)}",
             *indented([*result.lines, against_the_bars(tuned), *move.lines()]),
+            *indented(move.cut_offs.lines() if move.cut_offs else ()),
             *lines,
             prefixed("Next: ", next_step),
         ]

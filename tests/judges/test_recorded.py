@@ -1,6 +1,12 @@
 """A judge that ran elsewhere, and left its verdict or score in a field."""
 
+from datetime import datetime
+
 import pytest
+
+from truerate import flows
+from truerate.deployments import run_flow
+from truerate.settings import edit_settings
 
 from support.projects import ids, record
 from support.recorded import SCORED, Recorded, scored
@@ -77,3 +83,16 @@ def test_a_meaning_is_never_guessed(tmp_path, fields, said):
     recorded.ok("import", recorded.labelled(lambda one: record(one, **fields)), "--label", "human")
     ran = recorded.cli("tune")
     assert ran.code == 2 and said in ran.err
+
+
+def test_a_monitor_reads_whole_windows_and_scores_are_no_kind_of_traffic(recorded):
+    recorded.validate(scored)
+    monitor = {"source": "day.jsonl", "sample": 20}
+    edit_settings(recorded.root / "truerate.toml", {("monitors", "daily"): monitor})
+    # Scores that the final test never saw, on the same sides of the cut-off.
+    rows = [scored(one, 0.2 if "fail" in one else 1) for one in ids("live", 60, 240)]
+    recorded.write("day", [row | {"time": "2026-03-01T12:00:00"} for row in rows])
+    run_flow(flows.monitor, str(recorded.root), "daily", datetime(2026, 3, 2))
+    query = "SELECT sampled, flagged, mix_compared, contradiction, len(caveats) FROM estimates"
+    assert recorded.sql(query) == [(300, 60, True, None, 1)]
+    assert recorded.sql("SELECT count(*) FROM drift_checks") == [(0,)]

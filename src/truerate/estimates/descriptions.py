@@ -158,6 +158,8 @@ def describe_estimate(estimate: Estimate) -> Iterator[Line]:
         yield f"Final test {role}: {describe_outcome(outcome, estimate)}{since}{warning}"
     if not (estimate.mix_compared or estimate.basis == Basis.OWN_AUDIT):
         yield f"The mix of traffic was not compared with that of {source_of(estimate.basis)}"
+    if estimate.basis == Basis.FINAL_TEST:
+        yield from estimate.caveats
     if not estimate.model_confirmed:
         yield UNCONFIRMED_MODEL
 

@@ -55,6 +55,8 @@ class Estimate(Frozen):
     # The final test was run with --below-minimum.
     below_minimum_allowed: bool = False
     model_confirmed: bool
+    # What the judge's kind leaves unknown about its final test.
+    caveats: tuple[str, ...] = ()
     sample_id: str
     run_id: str
     population: Population

@@ -10,6 +10,6 @@ _NAMES = "judge mode model model_version monitor reported_model reported_models 
 _STATES = """basis blind_label cause contradiction kind label moved_kind no_verdict outcome picked
     population purpose signals split state stratum_verdicts verdict"""
 # Sentences that truerate writes itself.
-_MESSAGES = "advice changed message warnings"
+_MESSAGES = "advice caveats changed message warnings"
 
 TEXT_FREE = frozenset(f"{_IDS} {_NAMES} {_STATES} {_MESSAGES}".split())

@@ -96,7 +96,8 @@ class Prompt:
         if version.is_batched:
             self._tags |= OWN_TAGS
             text = "".join(p if isinstance(p, str) else self._pointer(p) for p in pieces)
-            self.prefix = text.rstrip() + _BATCH_INSTRUCTIONS % " or ".join(self._words)
+            result = "the score, as a number" if version.cut_off else " or ".join(self._words)
+            self.prefix = text.rstrip() + _BATCH_INSTRUCTIONS % result
         else:
             first = next(i for i, piece in enumerate(pieces) if isinstance(piece, Placeholder))
             self.prefix = "".join(map(str, pieces[:first]))
@@ -125,6 +126,8 @@ class Prompt:
         if self._version.reply_format == "text":
             return None
         answer = {"critique": {"type": "string"}, "result": {"type": "string", "enum": self._words}}
+        if self._version.cut_off:
+            answer = {"critique": answer["critique"], "score": {"type": "number"}}
         if not self._version.is_batched:
             return _object(answer)
         entry = _object({"id": {"type": "string"}} | answer)

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from truerate.traces.field_values import field_at, flat_fields
     from truerate.traces.live.address import address_within, is_live
     from truerate.traces.live.fetching import check_connection
-    from truerate.traces.model import Trace
+    from truerate.traces.model import Message, Trace
     from truerate.traces.platforms.steps import STEP_IDS
     from truerate.traces.readers.chat_shapes import as_text
     from truerate.traces.readers.field_names import Record, id_text, plain_name, without
