@@ -77,10 +77,10 @@ def _as_bytes(row: Record) -> bytes:
 
 
 @contextmanager
-def opened(path: Path, name: str, faults: Faults) -> Iterator[IO[bytes]]:
+def opened(path: Path, name: str, faults: Faults, buffer: int = 1 << 20) -> Iterator[IO[bytes]]:
     """The file's bytes, unzipped."""
     try:
-        with path.open("rb", buffering=1 << 20) as file:
+        with path.open("rb", buffering=buffer) as file:
             if file.peek(2)[:2] == b"\x1f\x8b":  # type: ignore[attr-defined]
                 yield io.BufferedReader(cast(io.RawIOBase, _Unzipped(file, name, faults)), 1 << 20)
             else:

@@ -2,7 +2,11 @@
 
 import json
 import re
+from array import array
+from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate, islice
 from operator import attrgetter
 from typing import IO, Any
 
@@ -21,6 +25,9 @@ from truerate.traces.readers.files.json_values import (
 )
 
 _BLOCK = 1 << 20
+# How much is read at a time around one wanted line.
+_NEAR = 1 << 15
+_LINES_A_MARK = 64
 _NOT_AN_OBJECT = "it is not a JSON object with named fields"
 
 
@@ -32,13 +39,21 @@ class JsonLines(RowFile):
             yield from self._parsed(enumerate(lines, first))
 
     def rows_at(self, places: Collection[int]) -> Iterator[tuple[int, Record]]:
-        waiting = sorted(places, reverse=True)
-        for first, lines in self._blocks():
-            while waiting and waiting[-1] < first + len(lines):
-                place = waiting.pop()
+        """Goes straight to the lines, where an earlier pass has marked the way."""
+        numbers, offsets = self._marks
+        with opened(self.path, self.name, self.faults, buffer=_NEAR) as file:
+            first = 1
+            lines: list[bytes] = []
+            for place in sorted(places):
+                mark = bisect_right(numbers, place) - 1
+                if numbers[mark] > first + len(lines):
+                    file.seek(offsets[mark])
+                    first, lines = numbers[mark], []
+                while place >= first + len(lines):
+                    first += len(lines)
+                    if not (lines := self._block(file, first, _NEAR)):
+                        return
                 yield from self._parsed(iter([(place, lines[place - first])]))
-            if not waiting:
-                return
 
     def skim(self, keys: Sequence[str]) -> Iterator[Skimmed]:
         slots = {key: f"field{index}" for index, key in enumerate(dict.fromkeys(keys))}
@@ -80,16 +95,28 @@ class JsonLines(RowFile):
             else:
                 self.faults.bad(self.where(place), BadRow(_NOT_AN_OBJECT))
 
+    @cached_property
+    def _marks(self) -> tuple["array[int]", "array[int]"]:
+        """The numbers of some lines, and where each starts. A gzip file has only its first."""
+        return array("q", [1]), array("q", [0])
+
     def _blocks(self) -> Iterator[tuple[int, list[bytes]]]:
+        numbers, offsets = self._marks
         with opened(self.path, self.name, self.faults) as file:
-            first = 1
-            while lines := self._block(file, first):
+            first, start = 1, 0
+            while lines := self._block(file, first, _BLOCK):
+                if file.seekable():
+                    if first > numbers[-1] or len(numbers) == 1:
+                        numbers.extend(range(first, first + len(lines), _LINES_A_MARK))
+                        starts = accumulate(map(len, lines), initial=start)
+                        offsets.extend(islice(starts, 0, len(lines), _LINES_A_MARK))
+                    start = file.tell()
                 yield first, lines
                 first += len(lines)
 
-    def _block(self, file: IO[bytes], first: int) -> list[bytes]:
+    def _block(self, file: IO[bytes], first: int, least: int) -> list[bytes]:
         lines, size = [], 0
-        while size < _BLOCK and (line := file.readline(MAX_ROW_BYTES)):
+        while size < least and (line := file.readline(MAX_ROW_BYTES)):
             size += len(line)
             lines.append(line)
         if size >= MAX_ROW_BYTES and len(lines[-1]) == MAX_ROW_BYTES:
