@@ -23,6 +23,7 @@ _NOT_KEPT = frozenset(
     ("id", "trace_id", "parent_run_id", "start_time", "inputs", "outputs", "extra", "events")
 ) | {
     "session_id",
+    "feedback",
     "feedback_stats",
     "serialized",
     "child_runs",
@@ -56,6 +57,7 @@ def _steps(run: Record, above: Step | None = None) -> Iterator[Step]:
         _result(run) if kind == "tool" else decoded(run.get("outputs")),
         group=run.get("thread_id") or next(threads, None),
         fields=apart_from(run, _NOT_KEPT) | {"metadata": metadata or None, UNFINISHED: is_pending},
+        scores=[_score(one) for one in tables(run.get("feedback"))],
     )
     yield step
     for child in tables(run.get("child_runs")):
@@ -70,18 +72,21 @@ def _result(run: Record) -> Any:
     return result
 
 
-def _plain_feedback(row: Record) -> Record | None:
-    source = table(row.get("feedback_source"))
-    if not (row.get("trace_id") or row["run_id"]):
-        return None
-    value = row["value"] if isinstance(row.get("value"), str) and row["value"] else row.get("score")
+def _score(feedback: Record) -> Score:
+    source = table(feedback.get("feedback_source"))
+    number, word = feedback.get("score"), feedback.get("value")
     reviewer = source.get("user_name") or source.get("user_id")
-    time = row.get("modified_at") or row.get("created_at")
-    score = Score(row["key"], value, row.get("comment"), reviewer, time)
+    time = feedback.get("modified_at") or feedback.get("created_at")
+    score = Score(feedback["key"], number, feedback.get("comment"), reviewer, time)
     # Evaluators write "model" and scripts "api". People use the app.
     if source.get("type", "app") != "app":
-        score = score._replace(value=row.get("score"), by_judge=True, label=row.get("value"))
-    return {"trace_id": row.get("trace_id") or row["run_id"], SCORES: [score]}
+        return score._replace(by_judge=True, label=word)
+    return score._replace(value=word) if isinstance(word, str) and word else score
+
+
+def _plain_feedback(row: Record) -> Record | None:
+    target = row.get("trace_id") or row["run_id"]
+    return {"trace_id": target, SCORES: [_score(row)]} if target else None
 
 
 RUNS = Format(
