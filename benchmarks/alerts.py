@@ -9,12 +9,21 @@ Each simulated year has its own final test, whose error then stays the same on e
 import sys
 import time
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
-from truerate.stats import Runs, Tally, Watch, design_effect, flagged_share_at_limit, sequential
+from truerate.stats import (
+    Runs,
+    Tally,
+    Watch,
+    contradicts_test,
+    design_effect,
+    flagged_share_at_limit,
+    sequential,
+)
 
-ALERTS = ("over the limit", "rate rose", "no verdicts", "drift")
+ALERTS = ("over the limit", "rate rose", "no verdicts", "drift", "no rate")
 DRIFT_TRACES = 40
 FLIP_PASSES = 3
 
@@ -84,17 +93,71 @@ def first_alarm(test, tallies, start=0):
     return None
 
 
+def final_test(random, setting):
+    caught, agreed = random.binomial(setting.labels, [setting.catches, setting.agrees]).tolist()
+    return {"caught": caught, "failures": setting.labels, "agreed": agreed, "good": setting.labels}
+
+
+def first_without_rate(setting, test, tallies):
+    """The run that completes a day of windows, and at least two, that contradict the test."""
+
+    @cache
+    def contradicts(run):
+        effect = run.design_effect
+        return contradicts_test(**test, flagged=run.count / effect, sampled=run.total / effect)
+
+    in_a_row = 0
+    for number, run in enumerate(tallies, 1):
+        in_a_row = in_a_row + 1 if contradicts(run) else 0
+        if in_a_row >= max(2, setting.runs // 365):
+            return number
+    return None
+
+
+def runs_to_limit_alert(random, setting, rate, runs, limit=0.05):
+    """The runs until `over_limit`, and until either it or `limit_in_doubt`."""
+    test, flagged = final_test(random, setting), flags(random, setting, rate, runs)
+    line = flagged_share_at_limit(**test, limit=limit)
+    likely = (limit * test["caught"] + (1 - limit) * (setting.labels - test["agreed"])) / test[
+        "good"
+    ]
+    watch = Watch(sequential.LIMIT_SAMPLING_BUDGET, setting.runs)
+    over = first_alarm(lambda runs: watch.beyond(runs, line), flagged) or np.inf
+    doubt = first_alarm(
+        lambda runs: sequential.stays_above(runs, likely, 3) and watch.beyond(runs, likely), flagged
+    )
+    return over, min(over, doubt or np.inf)
+
+
+def onset_error(random, setting):
+    """By how many runs `rate_rose` misdates a rise from 5% to 15%, when it first sees it."""
+    watch = Watch(sequential.RISE_BUDGET, setting.runs)
+    runs = flags(random, setting, 0.05, 21) + flags(random, setting, 0.15, 60)
+    taken = first_alarm(watch.shift, runs, start=21)
+    return abs(watch.shift(Runs(runs[: 21 + taken])).runs - taken) if taken else np.inf
+
+
+def print_limit_alerts(years):
+    print("\n| setting | true rate | runs | over_limit | it or limit_in_doubt | median runs |")
+    random = np.random.default_rng(0)
+    for setting in (SETTINGS[0], SETTINGS[3]):
+        for rate, runs in ((0.25, 10), (0.05, 365), (0.02, 365)):
+            found = np.array(
+                [runs_to_limit_alert(random, setting, rate, runs) for _ in range(years)]
+            )
+            over, either = np.isfinite(found).mean(0)
+            wait = np.quantile(found[:, 1], 0.5, method="higher")
+            print(f"| {setting.name} | {rate:.0%} | {runs} | {over:.1%} | {either:.1%} | {wait} |")
+    errors = np.array([onset_error(random, SETTINGS[0]) for _ in range(years)])
+    print(f"\nOnset exact {np.mean(errors == 0):.0%}, within one run {np.mean(errors <= 1):.0%}")
+
+
 def steady_year(random, setting, rate=0.05):
-    """Which of the four alerts went off."""
+    """Which of the alerts went off."""
     flagged = flags(random, setting, rate, setting.runs)
     unanswered = tallies(random, setting, np.full(setting.runs, 0.005))
-    line = flagged_share_at_limit(
-        caught=random.binomial(setting.labels, setting.catches),
-        failures=setting.labels,
-        agreed=random.binomial(setting.labels, setting.agrees),
-        good=setting.labels,
-        limit=rate,
-    )
+    test = final_test(random, setting)
+    line = flagged_share_at_limit(**test, limit=rate)
     limit = Watch(sequential.LIMIT_SAMPLING_BUDGET, setting.runs)
     rise = Watch(sequential.RISE_BUDGET, setting.runs)
     silence = Watch(sequential.NO_VERDICT_BUDGET, setting.runs)
@@ -104,6 +167,7 @@ def steady_year(random, setting, rate=0.05):
         first_alarm(rise.shift, flagged),
         first_alarm(silence.shift, unanswered),
         first_alarm(drift.shift, flips(random, FLIP_PASSES + 365), FLIP_PASSES),
+        first_without_rate(setting, test, flagged),
     )
     return [alarm is not None for alarm in alarms]
 
@@ -118,7 +182,7 @@ def runs_to_catch(random, setting):
 def main(years):
     print(f"| setting | years | any false alarm | {' | '.join(ALERTS)} | runs to catch 5% to 10%: "
           "median | 90th percentile |")  # fmt: skip
-    print("|---" * 9 + "|")
+    print("|---" * 10 + "|")
     for seed, setting in enumerate(SETTINGS):
         random = np.random.default_rng(seed)
         # An hourly year has 24 times the looks.
@@ -129,6 +193,7 @@ def main(years):
         waits = np.quantile(delays, [0.5, 0.9], method="higher")
         cells = [f"{wait:.0f}" if np.isfinite(wait) else "missed" for wait in waits]
         print("|", " | ".join([setting.name, str(count), *shares, *cells]), "|", flush=True)
+    print_limit_alerts(years)
     print(f"\nCPU {time.process_time():.0f} s")
 
 

@@ -28,14 +28,17 @@ from truerate.deployments.server import (
 )
 from truerate.errors import Refused
 from truerate.files import read_text
-from truerate.monitors import Saves, next_run, refuse_missing_store
+from truerate.monitors import Saves, announce, next_run, refuse_missing_store, review_alerts
 from truerate.project_folder import ProjectFolder
+from truerate.tasks.lifeline import holding_lifeline
+from truerate.tasks.monitoring import emit_alert
 from truerate.values import now
 from truerate.watching import watcher
 
 DEFAULT_PORT = 4200
 POLL_FILES_SECONDS = 0.25
 POLL_SERVER_SECONDS = 2
+REVIEW_ALERTS_SECONDS = 60
 RUN_LOGGING = Path(__file__).with_name("serve-logging.yml")
 
 
@@ -66,6 +69,7 @@ def serve(project: ProjectFolder, port: int | None = None) -> None:
         # In a thread of its own, since the caller's may already be running an event loop.
         with (
             temporary_settings({"logging.config_path": RUN_LOGGING}),
+            holding_lifeline(project),
             ThreadPoolExecutor(1) as thread,
         ):
             thread.submit(copy_context().run, asyncio.run, _run_until(stopping, project)).result()
@@ -107,13 +111,23 @@ async def _run_until(stopping: Event, project: ProjectFolder) -> None:
     watcher().note("Watching truerate.toml and the prompts. Ctrl-C stops everything.")
     try:
         _announce(project, saves.untuned())
+        reviewed = time.monotonic()
         while not (stopping.is_set() or running.done()):
             await _act_on_save(runner, saves)
+            if time.monotonic() - reviewed > REVIEW_ALERTS_SECONDS:
+                await asyncio.to_thread(_review_alerts, saves.project)
+                reviewed = time.monotonic()
             await asyncio.sleep(POLL_FILES_SECONDS)
     finally:
         if runner.started:
             await runner.astop()
         await running
+
+
+def _review_alerts(project: ProjectFolder) -> None:
+    """A run that hangs cannot say so itself."""
+    review_alerts(project)
+    announce(project, emit_alert)
 
 
 async def _act_on_save(runner: Runner, saves: Saves) -> None:
@@ -124,6 +138,7 @@ async def _act_on_save(runner: Runner, saves: Saves) -> None:
     project = saves.project
     if project.settings.monitors != before:
         deployments = await register(runner, project)
+        await asyncio.to_thread(_review_alerts, project)
         edited = [
             name for name, new in project.settings.monitors.items() if new != before.get(name)
         ]

@@ -11,6 +11,7 @@ from prefect.runtime import flow_run
 from truerate.errors import TruerateError
 from truerate.flows import monitoring, revalidation
 from truerate.steps import Line
+from truerate.tasks.lifeline import end_with_serve
 from truerate.tasks.options import flow
 from truerate.values import now
 from truerate.watching import Watcher, watched_by
@@ -51,6 +52,7 @@ def _show(text: str) -> None:
 
 @contextmanager
 def _unattended() -> Iterator[None]:
+    end_with_serve()
     try:
         with watched_by(_Log()):
             yield

@@ -19,7 +19,7 @@ from truerate.tasks.options import in_prefect_run, task
 
 @task
 def read_settings(project_dir: str | Path) -> ProjectFolder:
-    return open_or_alert(project_dir, _emit if in_prefect_run() else None)
+    return open_or_alert(project_dir, emit_alert if in_prefect_run() else None)
 
 
 @task
@@ -47,7 +47,7 @@ def check_drift(
 @task
 def announce_alerts(run: Monitoring) -> None:
     run.stops.record(run.judges)
-    announce(run.project, _emit if in_prefect_run() else None)
+    announce(run.project, emit_alert if in_prefect_run() else None)
 
 
 @task
@@ -56,7 +56,7 @@ def refresh_export(run: Monitoring) -> None:
         export_views(run.project, run.project.root / target)
 
 
-def _emit(alert: Alert) -> None:
+def emit_alert(alert: Alert) -> None:
     about = ".".join(name for name in (alert.monitor, alert.judge) if name) or "settings"
     emit_event(
         f"truerate.alert.{alert.kind.replace('_', '-')}",

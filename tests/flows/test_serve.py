@@ -1,14 +1,17 @@
 """`truerate serve`, in a process of its own, with its real Prefect server."""
 
 import json
+import shlex
 import signal
 import socket
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
 from datetime import timedelta
 
 import httpx
+import psutil
 import pytest
 
 from truerate.values import now
@@ -110,3 +113,22 @@ def test_serve_samples_on_a_schedule_alerts_tunes_on_a_save_and_restarts(bench, 
     assert bench.sql("SELECT max(number), (SELECT count(*) FROM final_tests) FROM rounds") == [
         (2, 1)
     ]
+
+
+def test_a_run_and_its_command_end_when_serve_is_killed(bench, tmp_path):
+    (bench.root / "hang.py").write_text(
+        "import os, pathlib, time\n"
+        "pathlib.Path('pids').write_text(f'{os.getpid()} {os.getppid()}')\n"
+        "time.sleep(600)"
+    )
+    Monitored(bench, source=None, command=f"{shlex.quote(sys.executable)} hang.py")
+    pids = bench.root / "pids"
+    with serving(bench, tmp_path / "serve.log") as served:
+        found = served.until(lambda: pids.exists() and pids.read_text().split())
+        processes = [psutil.Process(int(pid)) for pid in found]
+        served.process.kill()
+    _, alive = psutil.wait_procs(processes, timeout=30)
+    alive = [one for one in alive if one.status() != psutil.STATUS_ZOMBIE]
+    for one in alive:
+        one.kill()
+    assert alive == []

@@ -1,8 +1,11 @@
-from datetime import datetime, timedelta
+import asyncio
+from datetime import UTC, datetime, timedelta
 from itertools import islice, pairwise
 
 import pytest
+from prefect.server.schemas.schedules import CronSchedule
 
+from truerate.deployments.registration import prefect_schedule
 from truerate.errors import BadInput
 from truerate.monitors import parse_moment
 from truerate.monitors.schedule import Window, closed_windows, runs_a_year
@@ -51,3 +54,37 @@ def test_times_are_read_in_the_monitors_zone_or_as_a_while_ago():
     assert parse_moment("7d", NOW) == datetime(2026, 3, 3, 6)
     with pytest.raises(BadInput, match="not a time"):
         parse_moment("03/01/2026", NOW)
+
+
+def started_and_due(schedule):
+    settings, end = monitor(schedule=schedule), datetime(2026, 12, 31, 23, 59)
+    given = prefect_schedule(settings)
+    server = CronSchedule(cron=given.cron, day_or=given.day_or, timezone=given.timezone)
+    dates = server.get_dates(start=NOW.replace(tzinfo=UTC), end=end.replace(tzinfo=UTC))
+    started = {datetime(*date.timetuple()[:5]) for date in asyncio.run(dates)}
+    return started, {w.end for w in islice(closed_windows(settings, end), 999) if w.end >= NOW}
+
+
+@pytest.mark.parametrize(
+    "days",
+    [
+        "* * 5L",
+        "*/2 * 1",
+        "1,15 * 1",
+        "1-31 * 1",
+        "L * *",
+        "L * 1",
+        "* * 7#2",
+        "1 * */2",
+        "* * 5/2",
+    ],
+)
+def test_prefect_starts_a_run_exactly_when_a_window_closes(days):
+    started, due = started_and_due(f"0 0 {days}")
+    assert started == due
+
+
+@pytest.mark.parametrize("days", ["LW * *", "* * 1,5L", "1,L * 2#3"])
+def test_days_that_prefect_cannot_name_still_get_their_runs(days):
+    started, due = started_and_due(f"0 0 {days}")
+    assert started >= due > set()

@@ -27,3 +27,20 @@ def test_a_bad_address_is_not_shown(monkeypatch, address):
     with pytest.raises(Incomplete, match="not an http") as raised:
         post_to_webhook("text")
     assert address not in str(raised.value)
+
+
+def test_each_apprise_address_gets_an_alert_once_and_is_never_shown(daily, monkeypatch, caplog):
+    with webhook() as failing, webhook() as working, caplog.at_level(logging.DEBUG):
+        failing.status = 500
+        addresses = [
+            f"json://127.0.0.1:{one.server_port}/secret-path" for one in (failing, working)
+        ]
+        monkeypatch.delenv(WEBHOOK_VARIABLE)
+        monkeypatch.setenv("TRUERATE_APPRISE_URLS", " ".join([*addresses, "nothing://secret-path"]))
+        (alert,) = daily.run(0).alerts
+        assert (failing.texts, working.texts) == ([], [alert.message])
+        failing.status = 200
+        daily.run(0)
+    assert failing.texts == working.texts == [alert.message]
+    assert "address 3 of TRUERATE_APPRISE_URLS" in daily.notes[-1]
+    assert "secret-path" not in caplog.text + "".join(daily.notes)

@@ -64,7 +64,7 @@ def webhook():
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             if server.status == 200:
-                server.texts.append(body["text"])
+                server.texts.append(body.get("text") or body["message"])
             self.send_response(server.status)
             self.end_headers()
 

@@ -7,7 +7,7 @@ from truerate.lazy import exports_on_first_use
 if TYPE_CHECKING:
     from truerate.monitors.announcing import Emit, announce
     from truerate.monitors.history import Alert, MonitorRun, WindowResult, monitors_of, windows_of
-    from truerate.monitors.open_alerts import alerts_of
+    from truerate.monitors.open_alerts import alerts_of, review_alerts
     from truerate.monitors.periods import recorded_windows
     from truerate.monitors.pinning import Watched
     from truerate.monitors.runs import Due, Monitoring, running, running_as_due
