@@ -76,6 +76,16 @@ def test_each_reviewer_has_one_vote_in_any_shape(bench, write, rows, label, name
     assert "pass" not in fields and "fail" not in fields
 
 
+def test_each_reviewer_may_have_a_column_of_reasons(bench):
+    rows = [record("a", r2="fail", w2="Rude."), record("b", r1="pass", w1="Fine.", r2="fail")]
+    file = write_jsonl(bench.root / "labels.jsonl", rows)
+    assert "one for each" in bench.cli("import", file, "--label", "r1", "--why", "w1,w2").err
+    bench.ok("import", file, "--label", "r1,r2", "--why", "w1,w2")
+    found = bench.sql("SELECT trace_id, reviewer, reason FROM labels ORDER BY ALL")
+    assert found == [("a", "r2", "Rude."), ("b", "r1", "Fine."), ("b", "r2", None)]
+    assert bench.sql("SELECT DISTINCT fields FROM traces") == [("{}",)]
+
+
 def test_a_lone_column_with_a_comma_in_its_name_is_one_field(bench):
     file = write_csv(bench.root / "labels.csv", in_columns(("r1,r2", "r1", "r2")))
     assert bench.ok("import", file, "--label", "r1,r2")["reviewers"] == {MODE: {"unnamed": 3}}

@@ -36,11 +36,10 @@ class LabelReader:
         self.options, self._redactor = options, redactor
         self._words = LabelWords.of(options)
         self._parts = options.field.split(",")
-        self._unseen = {index for index, part in enumerate(self._parts) if part.strip()}
-        self._unseen_why = options.why
+        self._unseen, self._unseen_why = _named_parts(options.field), _named_parts(options.why)
         # The fields and scores that some row has had.
         self.names: dict[str, None] = {}
-        self._why: str | None = None
+        self._whys: dict[str, None] = {}
         self._has_lists = False
         # Each label, with where it stood: its field, its place in a list, or its score's name.
         self._found: list[tuple[FoundLabel, str]] = []
@@ -48,26 +47,26 @@ class LabelReader:
     @property
     def unseen(self) -> dict[str, str]:
         """What was asked for and no row has had, by flag."""
-        missing = ",".join(self._parts[index] for index in sorted(self._unseen)).strip()
-        asked = {"label": missing if self.names else self.options.field, "why": self._unseen_why}
+        label, why = self.options.field, self.options.why or ""
+        missing = _parts_of(label, self._unseen) if self.names else label
+        asked = {"label": missing, "why": _parts_of(why, self._unseen_why)}
         return {flag: name for flag, name in asked.items() if name}
 
     @property
     def fields_used(self) -> dict[str, str]:
         of_mode = f" of {self.options.mode}" if self.options.mode else ""
-        used = {"label": ", ".join(self.names), "why": self._why}
+        used = {"label": ", ".join(self.names), "why": ", ".join(self._whys)}
         return {part + of_mode: name for part, name in used.items() if name}
 
     def read(self, row: Record, layout: Layout, paths: LabelPaths) -> list[tuple[FoundLabel, str]]:
         """The row's labels, for `keep` once its trace's id is known."""
-        reason = value_at(row, paths.why) if paths.why else None
+        reasons = self._reasons(row, paths)
         reviewer = value_at(row, layout.reviewer) if layout.reviewer else None
         close_call = is_ticked(value_at(row, layout.close_call)) if layout.close_call else False
-        if paths.why and (len(paths.why) == 1 or reason is not None):
-            self._why, self._unseen_why = ".".join(paths.why), None
         found = []
-        for score, field in self._scores(row, paths):
+        for score, column, field in self._scores(row, paths):
             if value := self._meaning(score):
+                reason = reasons.get(None) or reasons.get(column.parts.start)
                 why = self._redactor.text(as_text(reason or score.reason).strip()) or None
                 who, time = id_text(score.reviewer or reviewer), _label_time(score.time)
                 label = FoundLabel("", value, why, who, time, close_call, self.options.mode, field)
@@ -104,7 +103,22 @@ class LabelReader:
                 labels.append(label._replace(reviewer=label.reviewer or name))
         return labels
 
-    def _scores(self, row: Record, paths: LabelPaths) -> Iterator[tuple[Score, str | None]]:
+    def _reasons(self, row: Record, paths: LabelPaths) -> dict[int | None, Any]:
+        """By the place in `--label` of the column that each is for, or under None for all."""
+        reasons: dict[int | None, Any] = {}
+        parts = (self.options.why or "").count(",") + 1
+        for column in paths.why:
+            reason = value_at(row, column.path)
+            if len(column.path) == 1 or reason is not None:
+                self._unseen_why.difference_update(column.parts)
+                self._whys[column.name] = None
+            is_whole = len(column.parts) == parts
+            if not is_whole and parts != len(self._parts):
+                raise BadInput("--why names one field, or one for each column of --label.")
+            reasons[None if is_whole else column.parts.start] = reason
+        return reasons
+
+    def _scores(self, row: Record, paths: LabelPaths) -> Iterator[tuple[Score, Column, str | None]]:
         """People's scores of these names in a tool's export, or else the fields."""
         scored: set[int] = set()
         if scores := row.get(SCORES):
@@ -112,10 +126,10 @@ class LabelReader:
             for column in columns_named(self.options.field, lambda n: by_name.get(plain_name(n))):
                 self._see(column)
                 scored.update(column.parts)
-                self._unseen_why = None  # A score brings its own comment.
+                self._unseen_why.clear()  # A score brings its own comment.
                 for score in scores:
                     if plain_name(str(score.name)) == plain_name(column.name):
-                        yield score._replace(name=column.name), None
+                        yield score._replace(name=column.name), column, None
         for column in (one for one in paths.columns if scored.isdisjoint(one.parts)):
             value = _cell(value_at(row, column.path))
             if len(column.path) == 1 or value is not None:
@@ -123,9 +137,9 @@ class LabelReader:
             if isinstance(value, list):
                 self._has_lists |= len(value) > 1
                 for index, item in enumerate(value):
-                    yield Score(f"{column.name}.{index}", item), column.name
+                    yield Score(f"{column.name}.{index}", item), column, column.name
             else:
-                yield Score(column.name, value), column.name
+                yield Score(column.name, value), column, column.name
 
     def _see(self, column: Column) -> None:
         self._unseen.difference_update(column.parts)
@@ -139,6 +153,14 @@ class LabelReader:
             hint = ". For ratings, give --label-fail-below X or --label-fail-above X"
             is_rating = number_in(score.value) is not None
             raise type(unclear)(f"{where}{unclear}{hint if is_rating else ''}") from None
+
+
+def _named_parts(names: str | None) -> set[int]:
+    return {index for index, part in enumerate((names or "").split(",")) if part.strip()}
+
+
+def _parts_of(names: str, places: set[int]) -> str:
+    return ",".join(part for at, part in enumerate(names.split(",")) if at in places).strip()
 
 
 def _cell(value: Any) -> Any:

@@ -20,7 +20,8 @@ class LabelPaths(NamedTuple):
     """Where one failure mode's labels and reasons are."""
 
     columns: tuple[Column, ...]
-    why: Path | None
+    # One for all reviewers, or one for each column.
+    why: tuple[Column, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,7 +121,7 @@ def _lay_out(row: Record, options: ReadOptions) -> Layout:
 
     labels = options.labels
     of_modes = tuple(
-        LabelPaths(columns_named(one.field, partial(path_to, row)), named(one.why))
+        LabelPaths(*(columns_named(x or "", partial(path_to, row)) for x in (one.field, one.why)))
         for one in options.all_labels
     )
     held = [claim(path) for path in _label_paths(of_modes)]
@@ -170,7 +171,7 @@ def _lay_out(row: Record, options: ReadOptions) -> Layout:
 
 def _label_paths(of_modes: tuple[LabelPaths, ...]) -> Iterator[Path | None]:
     for columns, why in of_modes:
-        yield from (*(column.path for column in columns), why)
+        yield from (column.path for column in (*columns, *why))
 
 
 def _nested(*paths: Path | None) -> tuple[Path, ...]:

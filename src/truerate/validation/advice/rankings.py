@@ -57,7 +57,8 @@ def rank(project: ProjectFolder, entrants: Sequence[Entrant]) -> Ranking:
     ranked = (RankedRun(**vars(runs[at]), p=None if at == order[0] else p[at]) for at in order)
 
     versions = (stored_version(project, one.run.fingerprint) for one in entrants)
-    notes = list(dict.fromkeys(caveat for version in versions for caveat in version.caveats))
+    caveats = Counter(caveat for version in versions for caveat in version.caveats)
+    notes = [f"For {count} of the {len(entrants)}: {caveat}" for caveat, count in caveats.items()]
     judged = [len(own.keys() & members.by_id.keys()) for own in verdicts]
     if min(judged) < max(judged):
         notes.append(
