@@ -154,8 +154,8 @@ def _packed_steps(sources: list[tuple[RowFile, Format]]) -> Iterator[tuple[int, 
 
 def _expected_names(options: ReadOptions) -> frozenset[str]:
     asked = [getattr(one, part) for one in (options.fields, options.saved) for part in MAPPED]
-    if options.labels:
-        asked += [options.labels.field, options.labels.why, options.labels.reviewer]
+    for labels in options.all_labels:
+        asked += [labels.field, *labels.field.split(","), labels.why, labels.reviewer]
     if options.verdicts:
         asked.append(options.verdicts.field)
     return frozenset(plain_name(name) for name in asked if name)
