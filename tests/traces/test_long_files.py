@@ -1,4 +1,4 @@
-"""A sample's second pass goes straight to its lines."""
+"""Finding the lines of a JSON Lines file."""
 
 import gzip
 import json
@@ -24,3 +24,9 @@ def test_a_sample_is_the_same_whether_or_not_the_file_can_be_sought_in(tmp_path)
         drawn.append(list(staged_traces(sample.path)))
     assert len(drawn[0]) == 40
     assert drawn[0] == drawn[1]
+
+
+def test_lines_may_end_in_a_bare_carriage_return(read, tmp_path):
+    rows = [json.dumps({"id": name, "input": "Open?", "output": "Yes."}) for name in "ab"]
+    (tmp_path / "a.jsonl").write_bytes("\r".join(rows).encode())
+    assert [trace.id for trace in read(tmp_path / "a.jsonl")[1]] == ["a", "b"]

@@ -3,7 +3,7 @@
 from typing import Any
 
 from truerate.traces.platforms.base import Format, table, tables
-from truerate.traces.readers.field_names import Record
+from truerate.traces.readers.field_names import Record, id_text
 
 _ATTACHMENT = "attachment://"
 
@@ -16,14 +16,15 @@ def _plain(sample: Record) -> Record | None:
     error = table(sample.get("error")).get("message")
     if error and not any(one["role"] == "assistant" for one in (*messages, *said)):
         return None
+    sample_id = id_text(sample["id"])
     is_new = bool(said) and said[0] not in messages
     run_id = run.get("eval_id") or run.get("task_id") or f"{run.get('task')}:{run.get('model')}"
     scores = {name: score["value"] for name, score in table(sample.get("scores")).items()}
     return {
-        "id": sample.get("uuid") or f"{run_id}:{sample['id']}:{sample['epoch']}",
+        "id": sample.get("uuid") or f"{run_id}:{sample_id}:{id_text(sample['epoch'])}",
         "timestamp": sample.get("started_at") or run.get("created"),
         # Epochs and models answer the same question, so they stay in one split.
-        "group": f"{run.get('task')}:{sample['id']}",
+        "group": f"{run.get('task')}:{sample_id}",
         "input": _attached(messages or sample["input"], attachments),
         **({"output": _attached(said[0], attachments)} if is_new else {}),
         "sample_id": sample["id"],

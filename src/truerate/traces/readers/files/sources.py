@@ -143,6 +143,8 @@ def _row_file(path: Path, name: str, faults: Faults, expected: frozenset[str]) -
     if not encoding.startswith("utf-8") or re.match(r"\[\s*[{\]\[]|\{\s*\n", text):
         return JsonDocument(path, name, faults, expected=expected)
     first_line, _, rest = text.partition("\n")
+    if "}\r{" in first_line:  # Lines that end as on an old Mac are objects one after another.
+        return JsonDocument(path, name, faults, expected=expected)
     try:
         first, is_alone = parse_json(first_line), not named_lines and not rest.strip()
         is_document = wrapped_rows(first) is not None or bool(
