@@ -187,7 +187,7 @@ def test_the_calls_are_announced_before_any_is_made(tmp_path, server):
             seen.append((title, total))
 
         def advance(self, done):
-            seen.append(done)
+            seen.extend([1] * done)
 
         def end(self):
             seen.append("end")

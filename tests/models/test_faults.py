@@ -94,7 +94,7 @@ def test_a_fault_that_will_not_pass_stops_the_run_early(tmp_path, server, respon
 
 def test_a_key_that_the_provider_echoes_is_neither_shown_nor_stored(tmp_path, server, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "hunter2-hunter2")
-    server.reply = lambda _: Response("hunter2-hunter2: prompt is too long", 400)
+    server.reply = unless("-0.", Response("hunter2-hunter2: prompt is too long", 400))
     assert outcomes(judge_all(VERSION, TRACES[:1], tmp_path, server)) == {"t0": "too_long"}
     server.reply = lambda _: Response("Wrong key hunter2-hunter2", 401)
     with pytest.raises(BadInput) as stop:
@@ -121,7 +121,7 @@ def test_no_verdict_has_a_reason_and_is_not_asked_again(tmp_path, server, respon
     for _ in range(2):
         got = outcomes(judge_all(VERSION, TRACES[:3], tmp_path, server))
         assert got == {"t0": "fail", "t1": reason, "t2": "pass"}
-    assert len(server.requests) == 3
+    assert sum("-1." in prompt for prompt in server.prompts) == 1
 
 
 def test_a_prompt_that_the_server_silently_cut_gives_no_verdict(tmp_path, server):
@@ -141,16 +141,15 @@ def test_a_trace_that_fails_in_three_runs_gets_no_verdict(tmp_path, server, batc
         with pytest.raises(Incomplete, match=f"{batch} trace"):
             judge_all(version, TRACES, tmp_path, server, got)
         assert len(got) == 30 - batch
-        assert run == 0 or all("-7." in prompt for prompt in server.prompts)
+        # One more call checks that the endpoint still works.
+        assert run == 0 or sum("-7." not in prompt for prompt in server.prompts) == 1
     got = outcomes(judge_all(version, TRACES, tmp_path, server))
     assert got == truth(TRACES) | {"t7": "provider_error"}
 
 
-@pytest.mark.parametrize("answered", [0, 15, 22])
+@pytest.mark.parametrize("answered", [0, 29])
 @pytest.mark.parametrize("fault", [server_error(503), LIMITED])
-def test_an_outage_of_eight_traces_or_more_never_becomes_no_verdicts(
-    tmp_path, server, answered, fault
-):
+def test_an_outage_never_becomes_no_verdicts(tmp_path, server, answered, fault):
     judge_all(VERSION, TRACES[:answered], tmp_path, server)
     server.reply = lambda _: fault
     for _ in range(4):
@@ -162,10 +161,14 @@ def test_an_outage_of_eight_traces_or_more_never_becomes_no_verdicts(
     assert outcomes(judge_all(VERSION, TRACES, tmp_path, server)) == truth(TRACES)
 
 
-def test_a_rejected_parameter_never_becomes_no_verdicts(tmp_path, server):
-    server.reply = lambda _: Response("Unsupported parameter", 400)
+@pytest.mark.parametrize(
+    ("message", "cause"),
+    [("Unsupported parameter", "rejected"), ("The maximum context length is 8192", "max_tokens")],
+)
+def test_a_rejected_parameter_never_becomes_no_verdicts(tmp_path, server, message, cause):
+    server.reply = lambda _: Response(message, 400)
     for _ in range(4):
-        with pytest.raises(BadInput, match="rejected"):
+        with pytest.raises(BadInput, match=cause):
             judge_all(VERSION, TRACES[:2], tmp_path, server)
 
 

@@ -3,8 +3,9 @@ import os
 
 import psutil
 
-from truerate.models import ByLiteLLM, Endpoint, Fault, FaultKind, Request, in_background
+from truerate.models import ByLiteLLM, Endpoint, Fault, Request, in_background
 from truerate.models.by_litellm import Worker
+from truerate.models.calls import FaultKind
 
 from support.judging import MODEL
 from support.model_server import ModelServer, Response

@@ -117,7 +117,7 @@ def _text(content):
 def _body(response, prompt, model):
     if response.status != 200:
         code = response.error_code
-        return {"error": {"message": response.text, "type": code, "code": code}}
+        return {"error": {"message": response.text, "type": code, "code": code}} | response.body
     sent, received = len(prompt) // 4 + 1, len(response.text or "") // 4 + 1
     choice = {
         "index": 0,

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
+from queue import Empty
 
 from truerate.errors import Incomplete
 from truerate.judges.call_plan import Plan, make_plan, price_for, usable_answer
@@ -23,6 +24,9 @@ from truerate.models import (
 from truerate.traces import Trace
 from truerate.watching import watcher
 from truerate.wording import counted
+
+GLANCE_SECONDS = 0.05
+SILENCE_SECONDS = 20
 
 
 def judge_by_calls(
@@ -52,6 +56,7 @@ class _Run:
         self._asking: dict[str, list[str]] = {}
         self._unanswered: dict[str, list[str]] = {}
         self._in_flight = 0
+        self._told_of_trouble = False
 
     def connect(self, endpoint: Endpoint, plan: Plan) -> None:
         version, options = self._questioner.version, self._options
@@ -65,7 +70,12 @@ class _Run:
     def close(self) -> None:
         # At exit the loop's thread has already stopped, and would never answer.
         if self._dispatcher and not sys.is_finalizing():
-            in_background(self._dispatcher.close()).result()
+            closing_calls = in_background(self._dispatcher.close())
+            try:
+                closing_calls.result()
+            finally:
+                # A second Ctrl-C gives up on the calls in flight.
+                closing_calls.cancel()
 
     def verdicts(self, traces: Iterable[Trace]) -> Iterator[Verdict]:
         size = self._questioner.version.batch
@@ -96,9 +106,6 @@ class _Run:
         for question in alone:
             yield from self._start([question])
         yield from self._collect(leave=0)
-        if self._dispatcher:
-            for settled in in_background(self._dispatcher.give_up()).result():
-                yield from self._verdicts_of(settled, self._unanswered)
         if left := skipped + sum(map(len, self._unanswered.values())):
             raise self._shortfall(left)
 
@@ -110,15 +117,39 @@ class _Run:
 
     def _collect(self, leave: int) -> Iterator[Verdict]:
         while self._dispatcher and self._in_flight > leave:
-            settled = self._dispatcher.settled.get()
-            if isinstance(settled, Exception):
-                raise settled
+            settled = self._next_settled(self._dispatcher)
             self._in_flight -= len(settled.questions)
-            yield from self._verdicts_of(settled, self._asking)
+            yield from self._verdicts_of(settled)
 
-    def _verdicts_of(self, settled: Settled, waiting: dict[str, list[str]]) -> Iterator[Verdict]:
+    def _next_settled(self, dispatcher: Dispatcher) -> Settled:
+        model, waited = dispatcher.caller.model, 0.0
+        while True:
+            try:
+                news = dispatcher.settled.get(timeout=GLANCE_SECONDS)
+            except Empty:
+                # A watcher whose person has pressed Stop raises here.
+                watcher().advance(0)
+                waited += GLANCE_SECONDS
+                if waited >= SILENCE_SECONDS and not self._told_of_trouble:
+                    self._tell(
+                        f"No reply from {model} for {SILENCE_SECONDS} s. A call times out after "
+                        f"{self._options.timeout:g} s."
+                    )
+                continue
+            if isinstance(news, Settled):
+                return news
+            if isinstance(news, Exception):
+                raise news
+            wait = f" in {news.retry_after:,.0f} s" if (news.retry_after or 0) >= 1 else ""
+            self._tell(f"A call to {model} failed: {news.cause}. Trying again{wait}.")
+
+    def _tell(self, trouble: str) -> None:
+        self._told_of_trouble = True
+        watcher().note(trouble)
+
+    def _verdicts_of(self, settled: Settled) -> Iterator[Verdict]:
         for question in settled.questions:
-            trace_ids = waiting.pop(question.key)
+            trace_ids = self._asking.pop(question.key)
             if settled.answer is None:
                 self._unanswered[question.key] = trace_ids
                 continue
@@ -126,7 +157,7 @@ class _Run:
                 yield self._questioner.verdict(trace_id, question, settled.answer, index > 0)
 
     def _shortfall(self, left: int) -> Exception:
-        if self._dispatcher and (error := self._dispatcher.error):
+        if self._dispatcher and (error := self._dispatcher.caller.stopped):
             return error
         fault = self._dispatcher and self._dispatcher.last_fault
         cause = fault.cause if fault else "the traces changed during the run"

@@ -6,26 +6,26 @@ from dataclasses import dataclass
 from queue import SimpleQueue
 from typing import Any
 
-from truerate.errors import Refused, TruerateError
+from truerate.errors import Incomplete, Refused
 from truerate.judges.questions import Questioner
 from truerate.models import (
-    FIRST_CALLS,
     Answer,
     Cache,
     Caller,
     CallOptions,
     Fault,
-    FaultKind,
     NoVerdict,
     Question,
     Reply,
     Request,
 )
 from truerate.steps import step
+from truerate.traces import Message, Trace
 
 FAILED_RUNS = 3
-# This many calls in a row that use up their retries mean that the endpoint is down.
-OUTAGE = 8
+# How long the calls in flight have to be saved, when a run is stopped.
+GRACE_SECONDS = 3
+_HARMLESS = Trace("", (Message("user", "Hello."), Message("assistant", "Hello.")))
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +42,7 @@ class Dispatcher:
     def __init__(
         self, questioner: Questioner, caller: Caller, options: CallOptions, known: Question | None
     ) -> None:
-        self.settled: SimpleQueue[Settled | Exception] = SimpleQueue()
+        self.settled: SimpleQueue[Settled | Fault | Exception] = SimpleQueue()
         self.caller = caller
         self.last_fault: Fault | None = None
         self._questioner, self._options = questioner, options
@@ -50,37 +50,33 @@ class Dispatcher:
         self._tasks: set[asyncio.Task[None]] = set()
         # A question that this endpoint has answered, in this run or before.
         self._known = known
-        self._failures_in_a_row = 0
-        self._last_chances: list[tuple[Question, Fault]] = []
+        self._causes_told: set[str] = set()
 
     def start(self, questions: Sequence[Question]) -> None:
         self._spawn(self._ask(questions))
 
-    async def give_up(self) -> list[Settled]:
-        """Makes a no verdict of each third failure, unless the whole endpoint is at fault."""
-        few = self._known and len(self._last_chances) < OUTAGE
-        if not self._last_chances or not (few or await self._is_up()):
-            return []
-        given_up = []
-        for question, fault in self._last_chances:
-            answer = Answer(Reply(fault.detail or fault.cause, NoVerdict.PROVIDER_ERROR))
-            self._cache.keep(answer, [question], sent=False)
-            given_up.append(Settled([question], answer))
-        return given_up
-
     async def close(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
-        await self.caller.sender.aclose()
-        self._cache.close()
+        self.caller.stop(Incomplete("Stopped."))
+        try:
+            if self._tasks:
+                await asyncio.wait(self._tasks, timeout=GRACE_SECONDS)
+        finally:
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.gather(*self._tasks, return_exceptions=True)
+            await self.caller.sender.aclose()
+            self._cache.close()
 
-    @property
-    def error(self) -> TruerateError | None:
-        fault = self.last_fault
-        if not self.caller.stopped and fault and not self._known:
-            return self.caller.error_for(fault)
-        return self.caller.stopped
+    def known_request(self) -> Request:
+        return self._questioner.request([self._known or self._questioner.question(_HARMLESS)])
+
+    def checked(self, reply: Reply) -> None:
+        self._cache.keep(Answer(reply), [])
+
+    def troubled(self, fault: Fault) -> None:
+        if fault.cause not in self._causes_told:
+            self._causes_told.add(fault.cause)
+            self.settled.put(fault)
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(work)
@@ -93,53 +89,47 @@ class Dispatcher:
             self.settled.put(error)
 
     async def _ask(self, questions: Sequence[Question]) -> None:
-        outcome = await self.caller.call(self._questioner.request(questions), len(questions))
-        if isinstance(outcome, Fault):
-            self._failed(questions, outcome)
-        if not isinstance(outcome, Reply):
+        request = self._questioner.request(questions)
+        outcome = await self.caller.call(request, len(questions), self)
+        if isinstance(outcome, Reply):
+            self._answered(questions, outcome)
+        elif outcome is None:
             self.settled.put(Settled(questions, None))
-            return
-        self._failures_in_a_row = 0
-        answer = self._questioner.answer(outcome, questions)
-        if is_another_model(outcome, self._options):
+        elif outcome.may_fit_in_parts(len(questions)):
+            self._halve(questions)
+        else:
+            self.settled.put(Settled(questions, self._failed(questions, outcome)))
+
+    def _answered(self, questions: Sequence[Question], reply: Reply) -> None:
+        answer = self._questioner.answer(reply, questions)
+        if is_another_model(reply, self._options):
             self._cache.keep(answer, [])
-            self.caller.stop(_model_changed(outcome, self._options))
+            self.caller.stop(_model_changed(reply, self._options))
             self.settled.put(Settled(questions, None))
-        elif len(questions) > 1 and outcome.stop in (NoVerdict.TOO_LONG, NoVerdict.REFUSED):
-            # One trace must not cost its neighbours their verdicts.
+        elif len(questions) > 1 and reply.stop in (NoVerdict.TOO_LONG, NoVerdict.REFUSED):
             self._cache.keep(answer, [])
-            self.start(questions[: len(questions) // 2])
-            self.start(questions[len(questions) // 2 :])
+            self._halve(questions)
         else:
             self._cache.keep(answer, questions)
-            self._known = self._known if outcome.stop else questions[0]
+            self._known = self._known if reply.stop else questions[0]
             self.settled.put(Settled(questions, answer))
 
-    def _failed(self, questions: Sequence[Question], fault: Fault) -> None:
-        self.last_fault = fault
-        runs = max(self._cache.count_failure(question.key) for question in questions)
-        if runs >= FAILED_RUNS and len(questions) == 1:
-            self._last_chances.append((questions[0], fault))
-        # Traces that failed before may be at fault themselves, so they are no sign of an outage.
-        if runs == 1 or not self._known:
-            self._failures_in_a_row += 1
-            if self._failures_in_a_row >= (OUTAGE if self._known else FIRST_CALLS):
-                self.caller.stop(self.caller.error_for(fault))
+    def _halve(self, questions: Sequence[Question]) -> None:
+        """One trace must not cost its neighbours their verdicts."""
+        self.start(questions[: len(questions) // 2])
+        self.start(questions[len(questions) // 2 :])
 
-    async def _is_up(self) -> bool:
-        """Asks again what was once answered: nothing else tells a bad trace from an outage."""
-        if self._known:
-            request = self._questioner.request([self._known])
-        elif self.last_fault and self.last_fault.kind is FaultKind.REJECTED:
-            return False
-        else:
-            request = Request(self._questioner.prefix, "(no trace)")
-        outcome = await self.caller.call(request)
-        if isinstance(outcome, Reply):
-            self._cache.keep(Answer(outcome), [])
-        elif outcome:
-            self.caller.stop(self.caller.error_for(outcome))
-        return isinstance(outcome, Reply)
+    def _failed(self, questions: Sequence[Question], fault: Fault) -> Answer | None:
+        """The no verdict that these traces' own fault makes, if it makes one yet."""
+        if fault.reason is None:
+            self.last_fault = fault
+            runs = max(self._cache.count_failure(question.key) for question in questions)
+            if runs < FAILED_RUNS or len(questions) > 1:
+                return None
+        reason = fault.reason or NoVerdict.PROVIDER_ERROR
+        answer = Answer(Reply(fault.detail or fault.cause, reason))
+        self._cache.keep(answer, questions, sent=False)
+        return answer
 
 
 def is_another_model(reply: Reply, options: CallOptions) -> bool:

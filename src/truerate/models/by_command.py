@@ -4,6 +4,7 @@ import asyncio
 import os
 import shlex
 import signal
+import sys
 from asyncio.subprocess import PIPE
 from contextlib import suppress
 
@@ -42,7 +43,10 @@ class ByCommand:
         except BaseException as stop:
             # The whole group, or the program's children would run on, and go on spending.
             with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
+                if sys.platform == "win32":
+                    process.kill()
+                else:
+                    os.killpg(process.pid, signal.SIGKILL)
             if not isinstance(stop, TimeoutError):
                 raise
             return timed_out(endpoint.timeout)

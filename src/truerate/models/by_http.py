@@ -5,6 +5,7 @@ import json
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -13,7 +14,7 @@ from urllib.request import getproxies, proxy_bypass
 import orjson
 
 from truerate.models.calls import Endpoint, Outcome, Request
-from truerate.models.chat import NO_REPLY, chat_request, read_completion
+from truerate.models.chat import chat_request, read_completion
 from truerate.models.faults import from_error, timed_out
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ _OPENAI_HEADERS = {
 }
 # The params that LiteLLM passes on untouched. It may give any other a meaning of its own.
 _SENT_AS_GIVEN = {
-    *("temperature", "top_p", "top_k", "min_p", "seed", "stop", "logit_bias", "user"),
+    *("temperature", "top_p", "top_k", "min_p", "seed", "stop", "logit_bias"),
     *("max_tokens", "max_completion_tokens", "logprobs", "top_logprobs", "response_format"),
     *("frequency_penalty", "presence_penalty", "repetition_penalty"),
     *("reasoning_effort", "chat_template_kwargs"),
@@ -90,19 +91,14 @@ class ByHttp:
         except ValueError:
             answer = None
         answer = answer if isinstance(answer, dict) else {}
-        error = answer.get("error")
-        if status < 300 and (answer.get("choices") or not error):
-            by_proxy = "x-litellm-call-id" in headers
-            return read_completion(self._endpoint, request, answer, may_echo=by_proxy)
-        if status < 300:
+        if status < 300 and not answer.get("choices"):
             # OpenRouter has already sent its 200 when the model's own provider fails.
-            code = str(error.get("code") if isinstance(error, dict) else "")
-            if not code.isdecimal():
-                return NO_REPLY
-            status = int(code)
-        return from_error(
-            status, _message(error) or received.decode(errors="replace"), headers, error
-        )
+            with suppress(LookupError, TypeError, ValueError):
+                status = int(answer["error"]["code"])
+        if status >= 300:
+            return from_error(status, received.decode(errors="replace"), headers)
+        by_proxy = "x-litellm-call-id" in headers
+        return read_completion(self._endpoint, request, answer, may_echo=by_proxy)
 
     @cached_property
     def _session(self) -> "aiohttp.ClientSession":
@@ -127,10 +123,6 @@ class ByHttp:
             headers |= {h: os.environ[v] for v, h in _OPENAI_HEADERS.items() if os.environ.get(v)}
         extra = self._endpoint.params.get("extra_headers", {})
         return headers | {name.lower(): str(value) for name, value in extra.items()}
-
-
-def _message(error: Any) -> str | None:
-    return str(error["message"]) if isinstance(error, dict) and error.get("message") else None
 
 
 def _tls() -> Any:

@@ -74,9 +74,11 @@ class FaultKind(Enum):
     # A timeout, a 5xx, a dropped connection: worth another try.
     TEMPORARY = auto()
     RATE_LIMIT = auto()
-    # A 400, which may be about this one trace or about every request.
+    # Such as a 400 or a 403, which may be about this one trace or about every request.
     REJECTED = auto()
-    # A bad key, an unknown model, spent quota: no call can work.
+    # More than the account may send at once, though the model could read it.
+    OVER_ALLOWANCE = auto()
+    # A bad key or spent credit: no call can work.
     FATAL = auto()
 
 
@@ -88,6 +90,13 @@ class Fault:
     # The provider's words, which may quote a trace.
     detail: str = ""
     retry_after: float | None = None
+    # What it would mean for a trace, if other calls still work.
+    reason: NoVerdict | None = None
+    # The model did its work, so the call may be charged for.
+    is_charged: bool = False
+
+    def may_fit_in_parts(self, traces: int) -> bool:
+        return traces > 1 and (self.reason is not None or self.kind is FaultKind.OVER_ALLOWANCE)
 
 
 Outcome = Reply | Fault

@@ -23,7 +23,7 @@ _BROKEN = {"error", "network_error", "abort", "insufficient_system_resource"}
 _BROKEN |= {"schema_enforcement_failed", "malformed_response", "malformed_model_output"}
 # No server's context is smaller, so a lower count is no sign of a cut.
 _SMALLEST_CONTEXT = 2000
-NO_REPLY = Fault(FaultKind.TEMPORARY, "the provider's answer held no reply")
+_NO_REPLY = Fault(FaultKind.TEMPORARY, "the provider's answer held no reply")
 
 
 def chat_request(endpoint: Endpoint, request: Request) -> dict[str, Any]:
@@ -55,12 +55,14 @@ def read_completion(
     try:
         choice = completion["choices"][0]
         message = choice["message"]
+        own = message.get("provider_specific_fields") or {}
         native = (choice.get("provider_specific_fields") or choice).get("native_finish_reason")
-        ended = {str(choice.get("finish_reason")).lower(), str(native).lower()}
+        reasons = (choice.get("finish_reason"), native, own.get("stop_reason"))
+        ended = {str(reason).lower() for reason in reasons}
         if ended & _BROKEN:
-            return Fault(FaultKind.TEMPORARY, "the provider failed part of the way through a reply")
-        refusal = (message.get("provider_specific_fields") or {}).get("refusal")
-        refusal = message.get("refusal") or refusal
+            cause = "the provider failed part of the way through a reply"
+            return Fault(FaultKind.TEMPORARY, cause, is_charged=True)
+        refusal = message.get("refusal") or own.get("refusal")
         usage = completion.get("usage") or {}
         # LiteLLM writes zeros where the provider sent no counts.
         sent = usage.get("prompt_tokens") or None
@@ -81,7 +83,7 @@ def read_completion(
             tokens=tuple(map(_token, (choice.get("logprobs") or {}).get("content") or ())),
         )
     except (LookupError, TypeError, AttributeError):
-        return NO_REPLY
+        return _NO_REPLY
 
 
 def _text(content: str | list[dict[str, Any]] | None) -> str:

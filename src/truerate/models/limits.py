@@ -49,9 +49,8 @@ class Gate:
     def pause(self) -> float:
         return self._paused_until - time.monotonic()
 
-    @property
-    def is_crowded(self) -> bool:
-        return self._inside > int(self._limit)
+    def has_room(self) -> bool:
+        return self._inside <= int(self._limit)
 
     def answered(self) -> None:
         raised = self._most if self._untried else self._limit + 1 / self._limit

@@ -7,7 +7,7 @@ from typing import Any
 
 import litellm
 
-from truerate.models.calls import Endpoint, Outcome, Request
+from truerate.models.calls import Endpoint, Fault, Outcome, Request
 from truerate.models.catalogue import provider_of
 from truerate.models.chat import chat_request, read_completion
 from truerate.models.faults import from_error, timed_out
@@ -36,9 +36,7 @@ async def send(endpoint: Endpoint, request: Request) -> Outcome:
     except TimeoutError:
         return timed_out(endpoint.timeout)
     except Exception as error:  # LiteLLM's errors share no narrower base.
-        status, body = getattr(error, "status_code", None), getattr(error, "body", None)
-        headers = getattr(error, "litellm_response_headers", None) or {}
-        return from_error(status, str(error), headers, body)
+        return _fault(error)
     completion, hidden = response.model_dump(), response._hidden_params
     if completion.get("usage"):
         # It knows what the list price leaves out, such as regions, tiers and writes to a cache.
@@ -46,6 +44,20 @@ async def send(endpoint: Endpoint, request: Request) -> Outcome:
     by_proxy = "llm_provider-x-litellm-call-id" in (hidden.get("additional_headers") or {})
     may_echo = by_proxy or hidden.get("custom_llm_provider") not in _REPORTING
     return read_completion(endpoint, request, completion, may_echo=may_echo)
+
+
+def _fault(error: Exception) -> Fault:
+    """By the provider's own answer, if one came: LiteLLM changes a status to suit the wording."""
+    answer = None
+    cause: BaseException | None = error
+    while cause:
+        if type(cause).__name__ in ("HTTPStatusError", "MaskedHTTPStatusError"):
+            answer = getattr(cause, "response", answer)
+        cause = cause.__context__
+    if answer is not None:
+        return from_error(answer.status_code, answer.text, answer.headers)
+    headers = getattr(error, "litellm_response_headers", None) or {}
+    return from_error(getattr(error, "status_code", None), str(error), headers)
 
 
 def _arguments(endpoint: Endpoint, request: Request) -> dict[str, Any]:

@@ -1,8 +1,12 @@
-"""The one retry loop."""
+"""The one retry loop, and the check that tells a trace's fault from the endpoint's."""
 
 import asyncio
+import math
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
+from typing import Protocol
 
 from truerate.errors import BadInput, Incomplete, LimitReached, TruerateError
 from truerate.models.calls import CallOptions, Fault, FaultKind, Outcome, Reply, Request, Sender
@@ -13,6 +17,20 @@ ATTEMPTS = 4
 SLOWDOWNS = 8
 LONGEST_WAIT = 300
 CARRY_ON = "Replies so far are kept: run it again to carry on."
+_WORTH_RETRYING = (FaultKind.TEMPORARY, FaultKind.RATE_LIMIT)
+
+
+class Run(Protocol):
+    """What a caller needs of the run that it serves."""
+
+    def known_request(self) -> Request:
+        """One that has been answered before, or else one about a harmless trace."""
+
+    def checked(self, reply: Reply) -> None:
+        """That request was answered, and paid for."""
+
+    def troubled(self, fault: Fault) -> None:
+        """An attempt has failed, and will be made again."""
 
 
 class Caller:
@@ -21,32 +39,31 @@ class Caller:
     def __init__(
         self, sender: Sender, model: str, options: CallOptions, price: Price | None
     ) -> None:
-        self.sender, self._model = sender, model
+        self.sender, self.model = sender, model
         self._gate = Gate(options.concurrency)
         self._budget = Budget(options.max_calls, options.max_cost, price)
-        self._stopping = asyncio.Event()
+        self._stopping, self._checking = asyncio.Event(), asyncio.Lock()
+        # When the latest call that got a reply was sent.
+        self._worked_at = -math.inf
         self.stopped: TruerateError | None = None
 
-    async def call(self, request: Request, traces: int = 1) -> Outcome | None:
-        """A reply, or the fault that outlasted the retries, or None if the run has stopped."""
-        failures = 0
+    async def call(
+        self, request: Request, traces: int = 1, run: Run | None = None
+    ) -> Outcome | None:
+        """A reply, or the fault that outlasted the retries, or None if the run has stopped.
+
+        With `run`, a fault comes back only if it is the request's own. Any other stops the run.
+        """
+        failures: list[Fault] = []
         while not self.stopped:
+            # The place is kept through a backoff and a check, so an endpoint in trouble gets
+            # fewer calls.
             async with self._gate.place():
-                # The place is kept through a backoff, so an endpoint in trouble gets fewer calls.
-                while not self.stopped and not self._gate.is_crowded:
-                    if self._gate.pause > 0:
-                        await self._sleep(self._gate.pause)
-                        continue
-                    outcome = await self._attempt(request, traces)
-                    if isinstance(outcome, Reply):
-                        return outcome
-                    if outcome is None or outcome.kind is FaultKind.RATE_LIMIT or self.stopped:
-                        continue
-                    failures += 1
-                    if outcome.kind is FaultKind.REJECTED or failures == ATTEMPTS:
-                        return outcome
-                    wait = outcome.retry_after
-                    await self._sleep(backoff(failures) if wait is None else wait)
+                outcome = await self._persist(request, traces, failures, run, self._gate.has_room)
+                if run and isinstance(outcome, Fault) and not outcome.may_fit_in_parts(traces):
+                    return await self._if_its_own(outcome, run)
+                if outcome:
+                    return outcome
         return None
 
     def stop(self, error: TruerateError) -> None:
@@ -55,28 +72,82 @@ class Caller:
 
     def error_for(self, fault: Fault) -> TruerateError:
         excerpt = " ".join(fault.detail.split())[:500] or None
-        if fault.kind in (FaultKind.FATAL, FaultKind.REJECTED):
-            message = f"Cannot use {self._model}: {fault.cause}, then run it again."
+        if fault.kind not in _WORTH_RETRYING:
+            message = f"Cannot use {self.model}: {fault.cause}, then run it again."
             return BadInput(message, excerpt=excerpt)
-        message = f"{self._model} is not answering: {fault.cause}. {CARRY_ON}"
+        message = f"{self.model} is not answering: {fault.cause}. {CARRY_ON}"
         return Incomplete(message, excerpt=excerpt)
+
+    async def _persist(
+        self,
+        request: Request,
+        traces: int,
+        failures: list[Fault],
+        run: Run | None,
+        may_go_on: Callable[[], bool],
+    ) -> Outcome | None:
+        while not self.stopped and may_go_on():
+            if self._gate.pause > 0:
+                await self._sleep(self._gate.pause)
+                continue
+            outcome = await self._attempt(request, traces)
+            if isinstance(outcome, Reply):
+                return outcome
+            if outcome is None or self.stopped:
+                break
+            if outcome.kind is FaultKind.TEMPORARY:
+                failures.append(outcome)
+            if outcome.kind not in _WORTH_RETRYING or len(failures) >= ATTEMPTS:
+                return outcome
+            if run:
+                run.troubled(outcome)
+            if outcome.kind is FaultKind.TEMPORARY:
+                wait = outcome.retry_after
+                await self._sleep(backoff(len(failures)) if wait is None else wait)
+        return None
+
+    async def _if_its_own(self, fault: Fault, run: Run) -> Fault | None:
+        """A fault is a request's own only if a call that is sent after it gets a reply."""
+        if fault.kind is FaultKind.OVER_ALLOWANCE:
+            # A smaller call would work, and yet the model could judge this trace.
+            self.stop(self.error_for(fault))
+            return None
+        failed_at = time.monotonic()
+        async with self._checking:
+            if self._worked_at < failed_at:
+                # An endpoint that has not answered in this run has had its retries already.
+                failures = [fault] * (ATTEMPTS - 1) if self._worked_at == -math.inf else []
+                check = await self._persist(run.known_request(), 1, failures, run, lambda: True)
+                if isinstance(check, Reply):
+                    run.checked(check)
+                elif check and self._worked_at < failed_at:
+                    self.stop(self.error_for(check))
+        if self._worked_at < failed_at:
+            return None
+        if fault.kind is FaultKind.REJECTED:
+            return replace(fault, cause="the request was rejected, though others are answered")
+        return fault
 
     async def _attempt(self, request: Request, traces: int) -> Outcome | None:
         held = self._budget.likely_cost(request, traces)
         if limit := await self._budget.hold(held):
             self.stop(LimitReached(f"Stopped at {limit}. {CARRY_ON}"))
             return None
+        if self.stopped:
+            self._budget.settle(held, 0)
+            return None
         sent_at = time.monotonic()
         outcome = await self.sender.send(request)
         if isinstance(outcome, Reply):
             self._budget.settle(held, outcome.cost)
             self._gate.answered()
+            self._worked_at = max(self._worked_at, sent_at)
             return outcome
-        self._budget.settle(held, 0)
+        self._budget.settle(held, None if outcome.is_charged else 0)
         if outcome.kind is FaultKind.RATE_LIMIT:
             self._gate.rate_limited(sent_at, outcome.retry_after)
         if (wait := outcome.retry_after or 0) > LONGEST_WAIT:
-            message = f"{self._model} asks for a wait of {wait / 60:,.0f} minutes: {outcome.cause}."
+            message = f"{self.model} asks for a wait of {wait / 60:,.0f} minutes: {outcome.cause}."
             self.stop(Incomplete(f"{message} {CARRY_ON}"))
         elif outcome.kind is FaultKind.FATAL or self._gate.slowdowns_in_a_row >= SLOWDOWNS:
             self.stop(self.error_for(outcome))
