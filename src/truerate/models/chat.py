@@ -55,13 +55,12 @@ def read_completion(
     try:
         choice = completion["choices"][0]
         message = choice["message"]
-        own = message.get("provider_specific_fields") or {}
         native = (choice.get("provider_specific_fields") or choice).get("native_finish_reason")
-        reasons = (choice.get("finish_reason"), native, own.get("stop_reason"))
-        ended = {str(reason).lower() for reason in reasons}
+        ended = {str(choice.get("finish_reason")).lower(), str(native).lower()}
         if ended & _BROKEN:
             cause = "the provider failed part of the way through a reply"
             return Fault(FaultKind.TEMPORARY, cause, is_charged=True)
+        own = message.get("provider_specific_fields") or {}
         refusal = message.get("refusal") or own.get("refusal")
         usage = completion.get("usage") or {}
         # LiteLLM writes zeros where the provider sent no counts.

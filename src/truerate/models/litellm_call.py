@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import sys
 from typing import Any
 
@@ -24,20 +25,29 @@ _REPORTING = {
     *("openai", "azure", "anthropic", "gemini", "vertex_ai", "mistral", "groq", "deepseek", "xai"),
     *("openrouter", "together_ai", "fireworks_ai", "hosted_vllm", "lm_studio"),
 }
+# LiteLLM turns a reason of Claude's that it does not know into a normal end.
+_STOP_REASON = re.compile(r'"stop_?[rR]eason":\s*"(\w+)"')
 
 
 async def send(endpoint: Endpoint, request: Request) -> Outcome:
     if _unlogged:
         _unlogged.set(True)
+    logged: dict[str, Any] = {}
     try:
         # LiteLLM's own timeout is for each read, so a trickle would never end.
         async with asyncio.timeout(endpoint.timeout):
-            response = await litellm.acompletion(**_arguments(endpoint, request))
+            response = await litellm.acompletion(
+                **_arguments(endpoint, request), logger_fn=logged.update
+            )
     except TimeoutError:
         return timed_out(endpoint.timeout)
     except Exception as error:  # LiteLLM's errors share no narrower base.
         return _fault(error)
     completion, hidden = response.model_dump(), response._hidden_params
+    ended = _STOP_REASON.search(str(logged.get("original_response")))
+    if ended and "claude" in endpoint.model:
+        for choice in completion["choices"]:
+            choice["provider_specific_fields"] = {"native_finish_reason": ended[1]}
     if completion.get("usage"):
         # It knows what the list price leaves out, such as regions, tiers and writes to a cache.
         completion["usage"]["cost"] = hidden.get("response_cost")
