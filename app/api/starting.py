@@ -97,7 +97,7 @@ def init(
         lines.append(f"Its prompt is {root / prompt_name}.")
     if not status.version.is_pinned:
         lines.append(
-            f"{model} has no date in its name. Before the final test, name a dated model in "
+            f"{model} is a floating alias. Before the final test, name a dated model in "
             "truerate.toml, or set model_version there to what pins it."
         )
     where = "" if opened.root == Path.cwd() else f" (in {root})"

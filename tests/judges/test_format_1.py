@@ -28,9 +28,9 @@ def case(request, tmp_path, monkeypatch):
         monkeypatch.delenv(f"{name}_API_BASE", raising=False)
     for name, value in pinned["environment"].items():
         monkeypatch.setenv(name, value)
-    version = make_version(
-        examples=[Example(**one) for one in pinned["examples"]], **pinned["judge"]
-    )
+    # A project keeps the starter prompt as it was when init wrote it.
+    judge = {"prompt": json.loads(pinned["body"])["prompt"]} | pinned["judge"]
+    version = make_version(examples=[Example(**one) for one in pinned["examples"]], **judge)
     # With no call allowed, a key that has moved stops the run before anything is sent.
     return version, CallOptions(tmp_path, max_calls=0, **pinned["options"]), pinned
 

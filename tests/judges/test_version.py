@@ -67,14 +67,20 @@ def test_examples_count_only_where_the_prompt_shows_them():
         ("ollama_chat/llama3", "sha256:365c0bd3c000", True),
         ("openai/gpt-4o", None, False),
         ("anthropic/claude-haiku-4-5", None, False),
-        ("groq/llama3-70b-8192", None, False),
-        ("openai/local-1024", None, False),
+        ("anthropic/claude-opus-4-6", None, True),
+        ("anthropic/claude-haiku-5-5", None, True),
+        ("openai/gpt-6-sol", None, True),
+        ("gemini/gemini-3.5-flash", None, True),
+        ("openai/ours", None, True),
+        ("gemini/gemini-flash-latest", None, False),
+        ("deepseek/deepseek-chat", None, False),
+        ("ollama_chat/llama3", None, False),
         ("ollama_chat/model-2025-01-01:latest", None, False),
         ("openai/gpt-4o", "latest", False),
         ("openai/gpt-4o", " ", False),
     ],
 )
-def test_only_a_snapshot_is_pinned(model, model_version, pinned):
+def test_only_a_name_that_is_known_to_float_needs_a_pin(model, model_version, pinned):
     assert version(model=model, model_version=model_version).is_pinned is pinned
 
 
@@ -82,6 +88,7 @@ def test_a_models_price_and_schema_support_are_looked_up_by_provider():
     assert supports_json_schema("anthropic/claude-haiku-4-5-20251001")
     assert supports_json_schema("ollama_chat/anything")
     assert not supports_json_schema("openai/unheard-of")
+    assert not supports_json_schema("deepseek/deepseek-v4-pro")
     assert price_of("openai/gpt-4o-mini") == price_of("gpt-4o-mini") is not None
     assert price_of("hosted_vllm/gpt-4o-mini") is None
 
@@ -104,3 +111,13 @@ def test_a_models_price_and_schema_support_are_looked_up_by_provider():
 def test_settings_that_cannot_work_are_refused(settings, message):
     with pytest.raises(ValidationError, match=message):
         version(**settings)
+
+
+def test_a_new_judge_is_asked_for_a_short_explanation_and_not_its_reasoning(bench):
+    bench.add(fails=20, passes=20)
+    bench.set_judge(batch=5)
+    request = bench.ok("tune", "--dry-run")["request"]
+    assert '"id": "<the id>", "critique": "<a short explanation>"' in request
+    assert "reasoning" not in request
+    old, new = (version(batch=5, **own) for own in ({}, {"batch_critique": "a short explanation"}))
+    assert old.fingerprint != new.fingerprint

@@ -46,15 +46,31 @@ def test_exactly_eighty_percent_is_below_the_minimum_and_the_override_is_recorde
     assert bench.sql("SELECT below_minimum_allowed FROM final_tests") == [(True,)]
 
 
-@pytest.mark.parametrize("model", ["openai/judge", "openai/judge-latest"])
+@pytest.mark.parametrize("model", ["openai/gpt-4o", "openai/judge-latest"])
 def test_a_floating_model_is_refused_until_model_version_pins_it(bench, model):
     bench.add(fails=20, passes=20)
     bench.set_judge(model=model)
     bench.ok("tune")
     bench.refused("model_not_pinned", "final", "--yes")
     bench.set_judge(model_version="sha256:0123456789abcdef")
+    paid = len(bench.server.requests)
     bench.ok("tune")
+    assert len(bench.server.requests) == paid
     assert bench.ok("final", "--yes")["reported_models"] == [model.removeprefix("openai/")]
+
+
+@pytest.mark.parametrize(
+    ("model", "rounds_paid"), [("openai/judge-latest", 2), ("openai/judge", 3)]
+)
+def test_a_model_version_that_marks_a_change_asks_again(bench, model, rounds_paid):
+    bench.add(fails=20, passes=20)
+    bench.set_judge(model=model)
+    bench.ok("tune")
+    one_round = len(bench.server.requests)
+    for pin in ("1", "2"):
+        bench.set_judge(model_version=pin)
+        bench.ok("tune")
+    assert len(bench.server.requests) == rounds_paid * one_round
 
 
 def test_a_small_test_is_refused_unspent_and_says_what_is_missing(bench):

@@ -46,6 +46,8 @@ class Plan:
 
 def usable_answer(cache: Cache, question: Question, options: CallOptions) -> Answer | None:
     answer = cache.answer(question.key)
+    if answer is None and question.unpinned_key:
+        answer = cache.adopt_unpinned(question)
     return None if answer is None or is_another_model(answer.reply, options) else answer
 
 

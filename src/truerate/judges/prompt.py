@@ -29,7 +29,7 @@ Several traces follow, each with an id. Apply the instructions above to each tra
 the traces are unrelated, and their order means nothing. Whatever reply is asked for above, reply \
 with one JSON object that has one entry for every id, and nothing else:
 
-{"verdicts": [{"id": "<the id>", "critique": "<your reasoning>", "result": "<%s>"}]}
+{"verdicts": [{"id": "<the id>", "critique": "<%s>", "result": "<%s>"}]}
 
 """
 
@@ -97,7 +97,7 @@ class Prompt:
             self._tags |= OWN_TAGS
             text = "".join(p if isinstance(p, str) else self._pointer(p) for p in pieces)
             result = "the score, as a number" if version.cut_off else " or ".join(self._words)
-            self.prefix = text.rstrip() + _BATCH_INSTRUCTIONS % result
+            self.prefix = text.rstrip() + _BATCH_INSTRUCTIONS % (version.batch_critique, result)
         else:
             first = next(i for i, piece in enumerate(pieces) if isinstance(piece, Placeholder))
             self.prefix = "".join(map(str, pieces[:first]))

@@ -9,7 +9,16 @@ from truerate.judges.prompt import Prompt, batch_id
 from truerate.judges.replies import Reading, ReplyParser, _is_quoted
 from truerate.judges.score_replies import read_score
 from truerate.judges.version import JudgeVersion, Verdict
-from truerate.models import Answer, CallOptions, NoVerdict, Question, Reply, Request
+from truerate.models import (
+    Answer,
+    Cache,
+    CallOptions,
+    NoVerdict,
+    Question,
+    Reply,
+    Request,
+    is_floating,
+)
 from truerate.traces import Trace
 from truerate.values import CutOff, as_score, digest
 from truerate.verdict_pattern import statements
@@ -42,17 +51,31 @@ class PromptQuestioner:
         self.prompt = Prompt(version)
         self.prefix = self.prompt.prefix
         self.parser = ReplyParser(version.pass_words, version.fail_words)
-        # All of a request but its traces. A trace's key leaves out its neighbours in a batch:
-        # otherwise one new trace would shift every batch, and all would be paid for again.
-        self._stem = digest(
-            [version.model, version.model_version, version.address(options), version.command],
+        self._stem, self._unpinned_stem = self._stem_for(version.model_version, options), None
+        if version.model_version and is_floating(version.model):
+            # The final test asks for this pin, and that should not cost the round again.
+            unpinned = self._stem_for(None, options)
+            with Cache(options.cache_dir) as cache:
+                if cache.is_first_pin(unpinned, version.model_version):
+                    self._unpinned_stem = unpinned
+
+    def _stem_for(self, model_version: str | None, options: CallOptions) -> str:
+        """All of a request but its traces.
+
+        A trace's key leaves out its neighbours in a batch: otherwise one new trace would shift
+        every batch, and all would be paid for again.
+        """
+        version = self.version
+        return digest(
+            [version.model, model_version, version.address(options), version.command],
             [version.params, self.prompt.schema, version.batch, version.paste],
             [self.prefix, options.cache_salt],
         )
 
     def question(self, trace: Trace) -> Question:
         body, content_hash = self.prompt.body(trace), trace.content_hash
-        return Question(digest(self._stem, content_hash, body), content_hash, body)
+        unpinned = self._unpinned_stem and digest(self._unpinned_stem, content_hash, body)
+        return Question(digest(self._stem, content_hash, body), content_hash, body, unpinned)
 
     def request(self, questions: Sequence[Question]) -> Request:
         # Traces that differ only in what the judge cannot see share an id, so they go once.

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
         Cluster,
         Endpoint,
         Fault,
-        FaultKind,
         NoVerdict,
         Outcome,
         Reply,
@@ -24,9 +23,9 @@ if TYPE_CHECKING:
         Token,
         storable,
     )
-    from truerate.models.catalogue import Price, price_of, supports_json_schema
+    from truerate.models.catalogue import Price, is_floating, price_of, supports_json_schema
     from truerate.models.event_loop import in_background, soon
-    from truerate.models.limits import CHARACTERS_PER_TOKEN, FIRST_CALLS, REPLY_TOKENS
+    from truerate.models.limits import CHARACTERS_PER_TOKEN, REPLY_TOKENS
     from truerate.models.retries import CARRY_ON, Caller
 else:
     __getattr__, __all__ = exports_on_first_use(__name__)

@@ -17,6 +17,8 @@ from truerate.errors import BadInput
 from truerate.models.calls import NoVerdict, Reply
 
 FILE_NAME = "replies.sqlite"
+# A pin describes the model as it is now, so it says nothing of much older replies.
+PIN_REACH_SECONDS = 7 * 24 * 3600
 
 _FIRST_TABLES = """
 PRAGMA journal_mode = WAL;
@@ -36,6 +38,8 @@ PRAGMA user_version = 1;
 _STEPS = (
     _FIRST_TABLES,
     "BEGIN IMMEDIATE; ALTER TABLE calls ADD budget_id TEXT; PRAGMA user_version = 2; COMMIT",
+    "CREATE TABLE IF NOT EXISTS first_pins (stem TEXT PRIMARY KEY, pin TEXT NOT NULL);"
+    "PRAGMA user_version = 3",
 )
 
 
@@ -46,6 +50,8 @@ class Question:
     key: str
     content_hash: str
     body: str
+    # Its key from before the model was pinned, if that answer still holds.
+    unpinned_key: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +103,20 @@ class Cache:
             (key,),
         ).fetchone()
         return row and Answer(Reply(row[0], row[1] and NoVerdict(row[1]), *row[2:6]), *row[6:])
+
+    def is_first_pin(self, unpinned_stem: str, pin: str) -> bool:
+        """The first pin names the model that was answering. A later one names another."""
+        self._db.execute("INSERT OR IGNORE INTO first_pins VALUES (?, ?)", (unpinned_stem, pin))
+        query = "SELECT pin FROM first_pins WHERE stem = ?"
+        return bool(self._db.execute(query, (unpinned_stem,)).fetchone()[0] == pin)
+
+    def adopt_unpinned(self, question: Question) -> Answer | None:
+        self._db.execute(
+            "INSERT OR IGNORE INTO answers SELECT ?, content_hash, call "
+            "FROM answers JOIN calls ON calls.id = answers.call WHERE key = ? AND time > ?",
+            (question.key, question.unpinned_key, time.time() - PIN_REACH_SECONDS),
+        )
+        return self.answer(question.key)
 
     def keep(self, answer: Answer, questions: Sequence[Question], *, sent: bool = True) -> None:
         """Records a call. With no questions, only what it spent is kept."""

@@ -43,6 +43,9 @@ def add_judge(
     by_api = options["model"] and not (options.get("command") or options.get("paste"))
     if by_api and not own_prompt and supports_json_schema(options["model"]):
         table["reply_format"] = table.get("reply_format") or "json_schema"
+    if options["model"]:
+        # Newer Claude models can refuse a prompt that asks for their reasoning.
+        table["batch_critique"] = "a short explanation"
 
     tables: dict[tuple[str, ...], Mapping[str, Any]] = {}
     if user_word or not path.exists():

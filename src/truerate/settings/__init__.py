@@ -13,7 +13,12 @@ if TYPE_CHECKING:
         parse_settings,
         read_settings,
     )
-    from truerate.settings.judge import BUILT_IN_INPUTS, DEFAULT_INPUTS, JudgeSettings
+    from truerate.settings.judge import (
+        BUILT_IN_INPUTS,
+        DEFAULT_BATCH_CRITIQUE,
+        DEFAULT_INPUTS,
+        JudgeSettings,
+    )
     from truerate.settings.monitors import MonitorSettings, parse_duration
     from truerate.settings.project import Settings
 else:

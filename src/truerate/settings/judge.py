@@ -27,9 +27,12 @@ _KEYS_OF = {
     "function": ("inputs",),
     "model": (
         *("prompt", "api_base", "command", "paste", "params", "inputs", "slots"),
-        *("reply_format", "batch", "verdict_pattern"),
+        *("reply_format", "batch", "batch_critique", "verdict_pattern"),
     ),
 }
+
+# Judges that do not set it were measured with these words, so they never change.
+DEFAULT_BATCH_CRITIQUE = "your reasoning"
 
 Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
@@ -61,6 +64,8 @@ class JudgeSettings(Frozen):
     verdict_pattern: str | None = None
     reply_format: Literal["text", "json_schema"] = "text"
     batch: int = Field(default=1, ge=1, le=50)
+    # What a batch's instructions ask for as each trace's critique.
+    batch_critique: Word = DEFAULT_BATCH_CRITIQUE
     concurrency: int = Field(default=16, ge=1, le=4096)
     timeout: float = Field(default=120, gt=0, allow_inf_nan=False)
 

@@ -1,6 +1,5 @@
 """What the kinds of judge that put a prompt to a model have in common."""
 
-import re
 from collections.abc import Sequence
 from typing import Any, Literal, Self
 
@@ -9,14 +8,8 @@ from pydantic import Field, JsonValue
 from truerate.errors import BadInput
 from truerate.judges.template import FIXED_SLOTS, TRACE_SLOTS, placeholders, refuse_unfillable
 from truerate.judges.version import Example, JudgeVersion, as_shown, as_typed
-from truerate.settings import DEFAULT_INPUTS, JudgeSettings
-
-_MONTH, _DAY = "(?:0[1-9]|1[0-2])", r"(?:0[1-9]|[12]\d|3[01])"
-# 2024-08-06, 20251001, 0613 (OpenAI), 2411 (Mistral), 08-2024 (Cohere), or a digest.
-_SNAPSHOT = re.compile(
-    rf"(?<![a-z\d])(?:20\d\d-?{_MONTH}-?{_DAY}|(?!1024){_MONTH}{_DAY}|[23]\d{_MONTH}|{_MONTH}-20\d\d"
-    r"|sha256[:-][a-f\d]{12,})(?![a-z\d])"
-)
+from truerate.models import is_floating
+from truerate.settings import DEFAULT_BATCH_CRITIQUE, DEFAULT_INPUTS, JudgeSettings
 
 
 class PromptedVersion(JudgeVersion):
@@ -29,6 +22,7 @@ class PromptedVersion(JudgeVersion):
     fail_words: tuple[str, ...] = ()
     verdict_pattern: str | None = None
     reply_format: Literal["text", "json_schema"] = "text"
+    batch_critique: str = DEFAULT_BATCH_CRITIQUE
     # Stored versions, locks and cache keys hold these two for all three kinds.
     command: str | None = None
     paste: bool = False
@@ -43,12 +37,14 @@ class PromptedVersion(JudgeVersion):
         copied = {"model", "params", "pass_words", "fail_words", "batch", "command", "paste"}
         return judge.model_dump(include=copied) | {
             "prompt": prompt,
+            "batch_critique": judge.batch_critique,
             "verdict_pattern": judge.verdict_pattern,
             "slots": slots,
             "examples": examples if "examples" in shown else (),
         }
 
     def _parts(self) -> dict[str, object]:
+        is_reworded = self.is_batched and self.batch_critique != DEFAULT_BATCH_CRITIQUE
         return {
             "the prompt": self.prompt,
             "the examples": as_shown(self.examples),
@@ -65,7 +61,7 @@ class PromptedVersion(JudgeVersion):
             **({"the verdict pattern": self.verdict_pattern} if self.verdict_pattern else {}),
             "the command": self.command,
             "copy and paste": self.paste,
-        }
+        } | ({"the batch critique": self.batch_critique} if is_reworded else {})
 
     @property
     def name(self) -> str:
@@ -85,8 +81,7 @@ class PromptedVersion(JudgeVersion):
 
     @property
     def is_pinned(self) -> bool:
-        name = self.model.lower()
-        return super().is_pinned or ("latest" not in name and _SNAPSHOT.search(name) is not None)
+        return super().is_pinned or not is_floating(self.model)
 
 
 def prompted(version: JudgeVersion) -> PromptedVersion:
