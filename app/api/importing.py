@@ -1,6 +1,6 @@
 """Bringing traces and labels in."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from truerate.app.api.base import ProjectBase
 from truerate.app.api.data import Data
@@ -44,6 +44,8 @@ class ImportMethods(ProjectBase):
         group: FieldName | None = None,
         time: FieldName | None = None,
         dates: str | None = None,
+        accept: str | Sequence[str] | None = None,
+        reread: bool = False,
         sample: int | None = None,
         skip_bad: bool = False,
         dry_run: bool = False,
@@ -77,8 +79,9 @@ class ImportMethods(ProjectBase):
             id=id, input=input, output=output, context=context, group=group, time=time
         )
         order = None if dates is None else chosen("dates", DateOrder, dates)
+        accepted = [name.strip() for names in texts(accept) for name in names.split(",")]
         options = ImportOptions(
-            fields=FieldMapping.model_validate(fields | {"dates": order}),
+            fields=FieldMapping.model_validate(fields | {"dates": order, "accept": accepted}),
             mode=mode,
             labels=next(iter(labels), None),
             more_labels=tuple(labels[1:]),
@@ -88,6 +91,7 @@ class ImportMethods(ProjectBase):
             labels_only=labels_only,
             sample=sample,
             skip_bad=skip_bad,
+            reread=reread,
             dry_run=dry_run,
         )
         with self._source(source) as readable:

@@ -81,6 +81,13 @@ def import_(
     group: Annotated[str | None, _field("--group", "What must stay in one split.")] = None,
     time: Annotated[str | None, _field("--time", "When it happened.")] = None,
     dates: Annotated[DateOrder | None, typer.Option(help="How to read 01/02/2026.")] = None,
+    accept: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="An unknown role, part or wrapper to keep as text."),
+    ] = None,
+    reread: Annotated[
+        bool, typer.Option("--reread", help="Take a better reading of known traces.")
+    ] = False,
     sample: Annotated[int | None, typer.Option(metavar="N", help="Take a random N.")] = None,
     skip_bad: Annotated[
         bool, typer.Option("--skip-bad", help="Count broken rows and go on.")
@@ -112,6 +119,8 @@ def import_(
             group=group,
             time=time,
             dates=dates,
+            accept=accept,
+            reread=reread,
             sample=sample,
             skip_bad=skip_bad,
             dry_run=dry_run,

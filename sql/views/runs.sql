@@ -1,2 +1,2 @@
-SELECT * FROM {stored.runs}
+SELECT * EXCLUDE (rendering) FROM {stored.runs}
 ANTI JOIN {_replaced} AS replaced USING (run_id)

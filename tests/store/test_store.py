@@ -5,7 +5,8 @@ import duckdb
 import pytest
 
 from truerate.errors import BadInput
-from truerate.labels.tables import SHOWN_VERDICTS, ShownVerdict
+from truerate.labels import SHOWN_VERDICTS
+from truerate.labels.tables import ShownVerdict
 from truerate.projects.schema import SCHEMA
 from truerate.store import Schema, Store, parquet_files
 from truerate.store import store as store_module

@@ -152,7 +152,7 @@ def test_a_gzip_log_that_is_still_open_gives_its_whole_lines(tmp_path, draw):
 
 def test_a_log_with_no_content_is_an_error_not_an_empty_window(tmp_path, draw):
     blank = [row | {"input": None, "output": None} for row in rows(50)]
-    with pytest.raises(BadInput, match="has any content"):
+    with pytest.raises(BadInput, match="50 of the 50 traces read are blank"):
         draw(write(tmp_path / "log.jsonl", blank), 5)
 
 

@@ -25,7 +25,10 @@ _COPIES = """
     FROM {stored.traces}
     UNION ALL
     SELECT trace_id, content_hash, coalesce(time, drawn_at), content IS NOT NULL
-    FROM {stored.sampled_traces} LEFT JOIN {stored.samples} USING (sample_id)"""
+    FROM {stored.sampled_traces} LEFT JOIN {stored.samples} USING (sample_id)
+    UNION ALL
+    SELECT trace_id, old_hash, coalesce(time, imported_at), false
+    FROM {stored.rereadings} JOIN {stored.traces} USING (trace_id)"""
 
 
 @dataclass(frozen=True)

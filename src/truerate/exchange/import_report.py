@@ -29,6 +29,8 @@ class ImportOptions(Frozen):
     labels_only: bool = False
     sample: int | None = None
     skip_bad: bool = False
+    # Known traces take the file's reading, where it differs from the stored one.
+    reread: bool = False
     dry_run: bool = False
 
 
@@ -47,6 +49,8 @@ class ImportReport(Frozen):
     known_traces: int = 0
     known_labels: int = 0
     updated_traces: int = 0
+    # Known traces that the file now reads differently. Only `reread` takes those readings.
+    new_readings: int = 0
     # Rows that repeat an earlier row's id and content.
     duplicates: int = 0
     labels_with_no_trace: int = 0

@@ -85,7 +85,9 @@ def _import_rows(
     report = report_of(staged, _advice(staged, reading, options, undecided))
     report = report.model_copy(update={"reviewers": count_by_reviewer(labels)})
     with project.store.lock():
-        merge = plan_merge(project, source, staged.path, scratch, label_fields)
+        merge = plan_merge(
+            project, source, staged.path, scratch, label_fields, reread=options.reread
+        )
         tables: dict[tuple[str, ...], Any] = {("fields",): mapping} if mapping else {}
         edited_settings(project.settings_path, tables)
         report = store_import(project, merge, labels, report, options)
@@ -119,6 +121,10 @@ def _mapping_to_save(
 ) -> dict[str, Any]:
     # A file of labels may call its id something else, which says nothing of files of traces.
     mapping = options.fields.model_dump(exclude_defaults=True) if staged.traces else {}
+    if "accept" in mapping:
+        mapping["accept"] = tuple(
+            dict.fromkeys((*project.settings.fields.accept, *mapping["accept"]))
+        )
     saved = project.settings.fields.label_fields
     known = {plain_name(name) for name in saved}
     if new := [name for name in staged.label_fields if plain_name(name) not in known]:

@@ -1,6 +1,6 @@
 """Adding staged traces to the project's: new ids are stored, and known ones compared."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,6 +9,8 @@ import orjson
 
 from truerate.errors import BadInput
 from truerate.exchange.changed_verdicts import ChangedVerdicts
+from truerate.exchange.made_ids import stored_ids
+from truerate.exchange.rereading import Rereadings, find_rereadings
 from truerate.judges import parse_version
 from truerate.project_folder import ProjectFolder
 from truerate.settings import BUILT_IN_INPUTS
@@ -42,9 +44,16 @@ class Merge:
     changes: Path
     changed: int
     notes: tuple[str, ...]
+    rereadings: Rereadings
+    # Whether to take them. Otherwise they are only offered.
+    reread: bool
+    # An id that was made for a row -> the one that the project knows the row by.
+    renamed: Mapping[str, str]
 
     def store(self) -> None:
         store = self.project.store
+        if self.reread and self.rereadings.rows:
+            self.rereadings.store()
         if self.new:
             store.append_query(
                 TRACES,
@@ -79,12 +88,13 @@ class Merge:
         return {trace_id for (trace_id,) in rows}
 
     def owners(self, step_ids: Collection[str]) -> dict[str, str]:
-        """Step id -> trace id, for labels that a tool put on one span of a trace."""
+        """Id -> trace id, for labels on a renamed row, or that a tool put on one span."""
         if not step_ids:
             return {}
         columns = f"trace_id, unnest((fields -> '{STEP_IDS}')::VARCHAR[]) AS step_id"
         where = f"WHERE json_type(fields, '{STEP_IDS}') = 'ARRAY'"
-        return dict(
+        renamed = {one: self.renamed[one] for one in step_ids if one in self.renamed}
+        return renamed | dict(
             self.project.store.tuples(
                 f"SELECT step_id, min(trace_id) FROM (SELECT {columns} FROM {{stored.traces}} "
                 f"{where} UNION ALL SELECT {columns} FROM {parquet_files([self.staged])} {where}) "
@@ -101,35 +111,56 @@ def plan_merge(
     staged: Path,
     scratch: Path,
     label_fields: Sequence[str] = (),
+    *,
+    reread: bool = False,
 ) -> Merge:
-    store, rows = project.store, parquet_files([staged])
-    ((total, known, clashes, first_clash),) = store.tuples(
-        "SELECT count(*), count(old.trace_id), "
-        "count(*) FILTER (old.content_hash <> new.content_hash), "
-        "min(new.trace_id) FILTER (old.content_hash <> new.content_hash) "
+    store = project.store
+    if renamed := stored_ids(project, source, staged, scratch):
+        store.copy_to(
+            scratch / "renamed",
+            "SELECT staged.* REPLACE (coalesce(own, trace_id) AS trace_id) "
+            f"FROM {parquet_files([staged])} staged LEFT JOIN ("
+            "SELECT unnest($made::JSON::VARCHAR[]) AS made, unnest($own::JSON::VARCHAR[]) AS own"
+            ") ON made = trace_id",
+            made=orjson.dumps(list(renamed)).decode(),
+            own=orjson.dumps(list(renamed.values())).decode(),
+        )
+        staged = scratch / "renamed"
+    rows = parquet_files([staged])
+    ((total, known),) = store.tuples(
+        "SELECT count(*), count(old.trace_id) "
         f"FROM {rows} new LEFT JOIN {{stored.traces}} old ON old.trace_id = new.trace_id"
     )
-    if clashes:
-        others = f" (and so have {clashes - 1:,} more)" if clashes > 1 else ""
-        redact = " A change to `redact` does this too." if project.settings.project.redact else ""
-        raise BadInput(
-            f"{source}: the id {first_clash!r} has other content in the project{others}, and one "
-            f"id cannot have two contents.{redact} Give new traces new ids, or name another "
-            "field with --id. To take only the file's labels, add --labels-only."
-        )
+    rereadings = find_rereadings(project, source, staged, scratch, renamed)
     verdicts = ChangedVerdicts(project, source)
     with closing(StagedFile(scratch)) as changes:
-        for old, new in _changed(project, source, rows, label_fields, scratch) if known else ():
+        found = _changed(project, source, rows, label_fields, scratch, reread) if known else ()
+        for old, new in found:
             verdicts.compare(old, new)
             row = new.to_row()
             changes.add(row, len(row["fields"]))
     return Merge(
-        project, source, staged, total - known, known, changes.path, changes.count, verdicts.notes()
+        project,
+        source,
+        staged,
+        new=total - known,
+        known=known,
+        changes=changes.path,
+        changed=changes.count,
+        notes=(*verdicts.notes(), *rereadings.notes(taken=reread)),
+        rereadings=rereadings,
+        reread=reread,
+        renamed=renamed,
     )
 
 
 def _changed(
-    project: ProjectFolder, source: str, rows: str, label_fields: Sequence[str], scratch: Path
+    project: ProjectFolder,
+    source: str,
+    rows: str,
+    label_fields: Sequence[str],
+    scratch: Path,
+    reread: bool,
 ) -> Iterator[tuple[Trace, Trace]]:
     judged = judged_fields(project)
     # Every trace of a large file may differ, so these rows wait on disk and not in memory.
@@ -138,13 +169,16 @@ def _changed(
         differing,
         "SELECT new.trace_id, new.fields, new.group_id, new.time, old.fields AS old_fields, "
         "old.group_id AS old_group, old.time AS old_time, "
-        "old.content_hash IN (SELECT content_hash FROM {stored.verdicts}) AS judged "
+        "old.content_hash IN (SELECT content_hash FROM {stored.verdicts}) AS judged, "
+        "old.content_hash <> new.content_hash AS is_reread "
         f"FROM {rows} new JOIN {{stored.traces}} old ON old.trace_id = new.trace_id "
         "WHERE NOT old.forgotten AND (old.fields <> new.fields "
         "OR coalesce(new.group_id, old.group_id) IS DISTINCT FROM old.group_id "
         "OR coalesce(new.time, old.time) IS DISTINCT FROM old.time)",
     )
     for row in parquet_rows(differing):
+        if row["is_reread"] and not reread:
+            continue
         kept = orjson.loads(row["old_fields"])
         old = Trace(row["trace_id"], (), (), kept, row["old_group"], row["old_time"])
         for name in label_fields:
@@ -155,7 +189,7 @@ def _changed(
             group=row["group_id"] or old.group,
             time=row["time"] or old.time,
         )
-        for name in judged:
+        for name in () if row["is_reread"] else judged:
             before = old.field_value(name)
             # A field that was missing may be filled in until a judge has seen the trace without it.
             if before != new.field_value(name) and (before is not None or row["judged"]):

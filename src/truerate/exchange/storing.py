@@ -79,6 +79,7 @@ def store_import(
             "traces": merge.new,
             "known_traces": merge.known,
             "updated_traces": merge.changed,
+            "new_readings": len(merge.rereadings.rows),
             "labels": len(added),
             "fail_labels": sum(label.label is PassFail.FAIL for label in added),
             "known_labels": len(matched) - len(added),

@@ -44,6 +44,7 @@ if TYPE_CHECKING:
         run_id_for,
         run_judge,
         run_verdicts,
+        sent_differently,
     )
     from truerate.judges.score_replies import asking_for_score
     from truerate.judges.stored_versions import (

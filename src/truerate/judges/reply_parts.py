@@ -11,7 +11,11 @@ _EMOJI = "[\u2600-\u27bf\u2b50-\u2b55\ufe0f\U0001f300-\U0001faff]"
 _DECORATIONS = (
     (r"\\(?:text|textbf|mathrm|mathbf)\{ *", r" *\}", r"\1"),
     # A boxed number is more often a sum's answer than a verdict.
-    (r"(?:\${1,2}|\\\()?\\boxed\{ *(?!\d)", r" *\}(?:\${1,2}|\\\))?(?! *(?:or\b|/))", r"[[\1]]."),
+    (
+        r"(?<!\bor )(?<![/$])(?:\${1,2}|\\\()?\\boxed\{ *(?!\d)",
+        r" *\}(?:\${1,2}|\\\))?(?! *(?:or\b|/))",
+        r"[[\1]].",
+    ),
     (r"(?:\\boxed\{|\\\(|\${1,2})", r"(?:\}|\\\)|\${1,2})", r"\1"),
     # In "Pass (Fail at first)" the brackets start a remark.
     (r"(?:(?<![\w)] )(?<!\w)|(?<= is ))\([ *]*", r"[ *]*\)", r"\1"),

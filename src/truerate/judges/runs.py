@@ -8,13 +8,14 @@ from dataclasses import replace
 from pydantic import Field
 
 from truerate import sql
+from truerate.judges.prompt import splits_the_answer_off
 from truerate.judges.stored_versions import record_version
 from truerate.judges.tables import RUNS, VERDICTS, Purpose, Run, StoredVerdict
 from truerate.judges.version import JudgeVersion, Traces
 from truerate.models import CallOptions, spent_from
 from truerate.project_folder import ProjectFolder
 from truerate.store import parquet_files
-from truerate.traces import Trace, load_traces
+from truerate.traces import RENDERING, Trace, answer_has_moved, load_traces
 from truerate.values import Frozen, digest, now
 
 
@@ -70,8 +71,12 @@ def run_judge(
     title: str,
 ) -> Run:
     """Store a verdict for every trace, or none: an unfinished run lives in the reply cache."""
-    if finished := find_run(project, run_id):
-        return finished
+    while finished := find_run(project, run_id):
+        if purpose is Purpose.FINAL_TEST or not sent_differently(
+            project, version, finished, traces
+        ):
+            return finished
+        run_id = digest(run_id, "again")
     store = project.store
     fingerprint = version.fingerprint
     verdicts = version.verdicts(traces, options, title)
@@ -95,6 +100,7 @@ def run_judge(
             mode=project.judge(judge).mode,
             fingerprint=fingerprint,
             finished_at=now(),
+            rendering=RENDERING,
             **totals,
         )
         with store.lock():
@@ -106,6 +112,19 @@ def run_judge(
     return run
 
 
+def sent_differently(
+    project: ProjectFolder, version: JudgeVersion, run: Run, traces: Traces
+) -> list[str]:
+    """The run's traces that have been read again since, or whose answer is another message now."""
+    changed: set[str] = set()
+    if run.purpose is not Purpose.SAMPLE and project.store.value(_ANY_REREAD):
+        rows = project.store.tuples(sql.query("reread_since_run"), run_id=run.run_id)
+        changed = {trace_id for (trace_id,) in rows}
+    if run.rendering < RENDERING and splits_the_answer_off(version):
+        changed |= {trace.id for trace in traces() if answer_has_moved(trace)}
+    return sorted(changed)
+
+
 def find_run(project: ProjectFolder, run_id: str) -> Run | None:
     return next(iter(project.store.find(RUNS, run_id=run_id)), None)
 
@@ -114,4 +133,5 @@ def run_verdicts(project: ProjectFolder, run_id: str) -> dict[str, StoredVerdict
     return {row.trace_id: row for row in project.store.find(VERDICTS, run_id=run_id)}
 
 
+_ANY_REREAD = "SELECT count(*) FROM {stored.rereadings}"
 _FROM_VERDICT = [name for name in VERDICTS.columns if name not in ("run_id", "fingerprint")]

@@ -44,6 +44,8 @@ class Run(Frozen):
     output_tokens: int | None
     cost: float | None
     finished_at: datetime
+    # The `RENDERING` that turned its traces into text.
+    rendering: int = 1
 
 
 class StoredVerdict(Frozen):

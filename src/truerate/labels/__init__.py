@@ -50,8 +50,10 @@ if TYPE_CHECKING:
     )
     from truerate.labels.tables import (
         CLAIMS,
+        LABELS,
         RELEASES,
         SHEET_ROWS,
+        SHOWN_VERDICTS,
         Claim,
         Label,
         NewLabel,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
-    from truerate.traces.faults import MOST_SKIPPED, BadRow, Faults
+    from truerate.traces.faults import MOST_SKIPPED, BadRow, Faults, json_text
     from truerate.traces.field_values import field_at, flat_fields
     from truerate.traces.live.address import address_within, is_live
     from truerate.traces.live.fetching import check_connection
@@ -44,6 +44,8 @@ if TYPE_CHECKING:
     from truerate.traces.redaction import Redactor
     from truerate.traces.rendering import (
         OWN_TAGS,
+        RENDERING,
+        answer_has_moved,
         defuse,
         item_text,
         plain_text,
@@ -51,7 +53,14 @@ if TYPE_CHECKING:
         render_trace,
     )
     from truerate.traces.stored import content_hashes, load_trace, load_traces, no_such_trace
-    from truerate.traces.tables import KEPT_PLACES, TRACES, KeptPlace, TraceColumns
+    from truerate.traces.tables import (
+        KEPT_PLACES,
+        REREADINGS,
+        TRACES,
+        KeptPlace,
+        Rereading,
+        TraceColumns,
+    )
     from truerate.traces.turns import BRIEF, copy_key, turn_marks
 else:
     __getattr__, __all__ = exports_on_first_use(__name__)

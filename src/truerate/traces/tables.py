@@ -25,6 +25,16 @@ class StoredTrace(TraceColumns):
     forgotten: bool = False
 
 
+class Rereading(Frozen):
+    """A trace took a better reading. Seals and `forget` still reach what has the old hash."""
+
+    trace_id: str
+    old_hash: str
+    new_hash: str
+    # For a row with no id: the one that is made from the new reading.
+    file_id: str | None
+
+
 # No key: de-duplicating would make every query hold all the text at once.
 class KeptPlace(Frozen):
     """Where a trace stood in the random queue of format 1."""
@@ -33,5 +43,6 @@ class KeptPlace(Frozen):
     kept_place: str
 
 
+REREADINGS = Table("rereadings", Rereading, key=("trace_id", "old_hash", "new_hash"))
 KEPT_PLACES = Table("kept_places", KeptPlace, key=())
 TRACES = Table("traces", StoredTrace, key=())

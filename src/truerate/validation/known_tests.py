@@ -41,5 +41,5 @@ def _earlier(project: ProjectFolder, test: FinalTest) -> list[LockedTest]:
         for one in known_final_tests(project, test.mode)
         if one.test.fingerprint == test.fingerprint
         and one.test.finished_at < test.finished_at
-        and still_counts(one.test, test, drifted=one.drift is not None)
+        and still_counts(one.test, test, drifted=one.drift is not None or one.changed_traces > 0)
     ]

@@ -32,6 +32,8 @@ class LockedTest(Frozen):
     # What has been learned of it since. A checkout has no audits and no labels to ask.
     drift: LockedDrift | None = None
     changed_labels: int = 0
+    # Its traces that the judge would now be sent in other words.
+    changed_traces: int = 0
     # `forget` erased text that it needs, so no undoing makes it current again.
     lost: bool = False
     # Short hashes of the traces that it, or the tuning before it, used, by the split that they

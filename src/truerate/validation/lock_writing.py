@@ -1,7 +1,7 @@
 """Keeping truerate.lock up to date, so that a checkout knows what the data folder does."""
 
 from truerate.files import write_text
-from truerate.labels import marks_of_test
+from truerate.labels import Split, marks_of_test
 from truerate.lock_file import LOCK_FILE, LockFile
 from truerate.project_folder import ProjectFolder
 from truerate.validation.combined_tests import counted_together
@@ -9,7 +9,7 @@ from truerate.validation.drift import drift_found
 from truerate.validation.known_tests import earlier_tests, known_final_tests
 from truerate.validation.lock_format import LockedTest, locked_tests
 from truerate.validation.mix import mix_of_test
-from truerate.validation.state import changed_test_labels, is_lost
+from truerate.validation.state import changed_test_labels, changed_test_traces, is_lost
 from truerate.validation.tables import FINAL_TESTS
 
 
@@ -38,6 +38,18 @@ def _up_to_date(project: ProjectFolder, locked: LockedTest) -> LockedTest:
         learned |= {
             "changed_labels": len(changed_test_labels(project, test) or ()),
             "mix": locked.mix or mix_of_test(project, test),
-            "used": locked.used or marks_of_test(project, test.mode, test.test_set),
+            "changed_traces": changed_test_traces(project, locked),
+            "used": _used(project, locked),
         }
     return locked.model_copy(update=learned)
+
+
+def _used(project: ProjectFolder, locked: LockedTest) -> dict[Split, str]:
+    """A trace that was read again is known by both readings."""
+    if locked.used and not project.store.value("SELECT count(*) FROM {stored.rereadings}"):
+        return locked.used
+    before = locked.used or {}
+    return {
+        split: " ".join(sorted({*marks.split(), *before.get(split, "").split()}))
+        for split, marks in marks_of_test(project, locked.test.mode, locked.test.test_set).items()
+    }

@@ -9,7 +9,11 @@ from truerate.judges import (
     changed_parts,
     current_version,
     describe_changes,
+    find_run,
     forgotten_versions,
+    run_verdicts,
+    sent_differently,
+    stored_version,
 )
 from truerate.labels import CLAIMS, load_members, state_of_test_set, way_to_fresh_test
 from truerate.project_folder import ProjectFolder
@@ -44,10 +48,14 @@ class Validation:
     drift: tuple[Drift, ...] = ()
     # When it is out of date: False if `forget` has erased what undoing would need.
     can_undo: bool = True
+    # The test was run on traces that were misread, which nobody would want to undo.
+    misread: bool = False
 
     @property
     def why_out_of_date(self) -> str:
         what = f": {describe_changes(self.changed)} changed" if self.changed else ""
+        if self.misread:
+            return f"The final test is out of date{what}, so it measured the judge on other text."
         way_back = (
             "Undoing the change restores it."
             if self.can_undo
@@ -69,6 +77,9 @@ def validation_of(project: ProjectFolder, judge: str, version: JudgeVersion) -> 
     if own := [one for one in known if one.test.fingerprint == version.fingerprint]:
         last = own[-1]
         test = counted_together([*earlier_tests(project, last.test), last.test])
+        if count := changed_test_traces(project, last):
+            reading = (f"the reading of {counted(count, 'test trace')}",)
+            return Validation(State.OUT_OF_DATE, test, reading, can_undo=False, misread=True)
         if changed := _changed_labels(project, last):
             return Validation(State.OUT_OF_DATE, test, changed, can_undo=not is_lost(project, last))
         drift = drift_since(project, test)
@@ -148,6 +159,22 @@ def changed_test_labels(project: ProjectFolder, test: FinalTest) -> list[str] | 
     today = load_members(project, test.mode).by_id
     frozen = zip(claims[0].trace_ids, claims[0].labels, strict=True)
     return [trace_id for trace_id, label in frozen if today[trace_id].label != label]
+
+
+def changed_test_traces(project: ProjectFolder, locked: LockedTest) -> int:
+    """How many of the test's own traces its judge would now be sent in other words."""
+    test = locked.test
+    run = find_run(project, test.final_test_id) if store_exists(project.data_dir) else None
+    if run is None:
+        return locked.changed_traces
+    changed = sent_differently(
+        project,
+        stored_version(project, test.fingerprint),
+        run,
+        lambda: load_traces(project, run_verdicts(project, run.run_id)).values(),
+    )
+    # A trace that has been forgotten since can no longer be looked at.
+    return max(len(changed), locked.changed_traces)
 
 
 def _changed_labels(project: ProjectFolder, locked: LockedTest) -> tuple[str, ...]:

@@ -72,6 +72,7 @@ def read_source(
             unread = _take_first(ranking, choice.size, gatherer, staged)
             notes += ranking.notes()
     notes += finish_reading(source, files, gatherer)
+    notes += gatherer.understanding.check(source, live=choice.live)
     for part in ("input", "output"):
         saved, used = getattr(options.saved, part), tally.fields_used.get(part)
         stood_in = saved and used and plain_name(saved) != plain_name(used)

@@ -19,8 +19,11 @@ from truerate.traces.readers.messages import Conversation
 from truerate.traces.readers.options import ReadOptions
 from truerate.traces.readers.times import AmbiguousDate, order_shown_by, read_time, spreadsheet_time
 from truerate.traces.readers.trace_files import TraceFile
+from truerate.traces.readers.understanding import NO_ANSWER, USER_LAST, Doubt
 
 _INLINE_MEDIA = re.compile(r"data:(image|audio|video)/[\w.+-]{1,40};base64,[\w+/=-]{100,}")
+# Fewer blank outputs than this may all be answers that never came.
+_FEWEST_BLANK = 3
 _DOCUMENT_TEXTS = ("page_content", "content", "text")
 
 
@@ -28,6 +31,7 @@ class Built(NamedTuple):
     # Its id is empty when the row has none.
     trace: Trace
     media_left_out: bool
+    doubts: list[Doubt]
 
 
 class Clock:
@@ -116,7 +120,26 @@ def build_trace(row: Record, layout: Layout, time: datetime | None) -> Built:
         if ";base64," in message.text:
             text, count = _INLINE_MEDIA.subn(r"[\1 left out]", message.text)
             messages[index], has_media = replace(message, text=text), has_media or count > 0
-    return Built(Trace(trace_id, tuple(messages), context, fields, group, time), has_media)
+    trace = Trace(trace_id, tuple(messages), context, fields, group, time)
+    return Built(trace, has_media, conversation.unknown + _about_the_answer(trace, layout))
+
+
+def _about_the_answer(trace: Trace, layout: Layout) -> list[Doubt]:
+    for message in reversed(trace.messages):
+        if message.role == "assistant" and (message.text.strip() or message.tool_calls):
+            return [USER_LAST] if trace.messages[-1].role == "user" else []
+    # One piece of text with no output beside it is a transcript, and has its answers inside.
+    return [NO_ANSWER] if layout.output or len(trace.messages) > 2 else []
+
+
+def has_blank_output(file: TraceFile, options: ReadOptions) -> bool:
+    """Whether the output's column is unused, as in an export that keeps all in its input."""
+    layouts, rows = Layouts(options), 0
+    for _, row in TraceFile(file.file, file.format).rows():
+        if (path := layouts.of(row).output) and value_at(row, path) not in (None, ""):
+            return False
+        rows += 1
+    return rows >= _FEWEST_BLANK
 
 
 def _is_answered(conversation: Conversation) -> bool:

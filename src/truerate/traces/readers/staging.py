@@ -1,5 +1,6 @@
 """Keeping each row as a whole trace, in a staged file."""
 
+from dataclasses import replace
 from datetime import datetime
 
 from truerate.traces.faults import MAX_TRACE_BYTES, MEGABYTE, BadRow, json_text
@@ -9,24 +10,29 @@ from truerate.traces.readers.field_names import Record, value_at
 from truerate.traces.readers.intake import Gatherer, Row, id_clash
 from truerate.traces.readers.layout import SCORES, Layout
 from truerate.traces.readers.options import ReadOptions
-from truerate.traces.readers.row_traces import build_trace
+from truerate.traces.readers.row_traces import Built, build_trace, has_blank_output
 from truerate.traces.readers.staged_file import StagedFile
 from truerate.traces.readers.trace_files import TraceFile
+from truerate.traces.readers.understanding import BLANK, USER_LAST, Understanding
 from truerate.values import digest
 
 
 class Stager(Gatherer):
     def __init__(self, options: ReadOptions, staged: StagedFile) -> None:
         super().__init__(options)
+        self.understanding = Understanding(options)
         self._staged = staged
+        self._blank_outputs: dict[int, bool] = {}
         self._contents: dict[str, int] = {}
         self._repeats: dict[str, int] = {}
 
     def _keep(self, row: Row, trace_id: str | None, labelled: bool) -> str | None:
-        _, _, record, layout = row
+        file, _, record, layout = row
         if layout.has_content:
-            return self._stage(record, layout, self._time(*row))
-        self.tally.no_content += not layout.label and SCORES not in record
+            return self._stage(self._build(file, record, layout, self._time(*row)))
+        if not layout.label and SCORES not in record:
+            self.tally.no_content += 1
+            self.understanding.count([BLANK])
         return trace_id
 
     def _time(self, file: TraceFile, place: int, row: Record, layout: Layout) -> datetime | None:
@@ -40,9 +46,22 @@ class Stager(Gatherer):
             self.tally.unread_times += 1
         return time
 
-    def _stage(self, row: Record, layout: Layout, time: datetime | None) -> str | None:
-        trace, has_media = build_trace(row, layout, time)
+    def _build(self, file: TraceFile, row: Record, layout: Layout, time: datetime | None) -> Built:
+        """A blank output is an empty answer, unless no row of the file uses that column."""
+        if layout.output and file.format.free_form and value_at(row, layout.output) in (None, ""):
+            whole = build_trace(row, replace(layout, output=None), time)
+            if USER_LAST in whole.doubts:
+                if id(file) not in self._blank_outputs:
+                    self._blank_outputs[id(file)] = has_blank_output(file, self.options)
+                if self._blank_outputs[id(file)]:
+                    return whole
+        return build_trace(row, layout, time)
+
+    def _stage(self, built: Built) -> str | None:
+        trace, has_media, doubts = built
+        doubts = [(kind, self._redactor.text(name)[:40]) for kind, name in doubts]
         if not _has_content(trace):
+            self.understanding.count([BLANK, *(one for one in doubts if one[0] != "trace")])
             self.tally.no_content += 1
             return trace.id or None
         self._require_id(trace.id)
@@ -58,6 +77,7 @@ class Stager(Gatherer):
         else:
             self.tally.duplicates += 1
             return trace.id
+        self.understanding.count(doubts)
         self.tally.with_media += has_media
         self.tally.no_input += len(trace.messages) == 1 and trace.messages[0].role != "user"
         self._staged.add(stored, size)
