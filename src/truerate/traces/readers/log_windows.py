@@ -16,7 +16,7 @@ from truerate.traces.readers.row_order import (
     placed_rows,
     rankings,
 )
-from truerate.traces.readers.sample import DrawnSample, refuse_no_content
+from truerate.traces.readers.sample import DrawnSample
 from truerate.traces.readers.skimming import NoTimes, Skimmer, Window
 from truerate.traces.readers.staged_file import StagedFile
 from truerate.traces.readers.staging import Stager
@@ -65,8 +65,7 @@ def draw_windows(
         with closing(StagedFile(scratch)) as staged:
             draw = _Draw(options, staged, faults)
             draw.fill(_in_order(files, ranking, ahead, held), size or len(ranking) * ROWS_PER_ID)
-        refuse_no_content(source, staged.count, draw.tally.no_content)
-        samples.append(draw.sample(len(ranking), undated))
+        samples.append(draw.sample(source, len(ranking), undated))
     return samples, [*finish_reading(source, files, gatherer), *faults.notes(), *skimmer.notes()]
 
 
@@ -113,11 +112,11 @@ class _Draw(Stager):
             if max(self._staged.count, self._bad) >= size:
                 return
 
-    def sample(self, ids: int, undated: int) -> DrawnSample:
+    def sample(self, source: str, ids: int, undated: int) -> DrawnSample:
         """The ids that were not drawn are taken to be as often bad or reused as those that were."""
         unread, count = ids - self._ids, self._staged.count
         scale = unread / max(self._ids, 1)
-        notes = self.tally.remarks()
+        notes = [*self.understanding.check(source, live=True), *self.tally.remarks()]
         if self._reused:
             notes.append(
                 f"Kept {counted(self._reused, 'trace')} whose id another trace has, as ID~HASH."

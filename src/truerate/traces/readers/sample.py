@@ -8,9 +8,6 @@ from truerate.errors import BadInput
 from truerate.traces.readers.options import ReadOptions
 from truerate.traces.readers.reader import Choice, read_source
 
-# A quiet hour may hold a few blank rows. This many and nothing else is a broken log.
-TOO_MANY_TO_BE_CHANCE = 10
-
 
 @dataclass(frozen=True)
 class DrawnSample:
@@ -38,13 +35,4 @@ def draw_sample(
         raise BadInput(f"A sample needs at least one trace, not {size}.")
     choice = Choice(size, seed, window, live=True)
     staged = read_source(source, options, scratch=scratch, choice=choice)
-    refuse_no_content(source, staged.traces, staged.no_content)
     return DrawnSample(staged.path, staged.traces, staged.population, staged.notes)
-
-
-def refuse_no_content(source: str, traces: int, no_content: int) -> None:
-    if not traces and no_content >= TOO_MANY_TO_BE_CHANCE:
-        raise BadInput(
-            f"None of the {no_content:,} rows of {source} has any content. Check that the "
-            "log keeps messages, and that [fields] in truerate.toml names their fields."
-        )
