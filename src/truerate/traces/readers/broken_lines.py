@@ -8,9 +8,9 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from truerate.traces.readers.sample import TOO_MANY_TO_BE_CHANCE
 from truerate.traces.readers.skimming import Window
 from truerate.traces.readers.times import naive_utc
+from truerate.traces.readers.understanding import TOO_MANY_TO_BE_CHANCE
 
 _WHERE = re.compile(r"(.*?)(?:, \w+ (\d+))?", re.S)
 

@@ -19,7 +19,7 @@ _MOST_UNKNOWN = 0.2
 _MOST_EMPTY = 0.5
 _FEWEST = 3
 # A quiet hour of a log may hold a few empty rows and no others.
-_FEWEST_EMPTY_IN_A_LOG = 10
+TOO_MANY_TO_BE_CHANCE = 10
 _MOST_NAMED = 5
 
 
@@ -56,7 +56,7 @@ class Understanding:
         empty = [one for one in (BLANK, NO_ANSWER) if self._doubts[one]]
         empty = [one for one in empty if one[1] not in self._accepted]
         total = sum(self._doubts[one] for one in empty)
-        if self._is_common(total, _MOST_EMPTY, _FEWEST_EMPTY_IN_A_LOG if live else _FEWEST):
+        if self._is_common(total, _MOST_EMPTY, TOO_MANY_TO_BE_CHANCE if live else _FEWEST):
             what = " or ".join("are blank" if one == BLANK else "have no answer" for one in empty)
             raise BadInput(
                 f"{source}: {total:,} of the {self._rows:,} traces read {what}. Check that the "
