@@ -15,10 +15,12 @@ from truerate.models import (
     Answer,
     Cache,
     CallOptions,
+    NoVerdict,
     Price,
     Question,
+    Reply,
 )
-from truerate.traces import Trace
+from truerate.traces import CUT_IN_LOG, Trace, is_cut
 from truerate.wording import counted
 
 # A few traces may all lack something by chance, as in a quiet hour with no search.
@@ -45,6 +47,9 @@ class Plan:
 
 
 def usable_answer(cache: Cache, question: Question, options: CallOptions) -> Answer | None:
+    """What needs no call. A failure may lie in text that a log cut, so that gets no verdict."""
+    if is_cut(question.body):
+        return Answer(Reply(CUT_IN_LOG, NoVerdict.CUT_IN_LOG))
     answer = cache.answer(question.key)
     if answer is None and question.unpinned_key:
         answer = cache.adopt_unpinned(question)

@@ -16,6 +16,7 @@ class NoVerdict(StrEnum):
     UNREADABLE = "unreadable"
     CUT_OFF = "cut_off"
     TOO_LONG = "too_long"
+    CUT_IN_LOG = "cut_in_log"
     REFUSED = "refused"
     PROVIDER_ERROR = "provider_error"
 

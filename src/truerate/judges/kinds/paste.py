@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from truerate.errors import BadInput, Incomplete
-from truerate.judges.call_plan import make_plan
+from truerate.judges.call_plan import make_plan, usable_answer
 from truerate.judges.dispatch import FAILED_RUNS
 from truerate.judges.kinds.prompted import PromptedVersion, prompted
 from truerate.judges.prompt import batch_id
@@ -47,7 +47,7 @@ class PasteVersion(PromptedVersion):
             make_plan(questioner, traces(), cache, options)
             for trace in traces():
                 question = questioner.question(trace)
-                if answer := cache.answer(question.key):
+                if answer := usable_answer(cache, question, options):
                     yield questioner.verdict(trace.id, question, answer, cached=True)
                 else:
                     missing[question.key] = question
