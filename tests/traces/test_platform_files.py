@@ -255,3 +255,23 @@ def test_an_annotation_that_a_review_rejected_is_no_label(read, tmp_path):
     task = {"id": 1, "data": {"question": "Open?", "answer": "No."}, "annotations": annotations}
     staged, _ = read(write_jsonl(tmp_path / "tasks.jsonl", [task]), labels=CORRECT)
     assert [label.value for label in staged.labels] == ["fail"]
+
+
+def test_a_task_that_is_listed_twice_is_one_trace(read, tmp_path):
+    def task(number, by):
+        result = [{"from_name": "correct", "value": {"choices": ["fail"]}}]
+        data = {"question": "Open?", "answer": "No."}
+        return {"id": number, "data": data, "annotations": [{"completed_by": by, "result": result}]}
+
+    tasks = write_jsonl(tmp_path / "tasks.jsonl", [task(1, 1), task(2, 1), task(1, 2)])
+    staged, traces = read(tasks, labels=CORRECT)
+    first, second = traces
+    assert [label.trace_id for label in staged.labels] == [first, second, first]
+
+
+def test_text_that_litellm_cut_is_counted(read, tmp_path):
+    answers = ("Yes.", "Ye...truncated by litellm, this logger does not support large content")
+    rows = [{"startTime": 1772355600, "messages": "Open?", "response": one} for one in answers]
+    staged, traces = read(write_jsonl(tmp_path / "log.jsonl", rows))
+    assert len(traces) == 2
+    assert staged.notes[0].startswith("In 1 trace, LiteLLM's log cut")

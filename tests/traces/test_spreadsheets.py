@@ -38,6 +38,8 @@ def test_every_tab_of_the_table_is_read_and_the_others_are_named(read, tmp_path)
     staged, traces = read(path, labels=LabelOptions(field="label"))
     assert [(x.id, x.messages[-1].text) for x in traces] == [("a", "Yes."), ("b", "No.")]
     assert [label.value for label in staged.labels] == ["pass", "fail"]
+    assert "'March', 'April'. Not read" in staged.notes[0]
+    assert "other columns: 'Guide', 'Old'." in staged.notes[0]
     assert draw_sample(str(path), ReadOptions(), size=1, seed="", scratch=tmp_path).population == 2
 
 

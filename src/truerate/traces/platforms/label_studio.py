@@ -6,11 +6,13 @@ from truerate.traces.platforms.base import Format, Score, table, tables
 from truerate.traces.readers.field_names import Record
 from truerate.traces.readers.layout import SCORES
 
+TASK_ID = "label_studio_task"
+
 
 def _plain(task: Record) -> Record:
     # The task's own id is only its number in Label Studio, so it never names a trace.
     scores = [score for one in tables(task.get("annotations")) for score in _scores(one)]
-    return table(task["data"]) | {SCORES: scores}
+    return table(task["data"]) | {TASK_ID: task.get("id"), SCORES: scores}
 
 
 def _scores(annotation: Record) -> Iterator[Score]:

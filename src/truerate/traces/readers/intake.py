@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from truerate.errors import BadInput
+from truerate.traces.cut_text import CUT_IN_LOG
 from truerate.traces.faults import BadRow, Mendable
 from truerate.traces.readers.field_names import Record, id_text, value_at
 from truerate.traces.readers.label_reading import FoundLabel, LabelReader
@@ -30,6 +31,7 @@ class Tally:
     duplicates: int = 0
     no_content: int = 0
     with_media: int = 0
+    cut_in_log: int = 0
     no_input: int = 0
     unread_times: int = 0
     made_ids: int = 0
@@ -47,6 +49,7 @@ class Tally:
         said = (
             (self.no_content, "trace", "Left out {} with no content."),
             (self.with_media, "trace", "Images, audio or files are marked as left out in {}."),
+            (self.cut_in_log, "trace", "In {}, " + CUT_IN_LOG),
             (self.unread_times, "trace", "The time is no date in {}, and stays a plain field."),
             (self.no_input, "trace", "The judge will see an answer with no question in {}."),
         )

@@ -100,12 +100,13 @@ def finish_reading(source: str, files: list[TraceFile], gatherer: Gatherer) -> l
         for reader in gatherer.label_readers:
             reader.check_complete(source)
             gatherer.tally.fields_used |= reader.fields_used
+    notes = [note for file in files for note in file.file.notes()]
     if passed_over := sum(file.passed_over for file in files):
-        return [
+        notes += [
             f"Passed over {counted(passed_over, 'row')} with neither a trace nor a person's label, "
             "such as failed calls and automatic scores."
         ]
-    return []
+    return notes
 
 
 def _take_first(ranking: Ranking, size: int | None, gatherer: Gatherer, staged: StagedFile) -> int:

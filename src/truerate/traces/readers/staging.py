@@ -3,8 +3,10 @@
 from dataclasses import replace
 from datetime import datetime
 
+from truerate.traces.cut_text import is_cut
 from truerate.traces.faults import MAX_TRACE_BYTES, MEGABYTE, BadRow, json_text
 from truerate.traces.model import Trace
+from truerate.traces.platforms.label_studio import TASK_ID
 from truerate.traces.readers.chat_shapes import as_text
 from truerate.traces.readers.field_names import Record, value_at
 from truerate.traces.readers.intake import Gatherer, Row, id_clash
@@ -25,6 +27,8 @@ class Stager(Gatherer):
         self._blank_outputs: dict[int, bool] = {}
         self._contents: dict[str, int] = {}
         self._repeats: dict[str, int] = {}
+        # A task that is listed again is no repeat of its text: it is the same trace.
+        self._tasks: dict[tuple[str, str], str] = {}
 
     def _keep(self, row: Row, trace_id: str | None, labelled: bool) -> str | None:
         file, _, record, layout = row
@@ -71,13 +75,20 @@ class Stager(Gatherer):
         if size > MAX_TRACE_BYTES:
             raise BadRow(f"its trace is over the limit of {MAX_TRACE_BYTES // MEGABYTE} MB of text")
         if not trace.id:
+            task = (str(trace.fields.get(TASK_ID, "")), stored["content_hash"])
+            if task in self._tasks:
+                self.tally.duplicates += 1
+                return self._tasks[task]
             stored["trace_id"] = self._made_id(trace, stored["content_hash"])
+            if TASK_ID in trace.fields:
+                self._tasks[task] = stored["trace_id"]
         elif new_id := self._unless_duplicate(trace, stored["content_hash"]):
             stored["trace_id"] = new_id
         else:
             self.tally.duplicates += 1
             return trace.id
         self.understanding.count(doubts)
+        self.tally.cut_in_log += is_cut(stored["content"])
         self.tally.with_media += has_media
         self.tally.no_input += len(trace.messages) == 1 and trace.messages[0].role != "user"
         self._staged.add(stored, size)
