@@ -1,0 +1,61 @@
+"""What a monitor's weekly labels prove, when they are looked at after every run, all year."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from truerate.stats.counts import Z
+from truerate.stats.weekly import WEEK, Batch, Period, Span, Tier, last_weeks
+from truerate.stats.weighted import AuditCounts
+
+SPANS = (WEEK, 2 * WEEK, 4 * WEEK, 8 * WEEK)
+# In standard errors. Looks share most of their labels, so dividing 5% among them would be far too
+# strict. These are set by simulation: benchmarks/coverage/weekly.py.
+LIMIT_Z = 3.3
+MISSES_Z = 2.4
+
+
+class Finding(NamedTuple):
+    """A share that the labels of some weeks show, with its 95% range."""
+
+    span: Span
+    labels: int
+    rate: float
+    low: float
+    high: float
+
+
+def over_limit(batches: Sequence[Batch], limit: float) -> Finding | None:
+    """The failure rate of the shortest recent stretch that is over the limit beyond chance."""
+    for period in _recent(batches):
+        if period.rate(LIMIT_Z)[1] > limit:
+            return Finding(period.span, period.labelled, *period.rate())
+    return None
+
+
+def misses_failures(batches: Sequence[Batch], least_caught: float) -> Finding | None:
+    """The share of failures caught in the shortest recent stretch where it is surely under this."""
+    for period in _recent(batches):
+        strict = caught_in(period, MISSES_Z)
+        if strict and strict.high < least_caught:
+            return caught_in(period)
+    return None
+
+
+def caught_in(period: Period, z: float = Z) -> Finding | None:
+    """A doubtful label counts for the judge, and a trace with no verdict is not a miss."""
+    cells, caution = period.cells(), (z / Z) ** 2
+    # The counts also add the error of a sample of `size` traces, so sizes are in sampled traces.
+    scale = sum(one.sampled for one in period.batches) / sum(cell.size for cell in cells)
+    cells = [cell._replace(size=cell.size * scale) for cell in cells]
+    share = AuditCounts(
+        tuple(cell.stratum(cell.most, caution) for cell in cells if cell.tier >= Tier.NO_VERDICT),
+        tuple(cell.stratum(cell.least, caution) for cell in cells if cell.tier.passed),
+    ).catches
+    return share and Finding(period.span, period.labelled, share.rate, share.low, share.high)
+
+
+def _recent(batches: Sequence[Batch]) -> Iterator[Period]:
+    """Late labels can still prove something of their own weeks, so unlabelled ones are left out."""
+    for length in SPANS if batches else ():
+        if (period := last_weeks(batches, length).labelled_part).labelled:
+            yield period
