@@ -11,9 +11,7 @@ from pathlib import Path
 import numpy as np
 from scipy.special import ndtri
 
-from truerate.stats import weekly, weekly_alarms, weekly_draws
-from truerate.stats.shares import share
-from truerate.stats.weekly import Batch, Drawn, Tier
+from truerate.stats import Batch, Drawn, Tier, share, weekly, weekly_alarms, weekly_draws
 
 START, DAY = datetime(2026, 1, 5), timedelta(days=1)
 DAYS, CHANGE_DAY, SAMPLE, LABELS, FOR_HEADLINE = 364, 182, 200, 25, 30

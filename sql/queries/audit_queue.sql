@@ -1,14 +1,22 @@
--- What is left of each judge's newest audit, newest first, in drawn order. A sample's larger audit
--- holds its smaller one, so it stays in the queue.
-SELECT draw.trace_id, arg_max(draw.audit_id, drawn_at)
+-- What is left of the audits drawn by hand, newest first and each in drawn order. Then each monitor's
+-- draws of its last four weeks, shuffled together, so that a reviewer who stops early leaves out no
+-- day and no verdict more than another.
+WITH audit AS (
+    SELECT audit_id, drawn_at, monitor IS NOT NULL AS weekly
+    FROM {stored.audits}
+    QUALIFY mode = $mode AND (
+        monitor IS NULL OR window_end > max(window_end) OVER (PARTITION BY monitor) - INTERVAL 28 DAY
+    )
+)
+SELECT draw.trace_id, arg_max(audit_id, (NOT weekly, drawn_at))
 FROM {stored.audit_draws} AS draw
-JOIN (
-    SELECT audit_id, drawn_at FROM {stored.audits} WHERE mode = $mode
-    QUALIFY run_id = arg_max(run_id, drawn_at) OVER (PARTITION BY judge)
-) AS audit ON audit.audit_id = draw.audit_id
+JOIN audit USING (audit_id)
 WHERE draw.trace_id NOT IN (SELECT trace_id FROM {labels} WHERE mode = $mode AND NOT withdrawn)
   AND draw.trace_id NOT IN (SELECT trace_id FROM {stored.traces} WHERE forgotten)
   AND draw.trace_id NOT IN (SELECT unnest($skip::VARCHAR[]))
 GROUP BY draw.trace_id
-ORDER BY max(drawn_at) DESC, arg_max(position, drawn_at)
+ORDER BY
+    max(drawn_at) FILTER (NOT weekly) DESC NULLS LAST,
+    arg_max(position, drawn_at) FILTER (NOT weekly),
+    min(turn)
 LIMIT $limit

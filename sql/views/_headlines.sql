@@ -1,5 +1,26 @@
 -- An audit of a sample is that sample's headline, in place of the corrected rate. It assumes
--- nothing of the judge, so it counts whichever judge sorted the sample.
+-- nothing of the judge, so it counts whichever judge sorted the sample. A window that was drawn again
+-- keeps its audit while late traces are at most a tenth of it, and the range covers those both ways.
+WITH drawn_from AS (
+    SELECT DISTINCT sample_id, monitor, window_start, window_end, population_size
+    FROM {stored.windows}
+),
+served AS (
+    SELECT sample_id, sample_id AS audited, 1.0 AS covered FROM {stored.samples}
+    UNION
+    SELECT later.sample_id, first.sample_id, first.population_size / later.population_size
+    FROM drawn_from AS later JOIN drawn_from AS first USING (monitor, window_start, window_end)
+    WHERE first.population_size BETWEEN greatest(0.9 * later.population_size, 1) AND later.population_size
+),
+audit AS (
+    SELECT served.sample_id, mode, audit_id, drawn_at, labelled, headline, rate,
+        low * covered AS low, high * covered + (1 - covered) AS high
+    FROM {audits} AS audit JOIN served ON served.audited = audit.sample_id
+    WHERE headline
+    QUALIFY row_number() OVER (
+        PARTITION BY served.sample_id, mode ORDER BY labelled DESC, covered DESC, audit_id
+    ) = 1
+)
 SELECT estimate.* REPLACE (
     coalesce(audit.rate, estimate.rate) AS rate,
     coalesce(audit.low, estimate.low) AS low,
@@ -11,5 +32,4 @@ SELECT estimate.* REPLACE (
     coalesce(audit.labelled, audit_labels) AS audit_labels
 )
 FROM {stored.estimates} AS estimate
-LEFT JOIN (SELECT * FROM {audits} WHERE headline) AS audit
-    ON audit.sample_id = estimate.sample_id AND audit.mode = estimate.mode
+LEFT JOIN audit ON audit.sample_id = estimate.sample_id AND audit.mode = estimate.mode

@@ -6,13 +6,8 @@ from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
     from truerate.audits.drawing import check_budget
-    from truerate.audits.results import (
-        AuditResult,
-        audit_results,
-        fullest,
-        latest_audit,
-        record_readings,
-    )
+    from truerate.audits.readings import record_readings
+    from truerate.audits.results import AuditResult, audit_results, fullest, latest_audit
     from truerate.audits.tables import AUDITS, DEFAULT_LABELS, Audit, Said, Signal
 else:
     __getattr__, __all__ = exports_on_first_use(__name__)

@@ -21,6 +21,7 @@ from truerate.stats import Design, Signals, VerdictClass, design_audit
 from truerate.steps import step
 from truerate.traces import TRACES
 from truerate.values import PassFail, digest, now
+from truerate.watching import watcher
 
 FEWEST_LABELS = 10
 # Production comes first: the unlabelled traces stand in only when there is nothing else.
@@ -34,7 +35,7 @@ _LATEST = """
     )
     GROUP BY run_id, sample_id, population, window_end
     ORDER BY population = 'production' DESC, coalesce(window_end, min(made)) DESC LIMIT 1"""
-_SIDES = {
+SIDES = {
     PassFail.PASS: VerdictClass.PASSED,
     None: VerdictClass.NO_VERDICT,
     PassFail.FAIL: VerdictClass.FLAGGED,
@@ -67,6 +68,11 @@ def draw_audit(project: ProjectFolder, judge: str, sample: Sample, run: Run, lab
     store, audit_id = project.store, digest("audit", run.run_id, min(labels, run.traces))
     with store.lock():
         if stored := store.find(AUDITS, audit_id=audit_id):
+            watcher().note(
+                f"Nothing new was drawn: this sample has had an audit of {stored[0].drawn:,} traces "
+                f"since {stored[0].drawn_at:%Y-%m-%d}, and the same number always gives the same "
+                "traces. Ask for more labels, or audit other traffic."
+            )
             return stored[0]
         rows = store.tuples(
             sql.query("audit_frame"),
@@ -84,33 +90,43 @@ def draw_audit(project: ProjectFolder, judge: str, sample: Sample, run: Run, lab
             )
         signals, design = _design(frame, rows[len(frame) :], labels)
         # The frame is in random order, so the first traces of a stratum are a random draw of it.
-        strata = {
-            frame[place][0]: stratum
+        draws = {
+            frame[place][0]: (stratum, count / design.sizes[stratum])
             for stratum, count in enumerate(design.labels)
             for place in np.flatnonzero(design.stratum_of == stratum)[:count]
         }
-        audit = Audit(
+        audit = new_audit(
+            project,
+            judge,
+            sample,
+            run,
             audit_id=audit_id,
-            judge=judge,
-            design_effect=sample_design_effect(project, sample, run),
-            group_size=typical_group_size(project, sample, run),
-            drawn=len(strata),
+            drawn=len(draws),
             signals=signals,
             stratum_verdicts=tuple(Said[side.name] for side in design.sides),
             stratum_sizes=design.sizes,
-            drawn_at=now(),
-            **run.model_dump(include={"mode", "fingerprint", "reported_models", "run_id"}),
-            **sample.model_dump(include={"sample_id", "population", "source", "window_end"}),
         )
-        _store(project, audit, strata, design)
+        store_audit(project, audit, draws)
     return audit
+
+
+def new_audit(project: ProjectFolder, judge: str, sample: Sample, run: Run, **own: Any) -> Audit:
+    return Audit(
+        judge=judge,
+        design_effect=sample_design_effect(project, sample, run),
+        group_size=typical_group_size(project, sample, run),
+        drawn_at=now(),
+        **run.model_dump(include={"mode", "fingerprint", "reported_models", "run_id"}),
+        **sample.model_dump(include={"sample_id", "population", "source", "window_end"}),
+        **own,
+    )
 
 
 def _design(
     frame: Sequence[tuple[Any, ...]], known: Sequence[tuple[Any, ...]], labels: int
 ) -> tuple[tuple[Signal, ...], Design]:
     _, verdicts, confidence, votes, given = zip(*frame, *known, strict=True)
-    sides, size = np.array([_SIDES[verdict] for verdict in verdicts]), len(frame)
+    sides, size = np.array([SIDES[verdict] for verdict in verdicts]), len(frame)
     graded = {
         signal: values
         for signal, values in (
@@ -130,9 +146,17 @@ def _design(
     return tuple(graded) if len(design.sides) > len(set(design.sides)) else (), design
 
 
-def _store(project: ProjectFolder, audit: Audit, strata: dict[str, int], design: Design) -> None:
+def store_audit(project: ProjectFolder, audit: Audit, draws: dict[str, tuple[int, float]]) -> None:
+    """`draws` holds the stratum and the chance of each drawn trace, by its id in the sample."""
+    if draws:
+        _store_draws(project, audit, draws)
+    project.store.append(AUDITS, [audit])
+
+
+def _store_draws(project: ProjectFolder, audit: Audit, draws: dict[str, tuple[int, float]]) -> None:
     store, traces = project.store, sql.query("audit_traces")
-    drawn = {"sample_id": audit.sample_id, "ids": list(strata)}
+    turns = {one: digest(project.seed, "audit order", audit.sample_id, one) for one in draws}
+    drawn = {"sample_id": audit.sample_id, "ids": list(draws)}
     found = store.tuples(
         f"""SELECT sample_trace_id, trace_id, content_hash,
                    trace_id IN (SELECT trace_id FROM {{current_labels}} WHERE mode = $mode)
@@ -140,7 +164,7 @@ def _store(project: ProjectFolder, audit: Audit, strata: dict[str, int], design:
         mode=audit.mode,
         **drawn,
     )
-    found.sort(key=lambda row: digest(project.seed, "audit order", audit.sample_id, row[0]))
+    found.sort(key=lambda row: turns[row[0]])
     # Labels belong to the project's traces, so the drawn ones join them.
     store.append_query(
         TRACES,
@@ -151,18 +175,18 @@ def _store(project: ProjectFolder, audit: Audit, strata: dict[str, int], design:
         **drawn,
     )
     groups = sample_group_names(project, [audit.sample_id])
-    draws = (
+    rows = (
         Draw(
             audit_id=audit.audit_id,
             position=position,
             trace_id=trace_id,
             sample_trace_id=in_sample,
-            stratum=strata[in_sample],
-            chance=design.labels[strata[in_sample]] / design.sizes[strata[in_sample]],
+            stratum=draws[in_sample][0],
+            chance=draws[in_sample][1],
             labelled_before=labelled,
             group_name=groups.get(content, content),
+            turn=turns[in_sample],
         )
         for position, (in_sample, trace_id, content, labelled) in enumerate(found, 1)
     )
-    store.append(DRAWS, draws)
-    store.append(AUDITS, [audit])
+    store.append(DRAWS, rows)

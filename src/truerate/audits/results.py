@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from truerate import sql
-from truerate.audits.tables import AUDIT_READINGS, AUDITS, Audit, AuditReading, Said
+from truerate.audits.tables import AUDIT_READINGS, Audit, AuditReading, Said
 from truerate.labels import definition_hash
 from truerate.project_folder import ProjectFolder
 from truerate.samples import audited_in_full, sealed_part
@@ -17,7 +17,7 @@ from truerate.values import Frozen, PassFail, now
 LABELS_FOR_HEADLINE = 30
 
 
-class _Drawn(Frozen):
+class DrawnLabel(Frozen):
     audit_id: str
     trace_id: str
     stratum: int
@@ -122,20 +122,30 @@ class AuditResult:
 
 
 def audit_results(project: ProjectFolder, mode: str, **equal: str) -> list[AuditResult]:
-    """The mode's audits whose columns equal these values, oldest first."""
-    audits = project.store.find(AUDITS, "drawn_at", mode=mode, **equal)
+    """The mode's audits by hand whose columns equal these values, oldest first."""
+    same = "".join(f" AND {column} = ${column}" for column in ("mode", *equal))
+    query = f"SELECT * FROM {{stored.audits}} WHERE monitor IS NULL{same} ORDER BY drawn_at"
+    audits = project.store.rows(Audit, query, mode=mode, **equal)
     if not audits:
         return []
+    drawn = drawn_labels(project, mode, [audit.audit_id for audit in audits])
+    return [_result(project, audit, drawn[audit.audit_id]) for audit in audits]
+
+
+def drawn_labels(
+    project: ProjectFolder, mode: str, audit_ids: list[str]
+) -> dict[str, list[DrawnLabel]]:
+    """Each audit's draws, in drawn order."""
     drawn = defaultdict(list)
     for row in project.store.rows(
-        _Drawn,
+        DrawnLabel,
         sql.query("audit_labels"),
-        audit_ids=[audit.audit_id for audit in audits],
+        audit_ids=audit_ids,
         mode=mode,
         definition_hash=definition_hash(project, mode),
     ):
         drawn[row.audit_id].append(row)
-    return [_result(project, audit, drawn[audit.audit_id]) for audit in audits]
+    return drawn
 
 
 def latest_audit(project: ProjectFolder, judge: str) -> AuditResult | None:
@@ -151,17 +161,7 @@ def fullest(results: Iterable[AuditResult]) -> list[AuditResult]:
     return sorted((one for one in best.values() if one.rate), key=lambda r: r.audit.drawn_at)
 
 
-def record_readings(project: ProjectFolder) -> None:
-    """Store each audit's rate as today's labels and definitions give it, for the views to read.
-
-    Call it before reading the `audits`, `estimates` or `windows` view.
-    """
-    if _changed_readings(project):
-        with project.store.lock():
-            project.store.append(AUDIT_READINGS, _changed_readings(project))
-
-
-def _changed_readings(project: ProjectFolder) -> list[AuditReading]:
+def changed_readings(project: ProjectFolder) -> list[AuditReading]:
     by_mode = [audit_results(project, mode) for mode in project.settings.modes]
     results = [result for results in by_mode for result in results]
     if not results:
@@ -186,7 +186,7 @@ def _changed_readings(project: ProjectFolder) -> list[AuditReading]:
     return changed
 
 
-def _result(project: ProjectFolder, audit: Audit, drawn: Sequence[_Drawn]) -> AuditResult:
+def _result(project: ProjectFolder, audit: Audit, drawn: Sequence[DrawnLabel]) -> AuditResult:
     to_label = sum(not one.reached for one in drawn)
     # A label from before the draw says nothing of how far the reviewer has got.
     given = [place for place, one in enumerate(drawn, 1) if one.reached and not one.labelled_before]
@@ -227,7 +227,7 @@ def _strata(audit: Audit, labels: Iterable[tuple[int, PassFail | None]]) -> tupl
     )
 
 
-def _design_effect(audit: Audit, drawn: Sequence[_Drawn]) -> float:
+def _design_effect(audit: Audit, drawn: Sequence[DrawnLabel]) -> float:
     """Failures that the judge misses can fill whole groups and leave no sign in its flags."""
     alike = likeness((one.group_name, one.label == PassFail.FAIL) for one in drawn if one.label)
     return max(audit.design_effect, 1 + alike * (audit.group_size - 1))

@@ -46,6 +46,8 @@ class Audit(Frozen):
     stratum_verdicts: tuple[Said, ...]
     stratum_sizes: tuple[int, ...]
     drawn_at: datetime
+    # Set for one window's part of a monitor's weekly labels, which has no rate of its own.
+    monitor: str | None = None
 
 
 class Draw(Frozen):
@@ -60,6 +62,52 @@ class Draw(Frozen):
     labelled_before: bool
     # Its group in the sample.
     group_name: str | None = None
+    # Sorts it among the weekly draws of other windows, as `position` does within its own audit.
+    turn: str | None = None
+
+
+class WeeklyPart(Frozen):
+    """The traffic that one window's part of the weekly labels stands for."""
+
+    audit_id: str
+    monitor: str
+    mode: str
+    sample_id: str
+    window_start: datetime
+    window_end: datetime
+    # The window, less any time that an overlapping one was drawn for.
+    since: datetime
+    until: datetime
+    # The window's traces so far. A later part stands only for those that came since.
+    traffic: int
+    # How many traces each sampled one stands for.
+    weight: float
+    # Of each of the audit's strata.
+    tiers: tuple[int, ...]
+    # Sampled copies of sealed traces, as the counts of a stratum.
+    sealed: tuple[float, ...]
+    # What the next window's draw needs. See stats/weekly_draws.py.
+    appeal: float
+    carried: tuple[float, ...]
+    drawn_at: datetime
+
+
+class WeeklyReading(Frozen):
+    """The rate of a monitor's last four weeks, as its labels stood at one time."""
+
+    monitor: str
+    judge: str
+    mode: str
+    since: datetime
+    until: datetime
+    # The end of the newest window, which may be waiting for its labels.
+    newest: datetime
+    labelled: int
+    rate: float | None
+    low: float | None
+    high: float | None
+    headline: bool
+    read_at: datetime
 
 
 class AuditReading(Frozen):
@@ -78,3 +126,5 @@ class AuditReading(Frozen):
 AUDITS = Table("audits", Audit, key=("audit_id",))
 DRAWS = Table("audit_draws", Draw, key=("audit_id", "position"))
 AUDIT_READINGS = Table("audit_readings", AuditReading, key=("audit_id", "read_at"))
+WEEKLY_PARTS = Table("weekly_parts", WeeklyPart, key=("audit_id",))
+WEEKLY_READINGS = Table("weekly_readings", WeeklyReading, key=("monitor", "judge", "read_at"))

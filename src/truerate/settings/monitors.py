@@ -81,6 +81,8 @@ class MonitorSettings(Frozen):
     # How long before its run a window ends, which gives late traces time to arrive.
     delay: Duration = timedelta(0)
     sample: int = Field(default=200, ge=1)
+    # Traces drawn each week for people to label.
+    labels: int = Field(default=25, ge=0)
     # Unset, every judge that has had a final test.
     judges: tuple[str, ...] = ()
     limit: Limit | None = None
