@@ -6,7 +6,7 @@ from truerate.audits import DEFAULT_LABELS, Audit, check_budget
 from truerate.judges import Limits, Run, current_version
 from truerate.projects import open_project
 from truerate.samples import DEFAULT_SAMPLE_SIZE
-from truerate.tasks.auditing import draw_audit, find_judged_sample, judge_for_audit
+from truerate.tasks.auditing import draw_audit, find_judged_sample, judge_for_audit, sample_period
 from truerate.tasks.estimation import draw_sample
 from truerate.tasks.options import flow
 
@@ -19,13 +19,18 @@ def audit(
     traces: str | Path | None = None,
     sample: int = DEFAULT_SAMPLE_SIZE,
     limits: Limits | None = None,
+    during: str | None = None,
+    monitor: str | None = None,
 ) -> Audit:
-    """Draw the traces whose labels say most, from new traces or the last judged sample."""
+    """Draw the traces whose labels say most, from new traces, a period or the last sample."""
     check_budget(labels)
     project = open_project(project_dir)
     judge = project.judge_name(judge)
     version = current_version(project, judge)
-    if traces is None:
+    if during is not None:
+        drawn, known = sample_period(project, judge, monitor, during)
+        verdicts = known or judge_for_audit(project, judge, version, drawn, limits)
+    elif traces is None:
         drawn, verdicts = find_judged_sample(project, judge, version)
     else:
         drawn = draw_sample(project, judge, traces, sample)

@@ -16,6 +16,7 @@ from truerate.tasks.monitoring import (
     refresh_export,
 )
 from truerate.tasks.options import flow
+from truerate.tasks.weekly_labels import ask_for_labels, check_labels, draw_weekly_labels
 
 
 @flow
@@ -29,7 +30,10 @@ def monitor(
     with running_as_due(read_settings(project_dir), name, moment) as run:
         versions = choose_versions(run)
         windows = measure_windows(run, run.due_by(versions, moment), limits)
+        draw_weekly_labels(run, moment)
+        check_labels(run, versions)
         check_windows(run, versions)
+        ask_for_labels(run, versions, limits)
         check_drift(run, versions, moment, limits)
         announce_alerts(run)
         refresh_export(run)
@@ -48,5 +52,6 @@ def backfill(
     with running(open_project(project_dir), name) as run:
         versions = choose_versions(run)
         windows = measure_windows(run, run.due_between(versions, since, until), limits)
+        draw_weekly_labels(run)
         refresh_export(run)
     return MonitorRun(windows=windows, alerts=[])

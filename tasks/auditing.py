@@ -1,7 +1,8 @@
 """The tasks of an audit."""
 
 from truerate.audits import Audit, drawing
-from truerate.judges import JudgeVersion, Limits, Run
+from truerate.judges import JudgeVersion, Limits, Run, find_run
+from truerate.monitors import sample_of_windows, windows_during
 from truerate.project_folder import ProjectFolder
 from truerate.samples import Sample
 from truerate.tasks.cluster import calling
@@ -14,6 +15,16 @@ def find_judged_sample(
     project: ProjectFolder, judge: str, version: JudgeVersion
 ) -> tuple[Sample, Run]:
     return drawing.latest_judged_sample(project, judge, version)
+
+
+@task
+def sample_period(
+    project: ProjectFolder, judge: str, monitor: str | None, period: str
+) -> tuple[Sample, Run | None]:
+    """A single window comes with its verdicts, whichever version gave them."""
+    windows = windows_during(project, judge, monitor, period)
+    run = find_run(project, str(windows[0].run_id)) if len(windows) == 1 else None
+    return sample_of_windows(project, windows), run
 
 
 @task

@@ -4,9 +4,10 @@ from truerate.app.api.base import ProjectBase, limits_of
 from truerate.app.api.data import Data
 from truerate.app.api.rate_results import AuditFindings
 from truerate.app.api.result import Advised, Result
-from truerate.arguments import only_with, within
+from truerate.arguments import not_with, only_with, within
 from truerate.audits import DEFAULT_LABELS, audit_results, latest_audit, record_readings
 from truerate.estimates import describe_plan, plan_labels
+from truerate.monitors import audit_of_windows, windows_during
 from truerate.reports import judge_status
 from truerate.samples import DEFAULT_SAMPLE_SIZE
 from truerate.stats import ByAudit, ByFinalTest
@@ -37,28 +38,37 @@ class AuditMethods(ProjectBase):
         labels: int | None = None,
         traces: Data | None = None,
         sample: int | None = None,
+        during: str | None = None,
+        monitor: str | None = None,
         max_cost: float | None = None,
         max_calls: int | None = None,
     ) -> Audited:
         """Draw traces from a judged sample for people to label, or give what their labels say.
 
         It draws `labels` traces, or 100. With `traces`, it judges a sample of those first, and
-        needs no final test. With neither, it gives the judge's latest audit.
+        needs no final test. `during` is a period of a monitor's windows, as "FROM..TO". With none
+        of the three, it gives the judge's latest audit.
         """
         within(1, sample=sample)
         limits = limits_of(max_cost, max_calls)
         project = self._open()
         judge = project.judge_name(judge)
         mode = project.judge(judge).mode
-        only_with("--traces FILE", traces, sample=sample, max_cost=max_cost, max_calls=max_calls)
-        found = latest_audit(project, judge)
+        only_with("--traces FILE", traces, sample=sample)
+        only_with("--traces FILE", during or traces, max_cost=max_cost, max_calls=max_calls)
+        only_with("--during FROM..TO", during, monitor=monitor)
+        not_with("--traces", traces, during=during)
+        if during is None:
+            found = latest_audit(project, judge)
+        else:
+            found = audit_of_windows(project, windows_during(project, judge, monitor, during))
         if labels is not None or traces is not None or found is None:
             from truerate.flows.auditing import audit
 
             labels = DEFAULT_LABELS if labels is None else labels
             with self._source_if_given(traces) as source:
                 size = sample or DEFAULT_SAMPLE_SIZE
-                drawn = self._run(audit, judge, labels, source, size, limits)
+                drawn = self._run(audit, judge, labels, source, size, limits, during, monitor)
             (found,) = audit_results(project, mode, audit_id=drawn.audit_id)
         record_readings(project)
         status = judge_status(project, judge)

@@ -1,5 +1,6 @@
 """A failure rate with its range, from an estimate or from an audit."""
 
+from datetime import datetime
 from typing import Any, Self
 
 from pydantic import Field
@@ -7,8 +8,8 @@ from pydantic import Field
 from truerate.app.api.agreement_results import Count
 from truerate.app.api.result import Result
 from truerate.audits import Audit, AuditResult, Said
-from truerate.estimates import Estimate, describe_estimate
-from truerate.reports import DriftCheck, describe_audit, drift_check
+from truerate.estimates import Estimate, Headline, describe_estimate
+from truerate.reports import DescribedHeadline, DriftCheck, describe_audit, drift_check
 from truerate.stats import Share
 from truerate.validation import FinalTest
 from truerate.values import Frozen
@@ -23,6 +24,28 @@ class EstimateResult(Result, Estimate):
     def of(cls, found: Estimate, /, **more: Any) -> Self:
         rate = None if found.contradiction else found.rate
         return cls.read_from(found, rate=rate, **more).described(describe_estimate(found))
+
+
+class Stretch(Frozen):
+    since: datetime
+    until: datetime
+
+
+class HeadlineResult(Result, Headline):
+    """A judge's one failure rate: that of its newest production traffic."""
+
+    # Weeks of its period that have no label. The range allows any rate in them.
+    unlabelled: tuple[Stretch, ...]
+    # What it rests on, and what to know beside it.
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, found: DescribedHeadline) -> Self:
+        return cls.read_from(
+            found.headline,
+            unlabelled=[Stretch(**gap._asdict()) for gap in found.unlabelled],
+            notes=[str(note) for note in found.notes],
+        ).described([found.title, *found.lines])
 
 
 class AuditStratum(Frozen):

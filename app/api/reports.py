@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from truerate.app.api.agreement_results import FinalTestResult, RoundResult
 from truerate.app.api.base import ProjectBase
-from truerate.app.api.rate_results import AuditFindings, EstimateResult
+from truerate.app.api.rate_results import AuditFindings, EstimateResult, HeadlineResult
 from truerate.app.api.result import Advised, Result
 from truerate.app.api.splits import LabelCounts
 from truerate.arguments import named_once, only_with
@@ -38,6 +38,7 @@ class JudgeState(Advised):
     # What has changed since a final test that is out of date.
     changed: tuple[str, ...]
     labels: LabelCounts
+    headline: HeadlineResult | None
     # The latest of each.
     round: RoundResult | None
     final_test: FinalTestResult | None
@@ -55,6 +56,7 @@ class JudgeState(Advised):
             state=status.validation.state,
             changed=status.validation.changed,
             labels=LabelCounts.of(status.members),
+            headline=status.headline and HeadlineResult.of(status.headline),
             round=status.last_round and RoundResult.of(status.last_round),
             final_test=test and FinalTestResult.of(test),
             estimate=status.estimate and EstimateResult.of(status.estimate),

@@ -36,16 +36,32 @@ def audit(
     size: Annotated[
         int | None, typer.Option("--sample", metavar="N", help="With --traces: how many.")
     ] = None,
+    during: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FROM..TO", help="Audit a monitor's windows that start in this period."
+        ),
+    ] = None,
+    monitor: Annotated[
+        str | None, typer.Option(metavar="ID", help="With --during, when there are several.")
+    ] = None,
     max_cost: MaxCost = None,
     max_calls: MaxCalls = None,
 ) -> None:
     """Draw traces from a judged sample for people to label, or show what their labels say.
 
-    With neither --labels nor --traces, it shows the judge's latest audit.
+    With no --labels, --traces or --during, it shows the judge's latest audit.
     """
     show(
         api_project().audit(
-            judge, labels=labels, traces=traces, sample=size, max_cost=max_cost, max_calls=max_calls
+            judge,
+            labels=labels,
+            traces=traces,
+            sample=size,
+            during=during,
+            monitor=monitor,
+            max_cost=max_cost,
+            max_calls=max_calls,
         )
     )
 

@@ -1,6 +1,6 @@
 """A year of a monitor's weekly labels: how often the headline holds, and when labels alert.
 
-python -m benchmarks.coverage.weekly [--years N] [--data DIR] [--only headline|alerts|peers]
+python -m benchmarks.coverage.weekly [--years N] [--data DIR] [--only headline|score|alerts|peers]
 """
 
 import argparse
@@ -14,7 +14,7 @@ from scipy.special import ndtri
 from truerate.stats import Batch, Drawn, Tier, share, weekly, weekly_alarms, weekly_draws
 
 START, DAY = datetime(2026, 1, 5), timedelta(days=1)
-DAYS, CHANGE_DAY, SAMPLE, LABELS, FOR_HEADLINE = 364, 182, 200, 25, 30
+DAYS, CHANGE_DAY, SAMPLE, LABELS = 364, 182, 200, 25
 TRAFFIC = [10_000] * 5 + [5_000] * 2
 
 
@@ -86,27 +86,26 @@ def year(rng, worlds, reviewer):
         truths.append(world.truth)
         samples.append((failed, flagged))
         queue += [(rng.random(), day, n, bool(failed[at])) for n, at in enumerate(places)]
-        labelled = day % 7 == label_day
-        if labelled:
+        if day % 7 == label_day:
             queue = sorted(one for one in queue if day - one[1] < 28)
             for one in list(reviewer(rng.random(), day, queue)):
                 queue.remove(one)
                 _, of_day, n, fails = one
                 draws = batches[of_day].drawn
                 draws[n] = draws[n]._replace(may_fail=fails, may_pass=not fails, guess=float(fails))
-        yield day, labelled, batches, truths, samples
+        yield day, batches, truths, samples
 
 
 def headline(years, worlds, reviewer):
     """How often it held, its mean width, and the share of looks with too few labels for one."""
     rng, found, looks = np.random.default_rng(14), [], 0
     for _ in range(years):
-        for day, _, batches, truths, _ in year(rng, worlds, reviewer):
+        for day, batches, truths, _ in year(rng, worlds, reviewer):
             # Every fifth day, so that looks fall at each point of the reviewers' week.
             if day < 35 or day % 5:
                 continue
             looks += 1
-            if (period := weekly.last_weeks(batches[-49:])).labelled >= FOR_HEADLINE:
+            if (period := weekly.last_weeks(batches[-49:])).labelled >= weekly.LABELS_FOR_HEADLINE:
                 days = [(one.since - START).days for one in period.batches]
                 weights = [one.weight for one in period.batches]
                 truth = np.average([truths[one] for one in days], weights=weights)
@@ -121,8 +120,8 @@ def alert_days(years, worlds, limit):
     for first in days:
         least = share(int(rng.binomial(40, worlds[0].catches)), 40).low
         # The most looks that there can be: each label is given on the day of its draw.
-        for day, _, batches, _, samples in year(rng, worlds, lambda *_: []):
-            _label_at_once(batches[-1], rng, samples[-1])
+        for day, batches, _, samples in year(rng, worlds, lambda *_: []):
+            _label_at_once(batches[-1], samples[-1])
             recent = batches[-63:]
             if first[0] > day and weekly_alarms.over_limit(recent, limit):
                 first[0] = day
@@ -131,7 +130,7 @@ def alert_days(years, worlds, limit):
     return days
 
 
-def _label_at_once(batch, rng, sample):
+def _label_at_once(batch, sample):
     failed, flagged = sample
     for passed in (True, False):
         outcomes = iter(failed[flagged != passed])

@@ -1,14 +1,17 @@
 -- An audit of a sample is that sample's headline, in place of the corrected rate. It assumes
 -- nothing of the judge, so it counts whichever judge sorted the sample. A window that was drawn again
--- keeps its audit while late traces are at most a tenth of it, and the range covers those both ways.
+-- keeps its audit while late traces are at most a tenth of it, and the range covers those both
+-- ways, as it does rows that could not be read.
 WITH drawn_from AS (
-    SELECT DISTINCT sample_id, monitor, window_start, window_end, population_size
+    SELECT DISTINCT sample_id, monitor, window_start, window_end, population_size, unreadable
     FROM {stored.windows}
 ),
 served AS (
-    SELECT sample_id, sample_id AS audited, 1.0 AS covered FROM {stored.samples}
+    SELECT sample_id, sample_id AS audited, population_size / (population_size + unreadable) AS covered
+    FROM {stored.samples}
     UNION
-    SELECT later.sample_id, first.sample_id, first.population_size / later.population_size
+    SELECT later.sample_id, first.sample_id,
+        first.population_size / (later.population_size + later.unreadable)
     FROM drawn_from AS later JOIN drawn_from AS first USING (monitor, window_start, window_end)
     WHERE first.population_size BETWEEN greatest(0.9 * later.population_size, 1) AND later.population_size
 ),

@@ -1,5 +1,7 @@
 """The one place that turns numbers into words, for every command, page and report."""
 
+from datetime import datetime, timedelta
+
 from truerate.stats import Share
 
 CATCHES = "Catches real failures"
@@ -35,3 +37,9 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 def listed(items: tuple[str, ...] | list[str]) -> str:
     *others, last = items
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def days(since: datetime, until: datetime) -> str:
+    """The days that hold this traffic, in UTC. A window that ends at midnight holds none after it."""
+    last = max(since, until - timedelta(microseconds=1))
+    return " to ".join(dict.fromkeys(f"{moment:%Y-%m-%d}" for moment in (since, last)))

@@ -10,11 +10,8 @@ from truerate.audits.tables import AUDIT_READINGS, Audit, AuditReading, Said
 from truerate.labels import definition_hash
 from truerate.project_folder import ProjectFolder
 from truerate.samples import audited_in_full, sealed_part
-from truerate.stats import AuditCounts, AuditedRate, Share, Stratum, likeness
+from truerate.stats import LABELS_FOR_HEADLINE, AuditCounts, AuditedRate, Share, Stratum, likeness
 from truerate.values import Frozen, PassFail, now
-
-# An audit that has only begun says less than the corrected rate that it would replace.
-LABELS_FOR_HEADLINE = 30
 
 
 class DrawnLabel(Frozen):

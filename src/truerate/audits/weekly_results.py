@@ -6,11 +6,21 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from truerate import sql
-from truerate.audits.results import LABELS_FOR_HEADLINE, DrawnLabel, drawn_labels
+from truerate.audits.results import DrawnLabel, drawn_labels
 from truerate.audits.tables import Audit, WeeklyPart, WeeklyReading
 from truerate.labels import definition_hash
 from truerate.project_folder import ProjectFolder
-from truerate.stats import FOUR_WEEKS, WEEK, Batch, Drawn, Period, Stratum, Tier, last_weeks
+from truerate.stats import (
+    FOUR_WEEKS,
+    LABELS_FOR_HEADLINE,
+    WEEK,
+    Batch,
+    Drawn,
+    Period,
+    Stratum,
+    Tier,
+    last_weeks,
+)
 from truerate.values import Frozen, PassFail, now
 
 # Four weeks that may end a week back, and one more to see where an unlabelled stretch began.
@@ -44,6 +54,11 @@ class WeeklyLabels:
     @property
     def is_headline(self) -> bool:
         return self.period.labelled >= LABELS_FOR_HEADLINE
+
+    def redefined_in(self, period: Period) -> int:
+        counts = zip(self.batches, self.redefined, strict=True)
+        since, until = period.span
+        return sum(count for batch, count in counts if since < batch.until <= until)
 
 
 def weekly_labels(
@@ -132,6 +147,7 @@ def _batch(
         # A window has too few labels to show how alike a group's are, so they are taken to be the same.
         max(audit.design_effect, audit.group_size),
         Stratum(*part.sealed),
+        part.unreadable,
     )
 
 

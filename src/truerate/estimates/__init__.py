@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from truerate.estimates.file_check import CAVEAT, check_file, describe_check
     from truerate.estimates.flagged_traces import Flagged, show_flagged
     from truerate.estimates.gate import Gate, GateOutcome, gate_judge, gate_rate, parse_limit
+    from truerate.estimates.headlines import WEEKLY_LABELS, Headline, headline_of, of_newest_traffic
     from truerate.estimates.label_plan import describe_plan, plan_labels
     from truerate.estimates.records import (
         current_error_rates,

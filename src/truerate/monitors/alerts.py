@@ -10,21 +10,21 @@ from truerate.estimates import (
     ErrorRates,
     Flags,
     Traffic,
-    audit_step,
     current_error_rates,
     describe_kind,
     describe_rate,
     describe_undecided,
     no_verdict_advice,
     source_of,
-    unchecked,
 )
 from truerate.monitors.episodes import Subject
 from truerate.monitors.history import WindowResult, windows_of, without_overlap
+from truerate.monitors.label_alerts import labels_say_over
 from truerate.monitors.pinning import Watched
 from truerate.monitors.schedule import local_time, runs_a_year
 from truerate.monitors.silences import check_rates, check_source_windows
 from truerate.monitors.tables import AlertKind, WindowState
+from truerate.monitors.windows import audit_of, unchecked_window
 from truerate.project_folder import ProjectFolder
 from truerate.stats import (
     Change,
@@ -112,7 +112,7 @@ def _check_rise(subject: Subject, windows: Sequence[WindowResult], a_year: float
                 f"{_flagged(subject, change)}, against {percent(change.reference)} before. It may "
                 f"be the judge that errs, as there are far more "
                 f"{describe_kind(newest.moved_kind, newest.moved_field)} than it was measured on.",
-                audit_step(newest.judge).to("find out"),
+                audit_of(newest).to("find out"),
             )
         since = f"{windows[-change.runs].window_start:%Y-%m-%dT%H:%MZ}.."
         measure = step("difference", judge=subject.judge, monitor=subject.monitor, after=since)
@@ -171,7 +171,8 @@ def _check_no_verdicts(subject: Subject, windows: Sequence[WindowResult], a_year
 def _check_limit(
     subject: Subject, watched: Watched, windows: Sequence[WindowResult], a_year: float
 ) -> None:
-    limit = subject.project.settings.monitors[windows[-1].monitor].limit_for(watched.judge)
+    name = windows[-1].monitor
+    limit = subject.project.settings.monitors[name].limit_for(watched.judge)
     doubt, as_of = replace(subject, kind=AlertKind.LIMIT_IN_DOUBT), windows[-1].window_end
     if limit is None:
         for one in (subject, doubt):
@@ -196,13 +197,21 @@ def _check_limit(
             f"{_began(subject, first)}. {_flagged(subject, change)}; at the limit it would flag "
             f"{comparison} "
         )
-        alert.start(prefixed(text, _newest_rate(subject, windows)), as_of, first.window_start)
+        advice = prefixed(text, _newest_rate(subject, windows))
+        if alert is doubt and subject.project.settings.monitors[name].labels:
+            # The same run draws them: see `draw_to_settle`.
+            advice = advise(advice.text, step("label", queue="audit").to("settle it"))
+        alert.start(advice, as_of, first.window_start)
 
     # Ending takes as much evidence as starting, so a share near the line does not flap.
     proof = watch.beyond(evidence([subject]), line)
     if proof and proof.is_up and not subject.is_open():
         start(subject, "is over", f"at most {percent(line)}.")
-    elif proof and not proof.is_up:
+    elif (
+        proof
+        and not proof.is_up
+        and not labels_say_over(subject.project, name, watched.judge, limit)
+    ):
         subject.end_if_open("The rate is no longer clearly over the limit.", as_of)
     if subject.is_open():
         doubt.end_if_open("The rate is clearly over the limit.", as_of)
@@ -265,5 +274,5 @@ def _newest_rate(subject: Subject, windows: Sequence[WindowResult]) -> Advice:
     if newest.undecided:
         text += f" {describe_undecided(newest.undecided)}."
     if newest.basis == Basis.FINAL_TEST:
-        return prefixed(f"{text} ", unchecked(newest.judge))
+        return prefixed(f"{text} ", unchecked_window(newest))
     return advise(text)

@@ -52,7 +52,7 @@ class Subject:
 
     def start(self, message: Line, as_of: datetime, began_at: datetime | None = None) -> None:
         self._record(message, as_of, starts=True, began_at=began_at)
-        if self.kind != AlertKind.STOPPED:
+        if self.kind not in (AlertKind.STOPPED, AlertKind.LABELS_DUE):
             watcher().note(prefixed("Alert: ", message))
 
     def end(self, reason: str, as_of: datetime) -> None:
@@ -82,7 +82,7 @@ class Subject:
 
 def send_alerts(project: ProjectFolder, channel: str, send: Callable[[Alert], None]) -> None:
     """Send each alert that this channel has not had. One that fails waits for the next run."""
-    query = """SELECT * FROM {alerts} WHERE raised_at > $since AND alert_id NOT IN (
+    query = """SELECT * FROM {_episodes} WHERE raised_at > $since AND alert_id NOT IN (
                    SELECT alert_id FROM {stored.deliveries} WHERE channel = $channel
                ) ORDER BY raised_at"""
     store = project.store

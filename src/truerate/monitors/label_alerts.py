@@ -121,7 +121,9 @@ def windows_in_doubt(project: ProjectFolder, name: str, watched: Watched) -> lis
     """Those of an open `limit_in_doubt` for which no labels have been drawn yet."""
     doubt = _subject(project, AlertKind.LIMIT_IN_DOUBT, name, watched)
     asked = _open_turn(doubt)
-    if not (asked and project.settings.monitors[name].labels) or _audit_since(doubt, watched, asked):
+    if not (asked and project.settings.monitors[name].labels) or _audit_since(
+        doubt, watched, asked
+    ):
         return []
     judged = without_overlap([w for w in windows_of(project, name, watched.judge) if w.sampled])
     since = max(asked.began_at or datetime.min, judged[-1].window_end - FOUR_WEEKS)

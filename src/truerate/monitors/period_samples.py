@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 from truerate import sql
+from truerate.audits import AuditResult, audit_results
 from truerate.errors import BadInput
 from truerate.monitors.history import WindowResult, windows_of, without_overlap
 from truerate.monitors.periods import chosen_monitor, ends_of
@@ -27,6 +28,17 @@ def windows_during(
         f"No window that {judge} has judged starts in {period}. The `windows` view lists them, "
         "and `backfill` fills in others."
     )
+
+
+def audit_of_windows(project: ProjectFolder, windows: Sequence[WindowResult]) -> AuditResult | None:
+    """The largest audit that was drawn from just these windows."""
+    first, last = windows[0], windows[-1]
+    samples = project.store.find(
+        SAMPLES, source=first.monitor, window_start=first.window_start, window_end=last.window_end
+    )
+    audits = audit_results(project, project.judge(first.judge).mode, judge=first.judge)
+    own = (one for one in audits if one.audit.sample_id in {s.sample_id for s in samples})
+    return max(own, key=lambda one: (one.audit.drawn, one.labelled), default=None)
 
 
 def sample_of_windows(project: ProjectFolder, windows: Sequence[WindowResult]) -> Sample:
@@ -53,7 +65,13 @@ def sample_of_windows(project: ProjectFolder, windows: Sequence[WindowResult]) -
         return store_production_sample(
             project,
             {project.judge(windows[0].judge).mode},
-            DrawnSample(path=scratch / "sample", size=size, population=traffic, notes=()),
-            samples[-1].source,
+            DrawnSample(
+                path=scratch / "sample",
+                size=size,
+                population=traffic,
+                notes=(),
+                unreadable=sum(one.unreadable for one in samples),
+            ),
+            windows[0].monitor,
             (windows[0].window_start, windows[-1].window_end),
         )

@@ -53,14 +53,7 @@ class RecordedWindows:
         return _of_version(earlier, later[-1].fingerprint), later
 
     def _starting_in(self, period: str) -> list[JudgedSample]:
-        first, dots, last = period.partition("..")
-        if not dots:
-            raise BadInput(
-                f"{period!r} is not a period. Write FROM..TO, such as 2026-03-01..2026-03-08, "
-                "14d..7d, or 7d.. for the last week. To compare a field's values, add --field."
-            )
-        start = parse_moment(first, now(), self.timezone) if first else datetime.min
-        end = parse_moment(last, now(), self.timezone) if last else datetime.max
+        start, end = ends_of(period, self.timezone)
         if found := [one for one in self.samples if start <= one.start < end]:
             return found
         raise BadInput(
@@ -69,11 +62,27 @@ class RecordedWindows:
         )
 
 
-def recorded_windows(project: ProjectFolder, judge: str, monitor: str | None) -> RecordedWindows:
+def ends_of(period: str, timezone: str) -> tuple[datetime, datetime]:
+    first, dots, last = period.partition("..")
+    if not dots:
+        raise BadInput(
+            f"{period!r} is not a period. Write FROM..TO, such as 2026-03-01..2026-03-08, "
+            "14d..7d, or 7d.. for the last week. To compare a field's values, add --field."
+        )
+    start = parse_moment(first, now(), timezone) if first else datetime.min
+    end = parse_moment(last, now(), timezone) if last else datetime.max
+    return start, end
+
+
+def chosen_monitor(project: ProjectFolder, judge: str, monitor: str | None) -> str:
     known = monitors_of(project, judge)
     if known and monitor not in known and (monitor is not None or len(known) > 1):
         raise BadInput(f"Name one of the monitors of {judge} with --monitor: {', '.join(known)}")
-    name = monitor or next(iter(known), "")
+    return monitor or next(iter(known), "")
+
+
+def recorded_windows(project: ProjectFolder, judge: str, monitor: str | None) -> RecordedWindows:
+    name = chosen_monitor(project, judge, monitor)
     samples = [
         JudgedSample(
             w.sample_id,

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from itertools import groupby, takewhile
 
-from truerate.estimates import audit_step, describe_kind, source_of
+from truerate.estimates import describe_kind, source_of
 from truerate.monitors.episodes import Subject
 from truerate.monitors.history import WindowResult
 from truerate.monitors.schedule import local_time
 from truerate.monitors.tables import AlertKind, WindowState
+from truerate.monitors.windows import audit_of
 from truerate.project_folder import ProjectFolder
 from truerate.steps import advise
 from truerate.wording import counted, percent
@@ -47,7 +48,7 @@ def check_rates(subject: Subject, windows: Sequence[WindowResult], a_year: float
         message = advise(
             f"{newest.monitor} has had no rate for {newest.judge} in "
             f"{counted(len(alike), 'window')}, since {since}. {why}",
-            audit_step(newest.judge).to("get a rate from people's labels"),
+            audit_of(newest).to("get a rate from people's labels"),
         )
         subject.start(message, newest.window_end, began)
 

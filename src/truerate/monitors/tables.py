@@ -77,6 +77,9 @@ class AlertKind(StrEnum):
     NO_RATE = "no_rate"
     UNREADABLE_ROWS = "unreadable_rows"
     OVERDUE = "overdue"
+    JUDGE_MISSES = "judge_misses"
+    # The weekly reminder. It is sent, but is not in the `alerts` view.
+    LABELS_DUE = "labels_due"
 
 
 class AlertTurn(Frozen):

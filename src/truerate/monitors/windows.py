@@ -23,7 +23,7 @@ from truerate.monitors.tables import WINDOWS, WindowRecord, WindowState
 from truerate.project_folder import ProjectFolder, choose_name
 from truerate.samples import Sample, likely_failures, sample_groups, sealed_part
 from truerate.stats import Stratum, design_effect
-from truerate.steps import Line, advise, prefixed, step
+from truerate.steps import Advice, Line, Step, advise, prefixed, step
 from truerate.store import store_exists
 from truerate.validation import known_final_tests
 from truerate.values import now
@@ -191,6 +191,17 @@ def record_window(
     return result
 
 
+def audit_of(window: WindowResult) -> Step:
+    """It names the window, which need not be the newest by the time that somebody takes it."""
+    during = f"{window.window_start:%Y-%m-%dT%H:%MZ}..{window.window_end:%Y-%m-%dT%H:%MZ}"
+    named = {"monitor": window.monitor, "during": during}
+    return step("audit", **audit_step(window.judge).arguments, **named)
+
+
+def unchecked_window(window: WindowResult) -> Advice:
+    return advise(unchecked(window.judge).text, audit_of(window).to("check it"))
+
+
 def describe_window(result: WindowResult) -> Line:
     heading = f"{result.judge}, {Window(result.window_start, result.window_end)}"
     if result.state == WindowState.EMPTY:
@@ -202,7 +213,7 @@ def describe_window(result: WindowResult) -> Line:
             f"{heading}: no rate, because the mix of traffic has moved since {source}: there are "
             f"far more {describe_kind(result.moved_kind, result.moved_field)}. Flagged "
             f"{result.flagged:,} of {sampled}. Label some of them.",
-            audit_step(result.judge),
+            audit_of(result),
         )
     if result.contradiction:
         return (
@@ -220,5 +231,5 @@ def describe_window(result: WindowResult) -> Line:
     if result.undecided:
         line += f" {describe_undecided(result.undecided)}."
     return (
-        prefixed(f"{line} ", unchecked(result.judge)) if result.basis == Basis.FINAL_TEST else line
+        prefixed(f"{line} ", unchecked_window(result)) if result.basis == Basis.FINAL_TEST else line
     )

@@ -6,6 +6,7 @@ from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
     from truerate.reports.audit_descriptions import DriftCheck, describe_audit, drift_check
+    from truerate.reports.headlines import DescribedHeadline
     from truerate.reports.page import report_page
     from truerate.reports.plots import agreement_by_round
     from truerate.reports.queue_sizes import waiting_traces

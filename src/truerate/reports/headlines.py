@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from truerate.audits import (
     AUDITS,
-    LABELS_FOR_HEADLINE,
     WeeklyLabels,
     all_weekly_labels,
 )
@@ -23,11 +22,11 @@ from truerate.judges import JudgeVersion, stored_version
 from truerate.monitors import describe_window, monitors_of, windows_of
 from truerate.project_folder import ProjectFolder
 from truerate.samples import Population
-from truerate.stats import Span
+from truerate.stats import LABELS_FOR_HEADLINE, Span
 from truerate.steps import Line, advise, prefixed, step
 from truerate.validation import State, Validation
 from truerate.values import now
-from truerate.wording import counted, listed
+from truerate.wording import counted, days, listed
 
 OLD_AFTER = timedelta(days=14)
 
@@ -73,12 +72,6 @@ def described_headline(
         notes += [_too_few(one) for one in every if not one.is_headline]
     notes += _cautions(project, judge, headline, validation)
     return DescribedHeadline(headline, estimate, weekly.period.unlabelled if weekly else (), notes)
-
-
-def days(since: datetime, until: datetime) -> str:
-    """The days that hold this traffic, in UTC. A window that ends at midnight holds none after it."""
-    last = max(since, until - timedelta(microseconds=1))
-    return " to ".join(dict.fromkeys(f"{moment:%Y-%m-%d}" for moment in (since, last)))
 
 
 def _weekly_notes(project: ProjectFolder, judge: str, weekly: WeeklyLabels) -> Iterator[Line]:

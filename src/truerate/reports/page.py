@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from importlib.resources import files
 
-from truerate.estimates import Flagged, describe_estimate, is_only_a_ceiling, show_flagged
+from truerate.estimates import Flagged, is_only_a_ceiling, show_flagged
 from truerate.monitors import Alert, alerts_of, describe_window
 from truerate.project_folder import ProjectFolder
 from truerate.reports.plots import agreement_by_round
@@ -36,7 +36,6 @@ def report_page(
     wording = (
         describe_change,
         describe_outcome,
-        describe_estimate,
         describe_model,
         describe_window,
         is_only_a_ceiling,

@@ -6,7 +6,17 @@ from datetime import timedelta
 
 from truerate.audits import AuditResult, latest_audit, record_readings
 from truerate.errors import Refused
-from truerate.estimates import Basis, Estimate, audit_step, estimates_of, final_test_for_estimate
+from truerate.estimates import (
+    WEEKLY_LABELS,
+    Basis,
+    Estimate,
+    Headline,
+    audit_step,
+    estimates_of,
+    final_test_for_estimate,
+    headline_of,
+    of_newest_traffic,
+)
 from truerate.judges import JudgeVersion, current_version
 from truerate.labels import (
     LABELS_TO_AIM_FOR,
@@ -23,6 +33,7 @@ from truerate.labels import (
     with_splits_assigned,
 )
 from truerate.project_folder import ProjectFolder
+from truerate.reports.headlines import DescribedHeadline, described_headline
 from truerate.samples import Population
 from truerate.steps import Advice, Line, advise, prefixed, step
 from truerate.validation import (
@@ -52,7 +63,8 @@ class JudgeStatus:
     test_set: TestSetState
     rounds: list[Round]
     validation: Validation
-    # The latest, when the final test behind it still describes the judge.
+    headline: DescribedHeadline | None
+    # That of the newest traffic, when the final test behind it still describes the judge.
     estimate: Estimate | None
     # The latest one drawn for this judge.
     audit: AuditResult | None
@@ -72,6 +84,7 @@ def judge_status(project: ProjectFolder, judge: str) -> JudgeStatus:
     validation = validation_of(project, judge, version)
     estimate = _current_estimate(project, judge, validation)
     audit = latest_audit(project, judge)
+    headline = described_headline(project, judge, version, validation)
     try:
         advice = _finish_audit(project, audit, test_state) or _next_step(
             project, judge, version, members, test_state, validation, estimate
@@ -83,7 +96,7 @@ def judge_status(project: ProjectFolder, judge: str) -> JudgeStatus:
             advice = _when_failures_are_rare(judge, members) or advice
     rounds = rounds_of(project, judge)
     return JudgeStatus(
-        judge, version, members, test_state, rounds, validation, estimate, audit, advice
+        judge, version, members, test_state, rounds, validation, headline, estimate, audit, advice
     )
 
 
@@ -94,7 +107,7 @@ def _current_estimate(
     if test is None or validation.state == State.OUT_OF_DATE:
         return None
     current = [e for e in estimates_of(project, judge) if e.final_test_id == test.final_test_id]
-    return current[-1] if current else None
+    return of_newest_traffic(project, current)
 
 
 def _next_step(
@@ -122,7 +135,9 @@ def _next_step(
         )
     if validation.state == State.VALIDATED:
         final_test_for_estimate(project, judge, version)
-        return _after_validation(judge, estimate, bool(project.settings.monitors))
+        return _give_weekly_labels(project, members.mode) or _after_validation(
+            judge, estimate, headline_of(project, judge), bool(project.settings.monitors)
+        )
     if not members.all and not project.store.value("SELECT count(*) FROM {stored.traces}"):
         labelled = step("import_traces", source="FILE", mode=members.mode, label="FIELD")
         return advise("Import your traces and labels.", labelled)
@@ -140,11 +155,26 @@ def _next_step(
     return advise("The judge is ready for its final test.", step("final", judge=judge))
 
 
-def _after_validation(judge: str, estimate: Estimate | None, monitored: bool) -> Advice:
+def _give_weekly_labels(project: ProjectFolder, mode: str) -> Advice | None:
+    labelled_weekly = any(monitor.labels for monitor in project.settings.monitors.values())
+    if waiting := labelled_weekly and queued_traces(project, mode, Queue.AUDIT, 10**9):
+        text = f"Label the traces drawn from production ({len(waiting):,} to go)."
+        return advise(text, step("label", queue=Queue.AUDIT))
+    return None
+
+
+def _after_validation(
+    judge: str, estimate: Estimate | None, headline: Headline | None, monitored: bool
+) -> Advice:
     on_production = step("serve") if monitored else step("estimate", judge=judge, traces="FILE")
     if estimate is None or estimate.population != Population.PRODUCTION:
         return advise("Estimate the true failure rate from production traces.", on_production)
-    if estimate.basis != Basis.OWN_AUDIT and estimate.high - estimate.low > WIDE_RANGE:
+    is_weekly = headline is not None and headline.basis == WEEKLY_LABELS
+    if (
+        not is_weekly
+        and estimate.basis != Basis.OWN_AUDIT
+        and estimate.high - estimate.low > WIDE_RANGE
+    ):
         return advise("Narrow the range with 100 labels.", audit_step(judge))
     return advise("Keep the rate current with new production traces.", on_production)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from truerate.estimates import describe_estimate
 from truerate.labels import ClassCounts, Members, Split
 from truerate.reports.audit_descriptions import describe_audit
 from truerate.reports.status import JudgeStatus
@@ -53,9 +52,9 @@ def describe_results(status: JudgeStatus) -> Iterator[Line]:
         yield from indented(describe_final_test(validation.final_test))
         if validation.drift:
             yield f"  Drifted since. {describe_drift(validation.drift)}"
-    if status.estimate:
-        yield f"Estimate of {status.estimate.estimated_at:%Y-%m-%d}"
-        yield from indented(describe_estimate(status.estimate))
+    if status.headline:
+        yield status.headline.title
+        yield from indented(status.headline.lines)
     elif not status.audit:
         yield "No current estimate"
     if status.audit:

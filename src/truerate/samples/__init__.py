@@ -5,7 +5,12 @@ from typing import TYPE_CHECKING
 from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
-    from truerate.samples.drawing import check_source, judge_sample, sample_windows
+    from truerate.samples.drawing import (
+        check_source,
+        judge_sample,
+        sample_windows,
+        store_production_sample,
+    )
     from truerate.samples.groups import (
         sample_design_effect,
         sample_group_names,

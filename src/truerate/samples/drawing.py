@@ -37,7 +37,7 @@ def sample_source(
     options, seed = _read_options(project), str(project.seed)
     with project.store.scratch() as scratch:
         drawn = draw_sample(source, options, size=_checked(size), seed=seed, scratch=scratch)
-        return _store_production(project, modes, drawn, Path(source).name, None)
+        return store_production_sample(project, modes, drawn, Path(source).name, None)
 
 
 def sample_windows(
@@ -68,13 +68,13 @@ def sample_windows(
         for note in notes:
             watcher().note(note)
         return {
-            window: _store_production(project, modes, drawn, name, window)
+            window: store_production_sample(project, modes, drawn, name, window)
             for (window, traces), drawn in zip(known.items(), samples, strict=True)
             if traces is None or drawn.population > traces
         }
 
 
-def _store_production(
+def store_production_sample(
     project: ProjectFolder,
     modes: Collection[str],
     drawn: DrawnSample,

@@ -38,6 +38,25 @@ if TYPE_CHECKING:
     from truerate.stats.shares import Share, design_effect, design_effect_of, likeness, share
     from truerate.stats.significance import fisher_lower_p, p_against_best, paired_p
     from truerate.stats.strata import Stratum, total_size
+    from truerate.stats.weekly import (
+        FOUR_WEEKS,
+        LABELS_FOR_HEADLINE,
+        WEEK,
+        Batch,
+        Drawn,
+        Period,
+        Span,
+        Tier,
+        last_weeks,
+    )
+    from truerate.stats.weekly_alarms import (
+        LONGEST_LOOK,
+        Finding,
+        catches_again,
+        misses_failures,
+        over_limit,
+    )
+    from truerate.stats.weekly_draws import Demand, appeal_of, draw_window, labels_due, tiers_of
     from truerate.stats.weighted import (
         AuditCounts,
         Shift,

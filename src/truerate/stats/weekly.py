@@ -15,6 +15,8 @@ from typing import NamedTuple
 from truerate.stats.counts import Z, clip
 from truerate.stats.strata import Stratum, stratified_margins
 
+# With fewer, labels say less than the corrected rate that they would replace.
+LABELS_FOR_HEADLINE = 30
 WEEK = timedelta(days=7)
 FOUR_WEEKS = 4 * WEEK
 # A change of clocks makes a week an hour short.
@@ -68,6 +70,8 @@ class Batch:
     design_effect: float = 1.0
     # Sampled copies of sealed traces, which count by their own labels.
     sealed: Stratum = Stratum(0, 0, 0)  # noqa: RUF009
+    # Rows of the window that could not be read, any of which may be a failure.
+    unreadable: float = 0
 
     @property
     def labelled(self) -> int:
@@ -114,6 +118,10 @@ class Period:
         return sum(batch.labelled for batch in self.batches)
 
     @property
+    def skipped(self) -> int:
+        return sum(one.reached and not one.labelled for b in self.batches for one in b.drawn)
+
+    @property
     def labelled_part(self) -> "Period":
         return Period([one for one in self.batches if not self._is_unlabelled(one)], ())
 
@@ -146,11 +154,10 @@ class Period:
         between = sum(c.size * (c.guess - rate) ** 2 for c in cells if c.labels)
         between += failed * (1 - rate) ** 2 + (sealed - failed) * rate**2
         sampling = z * math.sqrt(between / traffic * squares) / traffic
-        return (
-            rate,
-            clip(rate - math.hypot(max(0.0, rate - low), sampling)),
-            clip(rate + math.hypot(max(0.0, high - rate), sampling)),
-        )
+        low = clip(rate - math.hypot(max(0.0, rate - low), sampling))
+        high = clip(rate + math.hypot(max(0.0, high - rate), sampling))
+        unread = 1 - traffic / (traffic + sum(one.unreadable for one in self.batches))
+        return rate, low * (1 - unread), high * (1 - unread) + unread
 
     def _is_unlabelled(self, batch: Batch) -> bool:
         return any(gap.since <= batch.since < gap.until for gap in self.unlabelled)

@@ -4,14 +4,24 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from truerate.stats.counts import Z
-from truerate.stats.weekly import WEEK, Batch, Period, Span, Tier, last_weeks
+from truerate.stats.weekly import (
+    FOUR_WEEKS,
+    LABELS_FOR_HEADLINE,
+    WEEK,
+    Batch,
+    Period,
+    Span,
+    Tier,
+    last_weeks,
+)
 from truerate.stats.weighted import AuditCounts
 
-SPANS = (WEEK, 2 * WEEK, 4 * WEEK, 8 * WEEK)
+LONGEST_LOOK = 8 * WEEK
+SPANS = (2 * WEEK, 4 * WEEK, LONGEST_LOOK)
 # In standard errors. Looks share most of their labels, so dividing 5% among them would be far too
 # strict. These are set by simulation: benchmarks/coverage/weekly.py.
-LIMIT_Z = 3.3
-MISSES_Z = 2.4
+LIMIT_Z = 3.9
+MISSES_Z = 3.6
 
 
 class Finding(NamedTuple):
@@ -41,6 +51,16 @@ def misses_failures(batches: Sequence[Batch], least_caught: float) -> Finding | 
     return None
 
 
+def catches_again(batches: Sequence[Batch], least_caught: float) -> bool:
+    """It takes four weeks of labels, since misses are few and a fortnight can pass without one."""
+    period = last_weeks(batches).labelled_part if batches else None
+    if not (period and period.labelled >= LABELS_FOR_HEADLINE):
+        return False
+    caught = caught_in(period)
+    is_long = period.span.until - period.span.since >= FOUR_WEEKS
+    return is_long and (caught is None or caught.rate >= least_caught)
+
+
 def caught_in(period: Period, z: float = Z) -> Finding | None:
     """A doubtful label counts for the judge, and a trace with no verdict is not a miss."""
     cells, caution = period.cells(), (z / Z) ** 2
@@ -57,5 +77,5 @@ def caught_in(period: Period, z: float = Z) -> Finding | None:
 def _recent(batches: Sequence[Batch]) -> Iterator[Period]:
     """Late labels can still prove something of their own weeks, so unlabelled ones are left out."""
     for length in SPANS if batches else ():
-        if (period := last_weeks(batches, length).labelled_part).labelled:
+        if (period := last_weeks(batches, length).labelled_part).labelled >= LABELS_FOR_HEADLINE:
             yield period
