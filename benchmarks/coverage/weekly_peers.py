@@ -1,4 +1,4 @@
-"""glide-py on the same kind of year, with 25 labels a week drawn uniformly, as its monitors expect."""
+"""glide-py on the same kind of year, with 25 uniform labels a week, as its monitors expect."""
 
 import numpy as np
 from glide.estimators import PPIMeanEstimator

@@ -40,6 +40,6 @@ def listed(items: tuple[str, ...] | list[str]) -> str:
 
 
 def days(since: datetime, until: datetime) -> str:
-    """The days that hold this traffic, in UTC. A window that ends at midnight holds none after it."""
+    """The UTC days that hold this traffic. A window that ends at midnight has none after it."""
     last = max(since, until - timedelta(microseconds=1))
     return " to ".join(dict.fromkeys(f"{moment:%Y-%m-%d}" for moment in (since, last)))

@@ -69,9 +69,9 @@ def draw_audit(project: ProjectFolder, judge: str, sample: Sample, run: Run, lab
     with store.lock():
         if stored := store.find(AUDITS, audit_id=audit_id):
             watcher().note(
-                f"Nothing new was drawn: this sample has had an audit of {stored[0].drawn:,} traces "
-                f"since {stored[0].drawn_at:%Y-%m-%d}, and the same number always gives the same "
-                "traces. Ask for more labels, or audit other traffic."
+                f"Nothing new was drawn: this sample has had an audit of {stored[0].drawn:,} "
+                f"traces since {stored[0].drawn_at:%Y-%m-%d}, and the same number always gives "
+                "the same traces. Ask for more labels, or audit other traffic."
             )
             return stored[0]
         rows = store.tuples(

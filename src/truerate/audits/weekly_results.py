@@ -64,10 +64,11 @@ class WeeklyLabels:
 def weekly_labels(
     project: ProjectFolder, monitor: str, judge: str, reach: timedelta = _FOR_HEADLINE
 ) -> WeeklyLabels | None:
-    """Any version or judge of the failure mode may have sorted the traces: the labels still count."""
+    """The labels count whichever version or judge of the failure mode sorted their traces."""
     mode, store = project.judge(judge).mode, project.store
     recent = """FROM {stored.weekly_parts} SEMI JOIN {stored.audits} USING (audit_id)
-                WHERE monitor = $monitor QUALIFY mode = $mode AND until > max(until) OVER () - $reach"""
+                WHERE monitor = $monitor
+                QUALIFY mode = $mode AND until > max(until) OVER () - $reach"""
     asked = {"monitor": monitor, "mode": mode, "reach": reach}
     parts = store.rows(WeeklyPart, f"SELECT * {recent} ORDER BY until, drawn_at", **asked)
     if not parts:
@@ -144,7 +145,7 @@ def _batch(
         part.weight,
         dict(zip(map(Tier, part.tiers), audit.stratum_sizes, strict=True)),
         drawn,
-        # A window has too few labels to show how alike a group's are, so they are taken to be the same.
+        # A window's few labels cannot show how alike a group is, so this assumes the worst.
         max(audit.design_effect, audit.group_size),
         Stratum(*part.sealed),
         part.unreadable,

@@ -65,9 +65,10 @@ def _check_limit(subject: Subject, watched: Watched, labels: WeeklyLabels) -> No
     if found := over_limit(_since_last_turn(subject, labels.batches), limit):
         rate = describe_rate(found.rate, found.low, found.high)
         subject.start(f"{over} {_from(found)} put it at {rate}.", as_of, found.span.since)
-    elif (asked := _open_turn(doubt)) and (audit := _audit_since(doubt, watched, asked)):
+    elif asked := _open_turn(doubt):
+        audit = _audit_since(doubt, watched, asked)
         # One look, when it is finished: looking after each label would find a chance excess.
-        if not audit.to_label and audit.rate and audit.rate.low > limit:
+        if audit and not audit.to_label and audit.rate and audit.rate.low > limit:
             rate = describe_rate(audit.rate.rate, audit.rate.low, audit.rate.high)
             text = f"{over} An audit of {counted(audit.labelled, 'label')} put it at {rate}."
             subject.start(text, as_of, asked.began_at)
@@ -86,9 +87,10 @@ def _check_misses(subject: Subject, watched: Watched, labels: WeeklyLabels) -> N
         if catches_again(_since_last_turn(subject, own), tested.low):
             subject.end("It catches as many failures as its final test allows.", as_of)
     elif found := misses_failures(_since_last_turn(subject, own), tested.low):
+        caught = rate_with_range(found.rate, found.low, found.high)
         text = (
             f"People are finding failures in {labels.monitor} that {watched.judge} misses. "
-            f"{_from(found)} show it catching {rate_with_range(found.rate, found.low, found.high)}, "
+            f"{_from(found)} show it catching {caught}, "
             f"against {percent(tested.rate)} in its final test. Its corrected rates are too low; "
             "the rate from the weekly labels still holds."
         )
@@ -163,7 +165,7 @@ def remind(project: ProjectFolder, name: str, versions: Sequence[Watched]) -> No
     if waiting := {one.trace_id for queue in queues for one in queue}:
         every = (weekly_labels(project, name, watched.judge) for watched in versions)
         gaps = sorted({gap for labels in every if labels for gap in labels.period.unlabelled})
-        text = f"Waiting for labels, to keep the rate of {name} true: {counted(len(waiting), 'trace')}."
+        text = f"The rate of {name} is waiting for labels on {counted(len(waiting), 'trace')}."
         if gaps:
             text += f" There are none yet for {listed([days(*gap) for gap in gaps])}."
         subject.start(advise(text, _LABEL), newest)

@@ -1,6 +1,6 @@
 """A monitor's weekly labels: which traces to draw from each window, and the rate that they give.
 
-The judge only sorts traces into tiers, so the rate holds however it errs, and whichever version did.
+The judge only sorts traces into tiers, so the rate holds however any version of it errs.
 """
 
 import math
@@ -104,7 +104,7 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Period:
-    """Some weeks of traffic. `unlabelled` are the stretches of a week or more that have no label."""
+    """Some weeks of traffic. `unlabelled` are its stretches of a week or more with no label."""
 
     batches: Sequence[Batch]
     unlabelled: Sequence[Span]
