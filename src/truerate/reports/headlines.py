@@ -50,6 +50,11 @@ class DescribedHeadline:
         return f"Production traffic, {days(self.headline.since, self.headline.until)}"
 
     @property
+    def figure(self) -> Estimate | Headline:
+        """What to draw. An estimate also has the raw rate, and says why it may have no rate."""
+        return self.estimate or self.headline
+
+    @property
     def lines(self) -> Iterator[Line]:
         found = self.headline
         if found.rate is not None:
