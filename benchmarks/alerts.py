@@ -9,9 +9,9 @@ Each simulated year has its own final test, whose error then stays the same on e
 import sys
 import time
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from truerate.stats import (
     Runs,
@@ -98,20 +98,19 @@ def final_test(random, setting):
     return {"caught": caught, "failures": setting.labels, "agreed": agreed, "good": setting.labels}
 
 
-def first_without_rate(setting, test, tallies):
-    """The run that completes a day of windows, and at least two, that contradict the test."""
+def loses_its_rate(setting, test, tallies):
+    """Whether a day of windows in a row, and at least two, contradict the test."""
+    shares = sliding_window_view([run.rate for run in tallies], max(2, setting.runs // 365))
+    by_share = {run.rate: run for run in tallies}
 
-    @cache
-    def contradicts(run):
-        effect = run.design_effect
-        return contradicts_test(**test, flagged=run.count / effect, sampled=run.total / effect)
+    def contradiction(share):
+        run = by_share[share]
+        flagged, sampled = run.count / run.design_effect, run.total / run.design_effect
+        return contradicts_test(**test, flagged=flagged, sampled=sampled)
 
-    in_a_row = 0
-    for number, run in enumerate(tallies, 1):
-        in_a_row = in_a_row + 1 if contradicts(run) else 0
-        if in_a_row >= max(2, setting.runs // 365):
-            return number
-    return None
+    # If any stretch does, the lowest or the highest does, even at its mildest window.
+    lowest, highest = shares.max(1).min(), shares.min(1).max()
+    return contradiction(lowest) == "too_few" or contradiction(highest) == "too_many"
 
 
 def runs_to_limit_alert(random, setting, rate, runs, limit=0.05):
@@ -167,9 +166,8 @@ def steady_year(random, setting, rate=0.05):
         first_alarm(rise.shift, flagged),
         first_alarm(silence.shift, unanswered),
         first_alarm(drift.shift, flips(random, FLIP_PASSES + 365), FLIP_PASSES),
-        first_without_rate(setting, test, flagged),
     )
-    return [alarm is not None for alarm in alarms]
+    return [alarm is not None for alarm in alarms] + [loses_its_rate(setting, test, flagged)]
 
 
 def runs_to_catch(random, setting):
