@@ -3,7 +3,7 @@
 import io
 import os
 from contextlib import suppress
-from datetime import timedelta
+from datetime import UTC, timedelta
 
 import pytest
 from filelock import FileLock
@@ -123,3 +123,14 @@ def test_windows_that_contradict_the_test_alert(bench):
     bench.wrong = set(good[::6])
     daily = Monitored(bench, sample=400)
     assert [daily.live(number, 0, 400) for number in range(3)] == [[], ["no_rate"], []]
+
+
+def test_times_with_no_zone_are_in_the_monitors_own(daily):
+    daily.set(timezone="Asia/Tokyo")
+    early, late = day(1) - timedelta(hours=23), day(1) - timedelta(hours=1)
+    in_utc = logged("utc", 4, 0, late.replace(tzinfo=UTC))
+    write_jsonl(
+        daily.logs / "a.jsonl", logged("early", 1, 2, early) + logged("late", 0, 5, late) + in_utc
+    )
+    (window,) = daily.run(0).windows
+    assert (window.window_end, window.sampled, window.flagged) == (day(15 / 24), 8, 1)

@@ -36,5 +36,7 @@ def review_alerts(project: ProjectFolder, starting: str | None = None) -> None:
 
 def _covered(project: ProjectFolder) -> dict[str | None, set[str]]:
     """Each monitor's judges. None stands for every monitor, as it does in an alert."""
-    judges = {name: set(judges_of(project, name)) for name in project.settings.monitors}
+    judges: dict[str | None, set[str]] = {
+        name: set(judges_of(project, name)) for name in project.settings.monitors
+    }
     return {None: set().union(*judges.values()), **judges} if judges else {}

@@ -29,6 +29,8 @@ class ReadOptions(Frozen):
     # The project's mapping, used only where a row has those fields.
     saved: FieldMapping = Field(default_factory=FieldMapping)
     redact: tuple[str, ...] = ()
+    # The zone of times that name none. Unset, they are in UTC.
+    timezone: str | None = None
     skip_bad: bool = False
     labels: LabelOptions | None = None
     # Those of further failure modes.

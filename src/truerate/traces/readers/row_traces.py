@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
 
 from truerate.errors import BadInput
 from truerate.settings import DateOrder
@@ -40,10 +41,13 @@ class Clock:
     def __init__(self, file: TraceFile, options: ReadOptions) -> None:
         self._file, self._options = file, options
         self._order = options.fields.dates
+        # Tracing platforms write UTC, whether or not they say so.
+        is_local = options.timezone not in (None, "UTC") and not file.format.steps
+        self._zone = ZoneInfo(str(options.timezone)) if is_local else None
 
     def read(self, value: Any, place: int) -> datetime | None:
         try:
-            return read_time(value, self._order) or self._as_days(value)
+            return read_time(value, self._order, self._zone) or self._as_days(value)
         except AmbiguousDate:
             self._order = self._order_shown() or self._options.saved.dates
         if self._order is None:
@@ -52,10 +56,10 @@ class Clock:
                 "month first. Say which with --dates day-first or --dates month-first "
                 "(in truerate.toml, `dates` under [fields])."
             )
-        return read_time(value, self._order)
+        return read_time(value, self._order, self._zone)
 
     def _as_days(self, value: Any) -> datetime | None:
-        return spreadsheet_time(value) if self._may_count_days else None
+        return read_time(spreadsheet_time(value), zone=self._zone) if self._may_count_days else None
 
     @cached_property
     def _may_count_days(self) -> bool:
