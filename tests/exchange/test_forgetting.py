@@ -148,6 +148,7 @@ def test_every_column_that_can_hold_text_is_one_that_forget_reaches():
         *(("versions", "body"), ("kept_places", "kept_place")),
         # The name of a field.
         ("estimates", "moved_field"),
+        ("labels", "from_field"),
         # Hashes, and group ids, which stay.
         *(
             ("traces", "turns"),

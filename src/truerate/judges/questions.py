@@ -6,7 +6,7 @@ from typing import Protocol
 from truerate.judges.kinds.prompted import PromptedVersion
 from truerate.judges.logprobs import chance_of_fail
 from truerate.judges.prompt import Prompt, batch_id
-from truerate.judges.replies import Reading, ReplyParser, _is_quoted
+from truerate.judges.replies import Reading, ReplyParser, is_quoted
 from truerate.judges.score_replies import read_score
 from truerate.judges.version import JudgeVersion, Verdict
 from truerate.models import (
@@ -121,7 +121,7 @@ class PromptQuestioner:
     ) -> tuple[Reading, float | None]:
         """The pattern alone says where the verdict or score is, in a reply that is whole."""
         stated = [] if reply.stop else statements(pattern, reply.text)
-        if all(_is_quoted(found, question.body) for found in stated):
+        if all(is_quoted(found, question.body) for found in stated):
             return Reading(), None
         said, critique = stated[0][1].strip(), stated[0].string.strip()
         if (cut_off := self.version.cut_off) is None:

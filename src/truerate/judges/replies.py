@@ -79,7 +79,7 @@ class ReplyParser:
         if readings:
             return readings[-1]
         shown = undecorated(shown, self._any_word) if plain != prose else shown
-        if all(_is_quoted(found, shown) for found in stated):
+        if all(is_quoted(found, shown) for found in stated):
             return Reading()
         sure = _CONFIDENCE.search(prose)
         return Reading(verdict, prose, _chance_of_fail(verdict, sure and sure[1]))
@@ -121,7 +121,7 @@ class ReplyParser:
         return self.words.get(str(value).strip(_MARKS + ".!\n").lower())
 
 
-def _is_quoted(found: re.Match[str], shown: str) -> bool:
+def is_quoted(found: re.Match[str], shown: str) -> bool:
     """Whether the line that states a verdict may be the trace's own words."""
     before, _, start = found.string[: found.end()].rpartition("\n")
     rest, _, after = found.string[found.end() :].partition("\n")

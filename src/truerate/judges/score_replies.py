@@ -3,7 +3,7 @@
 import re
 
 from truerate.errors import BadInput
-from truerate.judges.replies import Reading, _critique, _is_quoted, _squeezed
+from truerate.judges.replies import Reading, _critique, _squeezed, is_quoted
 from truerate.judges.reply_parts import scan
 from truerate.values import CutOff, as_score
 
@@ -27,7 +27,7 @@ def read_score(reply: str, shown: str, cut_off: CutOff) -> tuple[Reading, float 
     if prose or len(objects) > 1:
         objects = [one for one in objects if _squeezed(one[1]) not in _squeezed(shown)]
     in_objects = {as_score(item) for value, _ in objects for item in value.values_of(*_KEYS)}
-    in_prose = [found for found in _STATED.finditer(prose) if not _is_quoted(found, shown)]
+    in_prose = [found for found in _STATED.finditer(prose) if not is_quoted(found, shown)]
     scores = (in_objects | {as_score(found[1]) for found in in_prose}) - {None}
     critique = next(filter(None, (_critique(value) for value, _ in objects)), prose or None)
     if len(scores) != 1 or (score := scores.pop()) is None:
