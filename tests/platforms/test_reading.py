@@ -134,3 +134,11 @@ def test_a_server_of_another_kind_is_a_wrong_address(live, bench, status):
     live.server.interrupt = lambda request: httpx.Response(status, html="<p>Sign in</p>")
 
     assert f"{live.server_variable} is the server's own" in failed_import(bench, live.address, 2)
+
+
+def test_check_measures_a_recorded_judge_with_no_project(live):
+    found = truerate.check(live.address, label="correct", verdict="scores.grounded", fail_below=0.5)
+
+    for label, number in (("fail", found.catches), ("pass", found.agrees)):
+        right = [one.flagged == one.fails for one in live.traces if one.label == label]
+        assert (number.count, number.total) == (sum(right), len(right))

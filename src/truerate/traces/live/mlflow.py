@@ -1,5 +1,6 @@
 """MLflow's traces, which come with their spans and assessments."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -15,7 +16,7 @@ _quietly = partial(variables_set, MLFLOW_DISABLE_TELEMETRY="true", MLFLOW_DISABL
 
 with _quietly():  # Importing MLflow starts its telemetry.
     import mlflow
-    from mlflow.exceptions import MlflowException
+    from mlflow.exceptions import MlflowException, RestException
 
 _TRACES_A_PAGE = 200
 
@@ -33,9 +34,16 @@ def rows(address: Address, scratch: Path) -> Iterator[Fetched]:
             client = mlflow.MlflowClient()
             yield from _traces(client, _experiment_id(client, address, server), address)
         except MlflowException as error:
-            if not error.__context__ or hasattr(error, "json"):  # The server answered.
-                error.status_code = error.get_http_status_code()
+            error.status_code = _http_status(error)
             raise
+
+
+def _http_status(error: Any) -> int | None:
+    if retried := re.search(r"too many (\d{3}) error responses", error.message):
+        return int(retried[1])
+    status: int = error.get_http_status_code()
+    # The client says 500 of its own troubles too, such as a refused connection.
+    return status if status != 500 or isinstance(error, RestException) else None
 
 
 def _experiment_id(client: Any, address: Address, server: str) -> str:
