@@ -33,7 +33,11 @@ def _about_labels(flag: str, text: str, metavar: str | None = None) -> Any:
 
 def import_(
     source: Annotated[
-        str, typer.Argument(metavar="FILE", help="A file, folder, quoted glob or s3:// address.")
+        str,
+        typer.Argument(
+            metavar="FILE",
+            help="A file, folder, quoted glob, or an address such as s3://... or phoenix://PROJECT.",
+        ),
     ],
     mode: Annotated[str | None, _about_labels("--mode", "Their failure mode.", "ID")] = None,
     label: Annotated[

@@ -24,7 +24,8 @@ BelowMinimum = Annotated[
 Traces = Annotated[
     str | None,
     typer.Option(
-        metavar="FILE", help="Production traces. Without it, the project's unlabelled ones."
+        metavar="FILE",
+        help="A file or address of production traces. Without it, the project's unlabelled ones.",
     ),
 ]
 SampleSize = Annotated[

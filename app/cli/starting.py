@@ -231,7 +231,9 @@ def _values(flag: str, text: str) -> Any:
 
 
 def check(
-    source: Annotated[str, typer.Argument(metavar="FILE", help="A file, folder or quoted glob.")],
+    source: Annotated[
+        str, typer.Argument(metavar="FILE", help="A file, folder, quoted glob or address.")
+    ],
     label: Annotated[
         list[str], _field("--label", "People's labels, or A,B for two reviewers. Blank is none.")
     ],

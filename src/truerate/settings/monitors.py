@@ -69,7 +69,7 @@ Id = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,79}
 class MonitorSettings(Frozen):
     """One stream of production traces, sampled on a schedule."""
 
-    # A file, folder or glob, local or s3://.
+    # A file, folder or glob, local or s3://, or a platform's address.
     source: str | None = Field(default=None, min_length=1)
     # A program that prints the window's traces as JSONL.
     command: Annotated[str, AfterValidator(_check_command)] | None = None
