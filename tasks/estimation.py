@@ -6,7 +6,7 @@ from truerate.estimates import Estimate
 from truerate.estimates import records as estimates
 from truerate.judges import JudgeVersion, Limits, Run, current_version
 from truerate.project_folder import ProjectFolder
-from truerate.samples import Sample
+from truerate.samples import Sample, count_source, count_unlabelled, size_to_keep
 from truerate.samples import drawing as samples
 from truerate.tasks.artifacts import show_estimate
 from truerate.tasks.cluster import calling
@@ -21,11 +21,14 @@ def check_final_test(project: ProjectFolder, judge: str, version: JudgeVersion) 
 
 @task
 def draw_sample(project: ProjectFolder, judge: str, source: str | Path | None, size: int) -> Sample:
-    mode, most = project.judge(judge).mode, current_version(project, judge).sample_size(size)
+    mode, versions = project.judge(judge).mode, [current_version(project, judge)]
+    most = size_to_keep(versions, source, size)
     if source is None:
         sample = samples.sample_unlabelled(project, mode, most)
+        count_unlabelled(project, versions, mode, sample)
     else:
         sample = samples.sample_source(project, [mode], str(source), most)
+        count_source(project, versions, str(source), [sample])
     estimates.refuse_empty_sample(sample, judge)
     return sample
 

@@ -17,7 +17,7 @@ from truerate.estimates.repeated_traces import corrected_with_repeats, notes_on,
 from truerate.estimates.tables import ESTIMATES, Estimate
 from truerate.judges import JudgeVersion, Run, stored_version
 from truerate.project_folder import ProjectFolder
-from truerate.samples import Population, Sample, sample_design_effect, sealed_part
+from truerate.samples import Population, Sample, sample_design_effect, sealed_part, whole_counts
 from truerate.steps import Advice, advise, step
 from truerate.validation import FinalTest, SampleRun, current_final_test
 from truerate.values import digest, now
@@ -111,6 +111,16 @@ def record_estimate(
     rates = current_error_rates(project, judge, run.mode, run.fingerprint, test, traffic)
     sealed = sealed_part(project, run.mode, sample.sample_id, run.run_id, run.traces)
     repeats = repeats_in(project, sample, run)
+    # A common trace is set apart by its count in the sample, which must then be the one corrected.
+    whole = (
+        None
+        if any(one.is_common(run.traces) for one in repeats)
+        else whole_counts(project, sample, run)
+    )
+    counts = whole or run
+    # The range stays as wide as the sample's, in which alone groups can be seen.
+    scale = counts.traces / run.traces
+    flags = Flags(counts.flagged / scale, counts.no_verdict / scale, run.traces, effect)
     for note in notes_on(repeats, run.traces):
         watcher().note(advise(note, step("audit", judge=judge).to("narrow it")))
     found = corrected_with_repeats(rates.correct, flags, repeats)
@@ -118,6 +128,8 @@ def record_estimate(
     found = with_unreadable_rows(found, sample.population_size, sample.unreadable)
     if sample.population == Population.PRODUCTION:
         sample = sample.model_copy(update={"left_out": sealed.size})
+    if whole:
+        sample = sample.model_copy(update={"left_out": 0, "population_size": whole.traces})
     test_id = test.final_test_id if test else None
     # The result is part of the id, so one that an earlier release stored cannot stand in for it.
     result = [round(part, 9) if isinstance(part, float) else part for part in astuple(found)]
@@ -132,12 +144,12 @@ def record_estimate(
         audit_dates=tuple(one.audit.drawn_at for one in rates.audits),
         audit_labels=sum(one.labelled for one in rates.audits),
         **_mix(rates),
-        raw_rate=run.flagged / run.traces,
-        flagged=run.flagged,
-        sampled=run.traces,
-        no_verdict=run.no_verdict,
+        raw_rate=counts.flagged / counts.traces,
+        flagged=counts.flagged,
+        sampled=counts.traces,
+        no_verdict=counts.no_verdict,
         undecided=int(sealed.skipped),
-        design_effect=effect,
+        design_effect=effect * scale,
         final_test_id=test_id,
         outcome=test.outcome if test else None,
         drifted=rates.drifted,

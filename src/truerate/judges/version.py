@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from pydantic import Field
 
@@ -16,10 +16,11 @@ from truerate.traces import Trace
 from truerate.values import CutOff, Frozen, PassFail, digest
 from truerate.wording import listed
 
+if TYPE_CHECKING:
+    import pyarrow as pa
+
 # A part's key is frozen. Messages use it as it is, unless it has other words here.
 _WORDS = {"copy and paste": "the use of copy and paste"}
-# A sample size that no source reaches.
-EVERY_TRACE = 10**15
 # A kind may read them more than once: to plan, then to run.
 Traces = Callable[[], Iterable[Trace]]
 
@@ -171,6 +172,15 @@ class JudgeVersion(Frozen):
         """The fields that may hold what it said of a trace."""
         return ()
 
+    @property
+    def value_fields(self) -> tuple[str, ...]:
+        """Those of them that decide a verdict."""
+        return ()
+
+    def flags_in(self, columns: Mapping[str, list[Any]]) -> "pa.Array":
+        """Whether each row fails, from columns of the `value_fields`. Null is no verdict."""
+        raise NotImplementedError
+
     def recorded_in(self, trace: Trace) -> tuple[str | None, str | None]:
         """The value that it left in the trace, and the version that the trace says left it."""
         return None, None
@@ -178,9 +188,6 @@ class JudgeVersion(Frozen):
     def recorded_digest(self, traces: Traces) -> tuple[str, ...]:
         """Part of a run's id, since an import can fill in values that were missing."""
         return ()
-
-    def sample_size(self, wanted: int) -> int:
-        return EVERY_TRACE if self.is_recorded else wanted
 
     @property
     def is_pinned(self) -> bool:

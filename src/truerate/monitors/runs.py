@@ -81,14 +81,15 @@ class Monitoring:
 
     def measure(self, due: Due, calling: Calling, show: Show) -> list[WindowResult]:
         """Newest first. A window that fails holds up no other."""
-        by_size = defaultdict(list)
+        # Judges that cost nothing read more traces than the others, so they share another sample.
+        by_kind = defaultdict(list)
         for watched, wanted in due:
-            by_size[watched.version.sample_size(self.settings.sample)].append((watched, wanted))
+            by_kind[watched.version.is_recorded].append((watched, wanted))
         modes = {watched.test.mode for watched, _ in due}
         drawn = (
             (window, sample, alike)
-            for size, alike in by_size.items()
-            for window, sample in self._samples(alike, modes, size)
+            for alike in by_kind.values()
+            for window, sample in self._samples(alike, modes)
         )
         results = []
         for window, sample, alike in drawn:
@@ -116,7 +117,8 @@ class Monitoring:
                    AND (monitor = $name OR monitor IS NULL) ORDER BY raised_at"""
         return self.project.store.rows(Alert, query, name=self.name, moment=self.began)
 
-    def _samples(self, due: Due, modes: set[str], size: int) -> Iterator[tuple[Window, Sample]]:
+    def _samples(self, due: Due, modes: set[str]) -> Iterator[tuple[Window, Sample]]:
+        versions = [watched.version for watched, _ in due]
         wanted: Wanted = {}
         for window, known in (item for _, windows in due for item in windows.items()):
             other = wanted.get(window, known)
@@ -128,7 +130,7 @@ class Monitoring:
                 return
             samples = {}
             with self.stops.catch(None) if None in reading.values() else _only_noted():
-                samples = sample_reading(self.project, self.name, reading, modes, size)
+                samples = sample_reading(self.project, self.name, reading, modes, versions)
             yield from samples.items()
 
     def _running(self, versions: Sequence[Watched]) -> list[Watched]:

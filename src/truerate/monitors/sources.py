@@ -5,15 +5,16 @@ import os
 import shlex
 import signal
 import subprocess
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
 from truerate.errors import BadInput, Incomplete
+from truerate.judges import JudgeVersion
 from truerate.monitors.schedule import Window
 from truerate.project_folder import ProjectFolder
-from truerate.samples import Sample, sample_windows
+from truerate.samples import Sample, count_source, sample_windows, size_to_keep
 from truerate.settings import MonitorSettings
 from truerate.traces import address_within, is_live
 from truerate.watching import watcher
@@ -37,7 +38,11 @@ def readings(monitor: MonitorSettings, wanted: Wanted) -> list[Wanted]:
 
 
 def sample_reading(
-    project: ProjectFolder, name: str, reading: Wanted, modes: Collection[str], size: int
+    project: ProjectFolder,
+    name: str,
+    reading: Wanted,
+    modes: Collection[str],
+    versions: Sequence[JudgeVersion],
 ) -> dict[Window, Sample]:
     monitor, newest = project.settings.monitors[name], max(reading)
     span = Window(min(reading).start, newest.end)
@@ -52,12 +57,13 @@ def sample_reading(
             project,
             modes,
             source,
-            size,
+            size_to_keep(versions, source, monitor.sample),
             {(window.start, window.end): known for window, known in reading.items()},
             name=name,
             timezone=monitor.timezone,
             times_optional=monitor.source is None and reading[newest] is None,
         )
+        count_source(project, versions, source, list(drawn.values()), monitor.timezone)
     samples = {Window(*times): sample for times, sample in drawn.items()}
     for window, sample in samples.items():
         if not sample.population_size and monitor.source is not None:

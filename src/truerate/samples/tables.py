@@ -35,6 +35,18 @@ class Sample(Frozen):
     drawn_at: datetime
 
 
+class Census(Frozen):
+    """A recorded judge's verdicts on every trace that a sample was drawn from."""
+
+    sample_id: str
+    fingerprint: str
+    traces: int
+    flagged: int
+    no_verdict: int
+    counted_at: datetime
+
+
+CENSUSES = Table("censuses", Census, key=("sample_id", "fingerprint", "counted_at"))
 SAMPLES = Table("samples", Sample, key=("sample_id",))
 SAMPLED_TRACES = Table(
     "sampled_traces", SampledTrace, key=("sample_id", "trace_id"), whole_batches=True

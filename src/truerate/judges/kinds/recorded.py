@@ -2,9 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
+from types import NoneType
 from typing import Any
+
+import pyarrow as pa
 
 from truerate.errors import BadInput, Refused
 from truerate.judges.value_reading import ValueReader, unknown_meaning
@@ -67,6 +71,25 @@ class RecordedVersion(JudgeVersion):
         beside = (self._label_field, *self._explanation_fields, self.version_field)
         return (self.verdict_field, *filter(None, beside))
 
+    @property
+    def value_fields(self) -> tuple[str, ...]:
+        return (self.verdict_field,) if self.cut_off else (self.verdict_field, self._label_field)
+
+    def flags_in(self, columns: Mapping[str, list[Any]]) -> pa.Array:
+        import pyarrow.compute as pc
+
+        values = [columns[name] for name in self.value_fields]
+        is_numbers = set(map(type, values[0])) <= {int, float, NoneType}
+        if self.cut_off and is_numbers and not self.verdict_pattern:
+            with suppress(pa.ArrowException, OverflowError):
+                scores = pa.array(values[0]).cast(pa.float64())
+                beyond = pc.less if self.cut_off.fails_below else pc.greater
+                return pc.if_else(pc.is_finite(scores), beyond(scores, self.cut_off.value), None)
+        texts = list(map(self._text, *values))
+        verdicts = {text: self._read(text)[0] for text in set(texts)}
+        failed = {text: one and one == PassFail.FAIL for text, one in verdicts.items()}
+        return pa.array(map(failed.get, texts), pa.bool_())
+
     def recorded_digest(self, traces: Traces) -> tuple[str, ...]:
         held = [(*self.recorded_in(one), self._explanation(one)) for one in traces()]
         if not any(value for value, _, _ in held):
@@ -80,19 +103,18 @@ class RecordedVersion(JudgeVersion):
 
     def recorded_in(self, trace: Trace) -> tuple[str | None, str | None]:
         version = field_at(trace.fields, self.version_field) if self.version_field else None
-        return self._value(trace), id_text(version)
+        values = (field_at(trace.fields, name) for name in self.value_fields)
+        return self._text(*values), id_text(version)
 
     def verdicts(
         self, traces: Traces, options: CallOptions, title: str
     ) -> Generator[Verdict, None, None]:
-        reader = ValueReader(self.cut_off, self.fail_words, self.pass_words)
         read: Counter[PassFail | None] = Counter()
         unread: Counter[str] = Counter()
         versions: Counter[str] = Counter()
         for trace in traces():
             value, version = self.recorded_in(trace)
-            said = stated_in(self.verdict_pattern, value or "") if self.verdict_pattern else value
-            verdict, score = reader.read(said, self.verdict_field)
+            verdict, score = self._read(value)
             read[verdict] += 1
             why_not = None if verdict else NoVerdict.UNREADABLE
             if value and not verdict:
@@ -117,14 +139,20 @@ class RecordedVersion(JudgeVersion):
         if versions:
             self._refuse_other_versions(versions, options)
 
-    def _value(self, trace: Trace) -> str | None:
+    def _read(self, value: str | None) -> tuple[PassFail | None, float | None]:
+        said = stated_in(self.verdict_pattern, value or "") if self.verdict_pattern else value
+        return self._reader.read(said, self.verdict_field)
+
+    @cached_property
+    def _reader(self) -> ValueReader:
+        return ValueReader(self.cut_off, self.fail_words, self.pass_words)
+
+    def _text(self, value: Any, label: Any = None) -> str | None:
         """As text, so that a value is the same whether it came from JSON or from a spreadsheet."""
-        value = field_at(trace.fields, self.verdict_field)
         if isinstance(value, list) and len(value) == 1:
             value = value[0]
-        label = None if self.cut_off else id_text(field_at(trace.fields, self._label_field))
-        if label and label.casefold() in self._words:
-            return label
+        if (word := id_text(label)) and word.casefold() in self._words:
+            return word
         return as_text(value) if value and isinstance(value, list | dict) else id_text(value)
 
     def _explanation(self, trace: Trace) -> str | None:

@@ -8,7 +8,8 @@ from itertools import compress, islice
 from typing import Any
 
 from truerate.errors import BadInput
-from truerate.traces.readers.field_names import Record, id_text, value_at
+from truerate.traces.field_values import field_at
+from truerate.traces.readers.field_names import Record, id_text, path_to, value_at
 from truerate.traces.readers.files.base import Skimmed, skimmed
 from truerate.traces.readers.intake import Gatherer
 from truerate.traces.readers.layout import Path
@@ -27,16 +28,20 @@ class Skimmer:
     """With no windows, every row belongs to one part."""
 
     def __init__(
-        self, files: Sequence[TraceFile], gatherer: Gatherer, windows: Sequence[Window]
+        self,
+        files: Sequence[TraceFile],
+        gatherer: Gatherer,
+        windows: Sequence[Window],
+        fields: Sequence[str] = (),
     ) -> None:
-        self.files, self._gatherer = files, gatherer
+        self.files, self._gatherer, self._fields = files, gatherer, fields
         self._windows = [(naive_utc(start), naive_utc(end)) for start, end in windows]
         self._timed = self._untimed = 0
         # For each file, the places and times of the rows beside any line that gave no time.
         self.edges: defaultdict[str, list[tuple[int, datetime]]] = defaultdict(list)
 
     def parts(self) -> Iterator[tuple[int, int, Skimmed]]:
-        """Batches of ids, each after the number of its window and of its file."""
+        """Batches of ids and of the named `fields`, each after the number of its window and of its file."""
         for index, file in enumerate(self.files):
             for batch in self._ids_and_times(file):
                 dealt = self._dealt(file, batch) if self._windows else [(0, batch)]
@@ -53,7 +58,7 @@ class Skimmer:
 
     def _dealt(self, file: TraceFile, batch: Skimmed) -> Iterator[tuple[int, Skimmed]]:
         times: list[Any] = list(
-            map(self._gatherer.clock(file).read, batch.columns[1], batch.places)
+            map(self._gatherer.clock(file).read, batch.columns[-1], batch.places)
         )
         timed = [at for at, time in enumerate(times) if time is not None]
         self._timed += len(timed)
@@ -68,11 +73,11 @@ class Skimmer:
         ordered = [times[at] for at in timed]
         for number, (start, end) in enumerate(self._windows):
             if inside := sorted(timed[bisect_left(ordered, start) : bisect_left(ordered, end)]):
-                places, ids, rows = (
+                places, rows, *columns = (
                     [values[at] for at in inside] if values else []
-                    for values in (batch.places, batch.columns[0], batch.rows)
+                    for values in (batch.places, batch.rows, *batch.columns[:-1])
                 )
-                yield number, Skimmed(places, [ids], rows)  # type: ignore[arg-type]
+                yield number, Skimmed(places, columns, rows)  # type: ignore[arg-type]
 
     def _ids_and_times(self, file: TraceFile) -> Iterator[Skimmed]:
         layouts = self._gatherer.layouts
@@ -88,15 +93,17 @@ class Skimmer:
     def _skimmed(
         self, file: TraceFile, id_at: Path | None, time_at: Path | None
     ) -> Iterator[Skimmed]:
-        paths = [id_at or ("id",), *([time_at or ("time",)] if self._windows else [])]
+        keys = {key for row in file.head() for key in row} if self._fields else set()
+        named = [path_to(keys, name) or tuple(name.split(".")) for name in self._fields]
+        paths = [id_at or ("id",), *named, *([time_at or ("time",)] if self._windows else [])]
         untimed: set[int] = set()
         for batch in file.file.skim([path[0] for path in paths]):
             columns = [
                 _inside(values, path) for values, path in zip(batch.columns, paths, strict=True)
             ]
-            if self._windows and None in columns[1]:
+            if self._windows and None in columns[-1]:
                 # These rows may keep their time under another name than the file's first rows do.
-                timed = [value is not None for value in columns[1]]
+                timed = [value is not None for value in columns[-1]]
                 untimed.update(compress(batch.places, (not has for has in timed)))
                 columns = [list(compress(values, timed)) for values in columns]
                 places, rows = (
@@ -116,8 +123,16 @@ class Skimmer:
             ids.append(value_at(row, layout.id) if layout.id else None)
             times.append(value_at(row, layout.time) if layout.time else None)
         whole = () if all(map(id_text, ids)) else skimmed(rows, ()).rows
-        return Skimmed([place for place, _ in rows], [ids, times], whole)
+        named = [[field_at(row, name) for _, row in rows] for name in self._fields]
+        columns = [ids, *named, *([times] if self._windows else [])]
+        return Skimmed([place for place, _ in rows], columns, whole)
 
 
 def _inside(values: list[Any], path: Path) -> list[Any]:
-    return values if len(path) == 1 else [value_at({path[0]: value}, path) for value in values]
+    if len(path) == 1:
+        return values
+    if len(path) == 2 and set(map(type, values)) == {dict}:
+        # The usual nesting, at a tenth of the cost. A key may have another spelling.
+        spelled = path_to(set().union(*values), path[1]) or path[1:]
+        return [value.get(spelled[0]) for value in values]
+    return [value_at({path[0]: value}, path) for value in values]
