@@ -1,4 +1,4 @@
-"""How long a recorded judge takes over a large generated log: python benchmarks/recorded.py [ROWS]"""
+"""A recorded judge over a large generated log: python benchmarks/recorded.py [ROWS]"""
 
 import json
 import random

@@ -14,7 +14,7 @@ from truerate.estimates import (
     final_test_for_estimate,
     show_flagged,
 )
-from truerate.judges import JudgeForm, current_version, fields_to_show
+from truerate.judges import JudgeForm, ShownFields, current_version, fields_to_show
 from truerate.labels import LabelProgress, label_progress, labels_that_count
 from truerate.monitors import Alert, alerts_of
 from truerate.project_folder import ProjectFolder
@@ -86,7 +86,7 @@ class JudgeView:
     def label_progress(self) -> LabelProgress:
         return label_progress(self._project, self.mode)
 
-    def fields(self) -> list[str]:
+    def fields(self) -> ShownFields:
         """The named fields to show beside a trace."""
         return fields_to_show(self._project, self.mode)
 

@@ -10,7 +10,7 @@ from truerate.app.api.result import Result
 from truerate.app.api.splits import LabelCounts, named_mode
 from truerate.arguments import not_with, only_with
 from truerate.errors import BadInput
-from truerate.judges import fields_to_show
+from truerate.judges import ShownFields, fields_to_show
 from truerate.labels import LabellingSession, Picked, Question, Queue, Queued, load_members
 from truerate.labels import good_overall as implied_passes
 from truerate.project_folder import ProjectFolder
@@ -49,10 +49,9 @@ class Labelling(LabellingSession):
             fail = as_type(bool, "fail", fail)
         super().answer(question, fail=fail, why=why, close_call=close_call)
 
-    def fields(self, question: Question) -> list[str]:
+    def fields(self, question: Question) -> ShownFields:
         """The named fields to show beside the trace. The others can hold a recorded verdict."""
-        shown = (name for mode in question.modes for name in fields_to_show(self._project, mode))
-        return list(dict.fromkeys(shown))
+        return fields_to_show(self._project, *question.modes)
 
     def lines(self, question: Question) -> list[str]:
         """The trace as text."""

@@ -2,8 +2,16 @@
 -- then the labelled traces that steer it. Labels from audits do not steer, so a larger audit of a
 -- sample keeps a smaller one's draws.
 WITH said AS MATERIALIZED (
-    SELECT run_id, purpose, fingerprint, trace_id, content_hash, verdict, confidence, judged_at
+    -- A score stands in for a confidence by its rank, from the end that passes.
+    SELECT run_id, purpose, fingerprint, trace_id, content_hash, verdict, judged_at,
+        if(score IS NULL, confidence, cume_dist() OVER (
+            PARTITION BY fingerprint ORDER BY if(fails_below, -score, score)
+        )) AS confidence
     FROM {verdicts}
+    LEFT JOIN (
+        SELECT fingerprint, (body ->> '$.cut_off.fails_below') = 'true' AS fails_below
+        FROM {stored.versions}
+    ) USING (fingerprint)
     WHERE mode = $mode AND purpose IN ('tuning', 'final_test', 'sample')
 ),
 frame AS MATERIALIZED (

@@ -1,6 +1,8 @@
 """A judge that ran elsewhere, and left its verdict or score in a field."""
 
+from contextlib import closing
 from datetime import datetime
+from itertools import pairwise
 
 import pytest
 
@@ -8,8 +10,9 @@ from truerate import flows
 from truerate.deployments import run_flow
 from truerate.settings import edit_settings
 
-from support.projects import ids, record
+from support.projects import MODE, MODEL, ids, record
 from support.recorded import SCORED, Recorded, scored
+from support.studio import Visitor, serving
 
 
 @pytest.fixture
@@ -96,3 +99,34 @@ def test_a_monitor_reads_whole_windows_and_scores_are_no_kind_of_traffic(recorde
     query = "SELECT sampled, flagged, mix_compared, contradiction, len(caveats) FROM estimates"
     assert recorded.sql(query) == [(300, 60, True, None, 1)]
     assert recorded.sql("SELECT count(*) FROM drift_checks") == [(0,)]
+
+
+def test_a_large_source_is_counted_whole_and_kept_in_part(recorded, monkeypatch):
+    monkeypatch.setattr("truerate.samples.census.KEPT_WHOLE", 200)
+    recorded.validate(scored)
+    rows = [*map(scored, ids("live", 300, 1700)), record("live-pass-none")]
+    rows += [scored("text-fail-0", "0.25"), scored("odd-pass-0", "error"), rows[0]]
+    found = recorded.ok("estimate", "--traces", recorded.write("live", rows), "--sample", "50")
+    assert (found["sampled"], found["flagged"], found["no_verdict"]) == (2003, 301, 2)
+    assert recorded.sql("SELECT count(*) FROM sampled_traces") == [(200,)]
+
+
+def test_an_audit_is_cut_by_the_score(recorded):
+    recorded.validate(scored)
+    rows = [scored(one, 0.5 + number / 1000) for number, one in enumerate(ids("live", 0, 500))]
+    recorded.ok("audit", "--traces", recorded.write("live", rows), "--labels", "60")
+    query = """SELECT min(score), max(score) FROM audit_draws JOIN verdicts USING (trace_id)
+               GROUP BY stratum ORDER BY stratum"""
+    bands = recorded.sql(query)
+    assert len(bands) > 2 and all(safer[0] > riskier[1] for safer, riskier in pairwise(bands))
+
+
+def test_reviewers_never_see_it_inside_a_field_that_another_judge_sees(recorded):
+    other = ("--judge", "other", "--model", MODEL, "--inputs", "conversation,judge")
+    recorded.ok("init", "--mode", MODE, *other)
+    recorded.ok("import", recorded.write("new", [scored("new-fail-0", 0.125, tier="GOLD")]))
+    recorded.ok("sheet", "--out", sheet := recorded.root / "sheet.csv")
+    with serving(recorded.root) as studio, closing((visitor := Visitor(studio)).client):
+        page = visitor.open(visitor.open("/").link("/label")).html
+    for shown in (recorded.cli("label", stdin="q\n").out, sheet.read_text(), page):
+        assert "GOLD" in shown and "SECRET" not in shown and "0.125" not in shown

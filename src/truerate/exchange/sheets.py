@@ -10,7 +10,7 @@ from truerate.errors import BadInput
 from truerate.exchange.sheet_files import CELL_CHARACTERS, write_csv, write_xlsx
 from truerate.files import move_into_place
 from truerate.gitignore import keep_out_of_git
-from truerate.judges import fields_to_show
+from truerate.judges import ShownFields, fields_to_show
 from truerate.labels import SHEET_ROWS, Queue, SheetRow, definition_hash, queued_traces
 from truerate.project_folder import ProjectFolder
 from truerate.steps import step
@@ -126,7 +126,7 @@ def _cells(
     ]
 
 
-def _paragraphs(trace: Trace, user_word: str, fields: Sequence[str]) -> Iterator[str]:
+def _paragraphs(trace: Trace, user_word: str, fields: ShownFields) -> Iterator[str]:
     yield from (f"CONTEXT: {text}" for text in trace.context)
     for message in trace.messages:
         if message.role == "tool":
@@ -135,6 +135,4 @@ def _paragraphs(trace: Trace, user_word: str, fields: Sequence[str]) -> Iterator
             speaker = user_word if message.role == "user" else message.role
             yield f"{speaker.upper()}: {message.text}"
         yield from (f"TOOL CALL: {call.name} {call.arguments}" for call in message.tool_calls)
-    for name in fields:
-        if (value := trace.field_value(name)) is not None:
-            yield f"{name.upper()}: {as_text(value)}"
+    yield from (f"{name.upper()}: {as_text(value)}" for name, value in fields.of(trace).items())

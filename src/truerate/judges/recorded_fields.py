@@ -1,12 +1,13 @@
 """The fields in which judges that ran elsewhere left their verdicts and explanations."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 from truerate.judges.kinds.choice import build_version
 from truerate.judges.version import JudgeVersion
 from truerate.project_folder import ProjectFolder
-from truerate.traces import plain_name, without
+from truerate.traces import Trace, without
 
 
 def recorded_versions(project: ProjectFolder) -> dict[str, JudgeVersion]:
@@ -32,11 +33,14 @@ def without_fields(fields: Mapping[str, Any], names: Iterable[str]) -> Mapping[s
     return fields
 
 
-def overlaps(one: str, other: str) -> bool:
-    """Whether two names are of one field, or either is inside the other.
+@dataclass(frozen=True)
+class ShownFields:
+    """The named fields to show beside a trace, less any recorded verdict that lies inside one."""
 
-    >>> overlaps("Scores", "scores.grounded"), overlaps("scores.tone", "scores.grounded")
-    (True, False)
-    """
-    one, other = f"{plain_name(one)}.", f"{plain_name(other)}."
-    return one.startswith(other) or other.startswith(one)
+    names: tuple[str, ...]
+    hidden: tuple[str, ...]
+
+    def of(self, trace: Trace) -> dict[str, Any]:
+        blind = replace(trace, fields=without_fields(trace.fields, self.hidden))
+        values = {name: blind.field_value(name) for name in self.names}
+        return {name: value for name, value in values.items() if value is not None}

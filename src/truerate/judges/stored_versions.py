@@ -7,7 +7,7 @@ from truerate.files import read_text
 from truerate.judges.example_files import examples_in, prompt_paths, saved_set
 from truerate.judges.kinds.choice import build_version, parse_version
 from truerate.judges.prompt import wants_examples
-from truerate.judges.recorded_fields import overlaps, verdict_fields
+from truerate.judges.recorded_fields import ShownFields, verdict_fields
 from truerate.judges.tables import VERSIONS, StoredVersion
 from truerate.judges.version import AbsentExamples, Example, JudgeVersion
 from truerate.lock_file import LockEntry, LockFile, read_lock
@@ -83,9 +83,8 @@ def stored_version(project: ProjectFolder, fingerprint: str) -> JudgeVersion:
     return parse_version(row.body)
 
 
-def fields_to_show(project: ProjectFolder, mode: str) -> list[str]:
-    """The named fields that the mode's judges see. Others can hold a recorded verdict."""
-    judges = [name for name, judge in project.settings.judges.items() if judge.mode == mode]
+def fields_to_show(project: ProjectFolder, *modes: str) -> ShownFields:
+    """The named fields that the modes' judges see. Others can hold a recorded verdict."""
+    judges = [name for name, judge in project.settings.judges.items() if judge.mode in modes]
     seen = (name for judge in judges for name in current_version(project, judge).seen_fields)
-    hidden = verdict_fields(project)
-    return [name for name in dict.fromkeys(seen) if not any(overlaps(name, one) for one in hidden)]
+    return ShownFields(tuple(dict.fromkeys(seen)), verdict_fields(project))

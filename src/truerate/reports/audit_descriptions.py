@@ -11,7 +11,10 @@ from truerate.steps import Line, advise, step
 from truerate.validation import FinalTest, describe_drift, drift_between
 from truerate.wording import AGREES, CATCHES, counted, listed, rate_with_range
 
-_SIGNALS = {Signal.CONFIDENCE: "the judge's confidence", Signal.VOTES: "other judges' votes"}
+_SIGNALS = {
+    Signal.CONFIDENCE: "the judge's score or confidence",
+    Signal.VOTES: "other judges' votes",
+}
 
 
 class DriftCheck(StrEnum):

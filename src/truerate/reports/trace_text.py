@@ -19,10 +19,8 @@ def trace_lines(project: ProjectFolder, mode: str, traces: Iterable[Trace]) -> I
             if message.text or not message.tool_calls:
                 parts.append((speaker.get(message.role, message.role), message.text))
             parts += [(f"called {call.name}", call.arguments) for call in message.tool_calls]
-        for name in fields:
-            if (value := trace.field_value(name)) is not None:
-                text = value if isinstance(value, str) else orjson.dumps(value).decode()
-                parts.append((name, text))
+        for name, value in fields.of(trace).items():
+            parts.append((name, value if isinstance(value, str) else orjson.dumps(value).decode()))
         yield [labelled(who, text) for who, text in parts]
 
 

@@ -41,7 +41,7 @@ class Skimmer:
         self.edges: defaultdict[str, list[tuple[int, datetime]]] = defaultdict(list)
 
     def parts(self) -> Iterator[tuple[int, int, Skimmed]]:
-        """Batches of ids and of the named `fields`, each after the number of its window and of its file."""
+        """Batches of ids and named fields, each after the number of its window and of its file."""
         for index, file in enumerate(self.files):
             for batch in self._ids_and_times(file):
                 dealt = self._dealt(file, batch) if self._windows else [(0, batch)]
