@@ -125,8 +125,8 @@ def test_reviewers_never_see_it_inside_a_field_that_another_judge_sees(recorded)
     other = ("--judge", "other", "--model", MODEL, "--inputs", "conversation,judge")
     recorded.ok("init", "--mode", MODE, *other)
     recorded.ok("import", recorded.write("new", [scored("new-fail-0", 0.125, tier="GOLD")]))
-    recorded.ok("sheet", "--out", sheet := recorded.root / "sheet.csv")
+    recorded.ok("sheet", sheet := recorded.root / "sheet.csv", "--reviewer", "first")
     with serving(recorded.root) as studio, closing((visitor := Visitor(studio)).client):
         page = visitor.open(visitor.open("/").link("/label")).html
-    for shown in (recorded.cli("label", stdin="q\n").out, sheet.read_text(), page):
+    for shown in (recorded.cli("label", stdin="q\n").err, sheet.read_text(), page):
         assert "GOLD" in shown and "SECRET" not in shown and "0.125" not in shown

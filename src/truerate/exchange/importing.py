@@ -7,6 +7,7 @@ from truerate.arguments import not_with, only_with
 from truerate.errors import BadInput
 from truerate.exchange.import_report import ImportOptions, ImportReport, report_of
 from truerate.exchange.imported_labels import count_by_reviewer, new_labels
+from truerate.exchange.late_scores import with_late_scores
 from truerate.exchange.merging import judged_fields, plan_merge
 from truerate.exchange.pmstack import import_pmstack
 from truerate.exchange.pmstack_model import find_pmstack
@@ -59,6 +60,7 @@ def _import_rows(
     modes = {one.mode: project.mode_name(one.mode or options.mode) for one in reading.all_labels}
     choice = Choice(size=options.sample, seed=f"import {project.seed}")
     staged = read_source(source, reading, scratch=scratch, choice=choice)
+    staged = with_late_scores(project, source, reading, staged, scratch)
     if not (staged.traces or staged.labels):
         why = " ".join(staged.notes) or "Check the path, and that the export finished."
         raise BadInput(f"{source} holds no traces and no labels. {why}")

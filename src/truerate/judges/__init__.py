@@ -35,7 +35,12 @@ if TYPE_CHECKING:
     from truerate.judges.kinds.prompted import prompted
     from truerate.judges.leaks import refuse_leaks
     from truerate.judges.prompt import preview_text, request_text, starter_prompt
-    from truerate.judges.recorded_fields import recorded_versions, verdict_fields, without_fields
+    from truerate.judges.recorded_fields import (
+        ShownFields,
+        recorded_versions,
+        verdict_fields,
+        without_fields,
+    )
     from truerate.judges.runs import (
         Limits,
         call_options,

@@ -19,6 +19,8 @@ class NoVerdict(StrEnum):
     CUT_IN_LOG = "cut_in_log"
     REFUSED = "refused"
     PROVIDER_ERROR = "provider_error"
+    # A recorded judge left no value.
+    MISSING = "missing"
 
 
 @dataclass(frozen=True, slots=True)

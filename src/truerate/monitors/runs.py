@@ -153,6 +153,9 @@ class Monitoring:
             try:
                 estimate = record_estimate(project, judge, test, sample, run)
                 show(estimate)
+                # A window holds the counts of its stored sample, even where all were counted.
+                effect = estimate.design_effect * (run.traces / estimate.sampled)
+                estimate = estimate.model_copy(update={"design_effect": effect})
             except Refused as refusal:
                 # Asking again would change nothing, so that is the window's result.
                 if refusal.code != "too_many_no_verdicts":

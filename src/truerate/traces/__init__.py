@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from truerate.traces.model import Message, Trace
     from truerate.traces.platforms.steps import STEP_IDS
     from truerate.traces.readers.chat_shapes import as_text
+    from truerate.traces.readers.field_columns import field_columns
     from truerate.traces.readers.field_names import Record, id_text, plain_name, without
     from truerate.traces.readers.files.base import RowFile
     from truerate.traces.readers.files.frames import rows_of
@@ -40,8 +41,10 @@ if TYPE_CHECKING:
     )
     from truerate.traces.readers.recorded import Recorded, Recording, read_recorded
     from truerate.traces.readers.sample import DrawnSample, draw_sample
+    from truerate.traces.readers.skimming import NoTimes
     from truerate.traces.readers.staged_file import StagedFile
     from truerate.traces.readers.times import read_time
+    from truerate.traces.readers.trace_files import open_trace_files
     from truerate.traces.redaction import Redactor
     from truerate.traces.rendering import (
         OWN_TAGS,

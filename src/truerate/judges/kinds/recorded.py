@@ -116,7 +116,7 @@ class RecordedVersion(JudgeVersion):
             value, version = self.recorded_in(trace)
             verdict, score = self._read(value)
             read[verdict] += 1
-            why_not = None if verdict else NoVerdict.UNREADABLE
+            why_not = None if verdict else NoVerdict.UNREADABLE if value else NoVerdict.MISSING
             if value and not verdict:
                 unread[value[:80]] += 1
             if verdict and self.version_field:

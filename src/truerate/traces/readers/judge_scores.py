@@ -31,9 +31,6 @@ class JudgeScores:
                 if score.by_judge:
                     self._loose[target].append(score)
 
-    def targets(self) -> list[str]:
-        return list(self._loose)
-
     def with_fields(self, row: Record) -> Record | None:
         """The row with its judges' scores under `scores`. None if it was only such a score."""
         people = [score for score in row[SCORES] if not score.by_judge]
