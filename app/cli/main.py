@@ -1,5 +1,6 @@
 """The `truerate` command: finds the subcommand, runs it, and turns a stop into an exit code."""
 
+import gc
 import inspect
 import io
 import sys
@@ -80,6 +81,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Traces hold any character, and JSON is UTF-8 whatever the locale.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Imports and calls in flight make many lasting objects, which the default sweeps over and over.
+    gc.set_threshold(50_000)
     sys.exit(run(sys.argv[1:]))
 
 

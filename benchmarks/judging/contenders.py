@@ -1,5 +1,6 @@
 """Each contender as one whole process, timed from outside."""
 
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -16,6 +17,12 @@ PEERS = {
     "inspect": ("inspect-ai==0.3.299", "openai==3.77.0"),
     "deepeval": ("deepeval==4.3.1", "openai==3.77.0"),
 }
+WAYS = ("estimate", "audit", "monitor", "python")
+PROGRAM = """
+import json, sys, truerate
+found = truerate.Project(".").estimate(traces=sys.argv[1], sample=int(sys.argv[2]))
+print(json.dumps({"sampled": found.sampled, "flagged": found.flagged}))
+"""
 QUIET = {
     "OPENAI_API_KEY": "none",
     "DO_NOT_TRACK": "1",
@@ -31,6 +38,16 @@ def quietly(command: list[object], folder: Path, limit: float = 3600) -> Timing:
 
 def truerate(folder: Path, *arguments: object) -> Timing:
     return quietly([BIN / "truerate", *arguments, "--json"], folder)
+
+
+def judge_by(way: str, folder: Path, traces: Path, size: int) -> Timing:
+    if way == "python":
+        return quietly([sys.executable, "-c", PROGRAM, traces, size], folder)
+    if way == "monitor":
+        monitor = {"command": shlex.join(["cat", str(traces)]), "sample": size}
+        edit_settings(folder / "truerate.toml", {("monitors", "daily"): monitor})
+        return truerate(folder, "monitor")
+    return truerate(folder, way, "--traces", traces, "--sample", size)
 
 
 def validated_project(folder: Path, url: str, batch: int) -> None:
