@@ -16,8 +16,8 @@ from truerate.traces import render_trace, staged_traces
 from truerate.values import PassFail
 from truerate.wording import counted
 
-# A few shared questions are greetings.
-MANY_QUESTIONS = 5
+# One or two shared questions are greetings.
+MANY_QUESTIONS = 3
 MANY_TRACES = 0.2
 
 
