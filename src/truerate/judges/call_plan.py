@@ -20,11 +20,8 @@ from truerate.models import (
     Question,
     Reply,
 )
-from truerate.traces import CUT_IN_LOG, Trace, is_cut
+from truerate.traces import CUT_IN_LOG, TOO_MANY_TO_BE_CHANCE, Trace, is_cut
 from truerate.wording import counted
-
-# A few traces may all lack something by chance, as in a quiet hour with no search.
-_TOO_MANY_TO_BE_CHANCE = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +78,7 @@ def make_plan(
             f"{counted(total, 'trace')} has it. Check its name in the judge's inputs and slots "
             "in truerate.toml, and that the traces' file holds it."
         )
-    if to_ask and empty and total >= _TOO_MANY_TO_BE_CHANCE:
+    if to_ask and empty and total >= TOO_MANY_TO_BE_CHANCE:
         raise BadInput(
             f"{next(iter(empty))} in the prompt would be empty for all {total:,} of these traces. "
             "Check that their file holds it. If retrieved context has another name there, import "

@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from truerate.traces.readers.staged_file import StagedFile
     from truerate.traces.readers.times import read_time
     from truerate.traces.readers.trace_files import open_trace_files
+    from truerate.traces.readers.understanding import TOO_MANY_TO_BE_CHANCE
     from truerate.traces.redaction import Redactor
     from truerate.traces.rendering import (
         OWN_TAGS,
