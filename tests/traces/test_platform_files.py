@@ -81,6 +81,8 @@ def test_a_langfuse_export_folder_is_imported_and_sampled(read, tmp_path, langfu
         ],
         "scores": rows_of("langfuse_scores.json"),
     }
+    older = {"name": "tone", "source": "ANNOTATION", "value": 1}
+    rows["scores"] += [older | {"trace_id": f"older-{number}"} for number in range(9)]
     folder = tmp_path / "p"
     for table in (*tables, "scores"):
         (folder / table).mkdir(parents=True)
@@ -99,6 +101,7 @@ def test_a_langfuse_export_folder_is_imported_and_sampled(read, tmp_path, langfu
         )
         (trace,) = staged_traces(drawn.path)
         assert (drawn.population, trace) == (2, traces[trace.id])
+        assert not any("no time" in note for note in drawn.notes)
 
 
 @pytest.mark.parametrize("indent", [None, 2])

@@ -43,6 +43,8 @@ class Skimmer:
     def parts(self) -> Iterator[tuple[int, int, Skimmed]]:
         """Batches of ids and named fields, each after the number of its window and of its file."""
         for index, file in enumerate(self.files):
+            if file.format.is_scores and not self._gatherer.options.labels:
+                continue  # A score is no trace, and its own trace may not be in the source.
             for batch in self._ids_and_times(file):
                 dealt = self._dealt(file, batch) if self._windows else [(0, batch)]
                 yield from ((number, index, part) for number, part in dealt)
