@@ -24,6 +24,8 @@ found = truerate.Project(".").estimate(traces=sys.argv[1], sample=int(sys.argv[2
 print(json.dumps({"sampled": found.sampled, "flagged": found.flagged}))
 """
 QUIET = {
+    # The peers are installed with their bytecode, so truerate may keep its own.
+    "PYTHONDONTWRITEBYTECODE": "",
     "OPENAI_API_KEY": "none",
     "DO_NOT_TRACK": "1",
     "DEEPEVAL_TELEMETRY_OPT_OUT": "1",
