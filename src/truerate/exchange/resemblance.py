@@ -23,6 +23,8 @@ def is_rereading(old: Trace, new: Trace) -> bool:
     ):
         return False  # An earlier moment of the same conversation.
     before, after = _parts(old), _parts(new)
+    if before["calls"] and not after["calls"]:
+        return False  # Where all that was said came out blank, only its calls tell rows apart.
     kept, found = "".join(words_in(old)), "".join(words_in(new))
     return all(
         _all_within(after[part], kept)
