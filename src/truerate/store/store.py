@@ -37,6 +37,8 @@ from truerate.values import Frozen, digest
 Read = TypeVar("Read")
 
 ROWS_A_GROUP = 10_000
+# Fewer, since a row takes far more memory as Python objects.
+_ROWS_FROM_PYTHON = 2_500
 _READ_ATTEMPTS = 4
 # A glob that matches nothing is an error, so each table keeps one file with no rows.
 _EMPTY_FILE = "_empty.parquet"
@@ -145,7 +147,7 @@ class Store:
 
         count, remaining = 0, iter(rows)
         with pq.ParquetWriter(path, table.arrow_schema, compression="zstd") as writer:
-            while batch := [vars(row) for row in islice(remaining, ROWS_A_GROUP)]:
+            while batch := [vars(row) for row in islice(remaining, _ROWS_FROM_PYTHON)]:
                 writer.write_batch(pa.RecordBatch.from_pylist(batch, schema=table.arrow_schema))
                 count += len(batch)
         return count

@@ -12,7 +12,8 @@ from truerate.traces.model import TRACE_COLUMNS
 
 _ARROW_TYPES = {"VARCHAR": pa.string(), "TIMESTAMP": pa.timestamp("us")}
 TRACE_SCHEMA = pa.schema([(name, _ARROW_TYPES[kind]) for name, kind in TRACE_COLUMNS.items()])
-_GROUP_BYTES = 16 << 20
+# Rows, their table and the table being written are all held at once, at several times this size.
+_GROUP_BYTES = 4 << 20
 
 
 class StagedFile:
@@ -47,6 +48,8 @@ class StagedFile:
         finally:
             self._background.shutdown()
             self._writer.close()
+            # Arrow would keep it, through however long the judging takes.
+            pa.default_memory_pool().release_unused()
 
     def _flush(self) -> None:
         if self._rows:
