@@ -31,7 +31,7 @@ _DIED = Fault(FaultKind.TEMPORARY, "the function's process ended")
 
 
 class ByFunction:
-    """The endpoint's model names the function, and its `sources` parameter lists its files."""
+    """Of the endpoint, `model` is the function, and `command` any other Python to run it."""
 
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
@@ -49,7 +49,8 @@ class ByFunction:
         if self._cannot_start:
             return self._cannot_start
         number = next(self._numbers)
-        self._waiting[number] = outcome = asyncio.get_running_loop().create_future()
+        outcome: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
+        self._waiting[number] = outcome
         self._write(f"[{number}, {request.text}]")
         try:
             return await asyncio.wait_for(outcome, self._endpoint.timeout)
@@ -70,16 +71,22 @@ class ByFunction:
     async def _start(self) -> Fault | None:
         await self.aclose()
         endpoint = self._endpoint
-        self._process = process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", _WORKER),
-            stdin=PIPE,
-            stdout=PIPE,
-            cwd=endpoint.cwd,
-            limit=_LONGEST_LINE,
-            start_new_session=True,
-        )
+        python = Path(endpoint.command or sys.executable).expanduser()
+        try:
+            self._process = process = await asyncio.create_subprocess_exec(
+                *(python, _WORKER),
+                stdin=PIPE,
+                stdout=PIPE,
+                cwd=endpoint.cwd,
+                limit=_LONGEST_LINE,
+                start_new_session=True,
+            )
+        except OSError as error:
+            cause = f"{python} could not start ({error.strerror}). Check python in truerate.toml"
+            return Fault(FaultKind.FATAL, cause)
         assert process.stdout
-        path = [str(endpoint.cwd), *map(os.path.abspath, filter(None, sys.path))]
+        ours = () if endpoint.command else map(os.path.abspath, filter(None, sys.path))
+        path = [str(endpoint.cwd), *ours]
         self._write(json.dumps({"function": endpoint.model, "path": path, **endpoint.params}))
         ready = {"detail": "The import did not finish."}
         with suppress(TimeoutError, ValueError):
@@ -87,7 +94,8 @@ class ByFunction:
                 await asyncio.wait_for(process.stdout.readline(), _SECONDS_TO_IMPORT)
             )
         if ready:
-            cause = "it cannot be imported as a function of one trace. Mend it"
+            why = f" ({ready['raised']})" if "raised" in ready else ""
+            cause = f"it cannot be imported as a function of one trace{why}. Mend it"
             return Fault(FaultKind.FATAL, cause, without_secrets(ready["detail"]))
         self._listening = asyncio.create_task(self._listen(process.stdout))
         return None

@@ -92,7 +92,8 @@ def _fault(error: BaseException) -> dict[str, str]:
 
 
 async def _call(function: Callable[[Trace], Any], given: dict[str, Any]) -> dict[str, str]:
-    trace = Trace(**given | {"messages": list(map(Message, given["messages"]))})
+    given["messages"] = list(map(Message, given["messages"]))
+    trace = Trace(**given)
     try:
         returned = await _in_thread(function, trace)
         if inspect.isawaitable(returned):
@@ -127,7 +128,7 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     start = json.loads(requests.readline())
-    sys.path[:] = start["path"]
+    sys.path[:1] = start["path"]
     for source in start["sources"]:
         # Python would trust it after an edit that kept the file's size and second.
         with suppress(OSError):

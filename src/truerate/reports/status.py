@@ -144,7 +144,7 @@ def _next_step(
     refuse_unless_ready(members)
     if validation.state in (State.BELOW_MINIMUM, State.OVERFIT):
         return advise(
-            "Improve the prompt or use a stronger model, then tune again.",
+            "Improve the judge or use a stronger model, then tune again.",
             step("tune", judge=judge),
             step("disagreements", judge=judge, test=True).to("see what it got wrong"),
         )

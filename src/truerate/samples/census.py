@@ -51,7 +51,7 @@ def count_source(
         return
     spans = ((one.window_start, one.window_end) for one in samples)
     windows = [(start, end) for start, end in spans if start and end]
-    options = ReadOptions(saved=project.settings.fields).model_copy(update={"timezone": timezone})
+    options = ReadOptions(saved=project.settings.fields, timezone=timezone)
     read = partial(field_columns, source, options, _value_fields(versions))
     with project.store.scratch() as scratch:
         try:

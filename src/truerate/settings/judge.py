@@ -24,7 +24,7 @@ _SECRET = re.compile(r"api[-_]?key|secret|password|authorization|credentials|[-_
 # The key that chooses a kind of judge -> the keys that not every kind has.
 _KEYS_OF = {
     "verdict_field": ("version_field", "explanation_field", "verdict_pattern"),
-    "function": ("inputs",),
+    "function": ("inputs", "python"),
     "model": (
         *("prompt", "api_base", "command", "paste", "params", "inputs", "slots"),
         *("reply_format", "batch", "batch_critique", "verdict_pattern"),
@@ -51,6 +51,8 @@ class JudgeSettings(Frozen):
     explanation_field: Word | None = None
     # Or a Python function, as `package.module:name`.
     function: Word | None = None
+    # The interpreter that runs it, if its libraries are not installed beside truerate.
+    python: Word | None = None
     fail_below: float | None = Field(default=None, allow_inf_nan=False)
     fail_above: float | None = Field(default=None, allow_inf_nan=False)
     params: dict[str, JsonValue] = Field(default_factory=dict)

@@ -35,6 +35,8 @@ class FunctionVersion(JudgeVersion):
     function: str
     # A digest of its source files.
     source: str
+    # Like an address, it says where the judge runs, and is no part of the fingerprint.
+    python: str | None = None
     pass_words: tuple[str, ...] = ()
     fail_words: tuple[str, ...] = ()
 
@@ -42,7 +44,7 @@ class FunctionVersion(JudgeVersion):
     def own_fields(
         cls, judge: JudgeSettings, prompt: str, examples: Sequence[Example]
     ) -> dict[str, Any]:
-        return judge.model_dump(include={"function", "pass_words", "fail_words"})
+        return judge.model_dump(include={"function", "python", "pass_words", "fail_words"})
 
     @classmethod
     def fields_on_disk(cls, judge: JudgeSettings, root: Path) -> dict[str, Any]:
@@ -81,7 +83,12 @@ class FunctionVersion(JudgeVersion):
             )
         files = {"sources": list(map(str, source_files(self.function, root).values()))}
         endpoint = Endpoint(
-            ByFunction, self.function, params=files, timeout=options.timeout, cwd=root
+            ByFunction,
+            self.function,
+            command=self.python,
+            params=files,
+            timeout=options.timeout,
+            cwd=root,
         )
         return judge_by_calls(_Questioner(self, options), endpoint, traces, options, title)
 

@@ -109,6 +109,11 @@ class RecordedVersion(JudgeVersion):
     def verdicts(
         self, traces: Traces, options: CallOptions, title: str
     ) -> Generator[Verdict, None, None]:
+        if options.cache_salt:
+            raise BadInput(
+                f"The verdicts in {self.verdict_field} are recorded, so their judge cannot be "
+                "asked again."
+            )
         read: Counter[PassFail | None] = Counter()
         unread: Counter[str] = Counter()
         versions: Counter[str] = Counter()

@@ -79,7 +79,7 @@ class Skimmer:
                     [values[at] for at in inside] if values else []
                     for values in (batch.places, batch.rows, *batch.columns[:-1])
                 )
-                yield number, Skimmed(places, columns, rows)  # type: ignore[arg-type]
+                yield number, Skimmed(places, columns, rows)
 
     def _ids_and_times(self, file: TraceFile) -> Iterator[Skimmed]:
         layouts = self._gatherer.layouts

@@ -87,7 +87,7 @@ def _move(
 ) -> Move:
     if both_above(tuned, TARGET):
         return Move.FINAL_TEST
-    if cut_offs and (cut_offs.is_reversed or cut_offs.clears_more((MINIMUM, TARGET))):
+    if cut_offs and (cut_offs.is_reversed or cut_offs.clears_more(map(float, (MINIMUM, TARGET)))):
         return Move.MOVE_CUT_OFF
     earlier = [one for one in rounds_of(project, tuned.judge) if one.number < tuned.number]
     if _stalled(project, [*earlier, tuned]):
