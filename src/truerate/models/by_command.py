@@ -5,7 +5,7 @@ import os
 import shlex
 import signal
 import sys
-from asyncio.subprocess import PIPE
+from asyncio.subprocess import PIPE, Process
 from contextlib import suppress
 
 from truerate.models.calls import Endpoint, Fault, FaultKind, Outcome, Reply, Request
@@ -41,12 +41,7 @@ class ByCommand:
             async with asyncio.timeout(endpoint.timeout):
                 printed, complaint = await process.communicate(request.text.encode())
         except BaseException as stop:
-            # The whole group, or the program's children would run on, and go on spending.
-            with suppress(ProcessLookupError):
-                if sys.platform == "win32":
-                    process.kill()
-                else:
-                    os.killpg(process.pid, signal.SIGKILL)
+            end_with_children(process)
             if not isinstance(stop, TimeoutError):
                 raise
             return timed_out(endpoint.timeout)
@@ -56,3 +51,12 @@ class ByCommand:
 
     async def aclose(self) -> None:
         pass
+
+
+def end_with_children(process: Process) -> None:
+    """Its children would run on, and go on spending. Windows has no groups to end them by."""
+    with suppress(ProcessLookupError):
+        if sys.platform == "win32":
+            process.kill()
+        else:
+            os.killpg(process.pid, signal.SIGKILL)

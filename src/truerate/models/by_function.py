@@ -6,13 +6,13 @@ There it is imported as it is now, can be stopped, and changes nothing in the ca
 import asyncio
 import json
 import os
-import signal
 import sys
 from asyncio.subprocess import PIPE, Process
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+from truerate.models.by_command import end_with_children
 from truerate.models.calls import (
     Endpoint,
     Fault,
@@ -62,9 +62,7 @@ class ByFunction:
 
     async def aclose(self) -> None:
         if self._process:
-            # The whole group, or the function's children would run on, and go on spending.
-            with suppress(ProcessLookupError):
-                os.killpg(self._process.pid, signal.SIGKILL)
+            end_with_children(self._process)
             await self._process.wait()
             self._process = None
 

@@ -65,12 +65,11 @@ def read_completion(
         usage = completion.get("usage") or {}
         # LiteLLM writes zeros where the provider sent no counts.
         sent = usage.get("prompt_tokens") or None
+        stop = NoVerdict.CUT_OFF if ended & _CUT_OFF else None
         if _was_cut(request, sent or 0):
             stop = NoVerdict.TOO_LONG
         elif refusal or ended & _REFUSED:
             stop = NoVerdict.REFUSED
-        else:
-            stop = NoVerdict.CUT_OFF if ended & _CUT_OFF else None
         model = completion.get("model") or None
         return Reply(
             text=storable(_thinking(message) + (refusal or _text(message.get("content")))),
