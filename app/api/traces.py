@@ -58,10 +58,11 @@ class TraceMethods(ProjectBase):
         from truerate.exchange import write_sheet
 
         project = self._open()
+        for_all = mode is None and queue == Queue.AUDIT
         written = write_sheet(
             project,
             Path(path),
-            mode=named_mode(project, mode),
+            modes=list(project.settings.modes) if for_all else [named_mode(project, mode)],
             reviewer=reviewer,
             queue=chosen("queue", Queue, queue),
             size=size,
@@ -71,7 +72,7 @@ class TraceMethods(ProjectBase):
         return SheetWritten.read_from(written).described(
             [
                 f"Wrote {counted(written.traces, 'trace')} of {written.mode} to {path} for "
-                f"{written.reviewer}, who fills `label` with pass or fail and leaves `ref` alone.",
+                f"{written.reviewer}, who fills each `label` with pass or fail and leaves `ref` alone.",
                 advise("", step("import_traces", source=str(path)).to("read it back")),
             ]
         )

@@ -1,6 +1,6 @@
 """A year of a monitor's weekly labels: how often the headline holds, and when labels alert.
 
-python -m benchmarks.coverage.weekly [--years N] [--data DIR] [--only headline|score|alerts|peers]
+python -m benchmarks.coverage.weekly [--years N] [--data DIR] [--only PART]
 """
 
 import argparse
@@ -127,6 +127,8 @@ def alert_days(years, worlds, limit):
                 first[0] = day
             if first[1] > day and weekly_alarms.misses_failures(recent, least):
                 first[1] = day
+            if np.isfinite(first).all():
+                break
     return days
 
 
@@ -147,12 +149,15 @@ def print_headlines(years, cases, reviewers):
         print(f"| {name} | {' | '.join(shown)} |", flush=True)
 
 
-def print_alerts(years):
+def print_false_alarms(years):
     for name, world in {"5%": STEADY, "15%": World(0.15)}.items():
         raised = np.isfinite(alert_days(years, (world, world), world.truth))
         print(f"steady at its limit of {name}: {raised.mean(axis=0)}, any {raised.any(1).mean()}")
+
+
+def print_delays(years):
     for name, world in {"12%": World(hidden=0.07), "25%": World(hidden=0.2)}.items():
-        delays = alert_days(max(10, years // 4), (STEADY, world), 0.05) - CHANGE_DAY + 1
+        delays = alert_days(years, (STEADY, world), 0.05) - CHANGE_DAY + 1
         found = np.quantile(delays, [0.5, 0.9], axis=0, method="higher").T.tolist()
         print(f"5% became {name}, missed: days to over_limit, and to judge_misses {found}")
 
@@ -161,7 +166,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--years", type=int, default=100)
     parser.add_argument("--data", type=Path, help="a folder that holds nq301/")
-    parser.add_argument("--only", choices=["headline", "score", "alerts", "peers"])
+    parser.add_argument("--only", choices=["headline", "score", "alerts", "delays", "peers"])
     options = parser.parse_args()
     cases = dict(CASES)
     if options.data:
@@ -177,7 +182,9 @@ def main():
         scored = {name: [replace(w, scored=True) for w in two] for name, two in cases.items()}
         print_headlines(options.years, scored, ["label each week"])
     if options.only in (None, "alerts"):
-        print_alerts(options.years)
+        print_false_alarms(options.years)
+    if options.only in (None, "delays"):
+        print_delays(options.years)
     if options.only in (None, "peers"):
         from benchmarks.coverage.weekly_peers import print_peers
 

@@ -31,13 +31,13 @@ class OpenQueue:
 
 def _queue(visit: Visiting, tab: Tab = "new", mode: str | None = None) -> OpenQueue:
     modes = visit.project.settings.modes
-    every_mode = not mode and tab == "new" and len(modes) > 1
+    every_mode = not mode and tab in ("new", "audit") and len(modes) > 1
     opened = visit.project.label(
         None if every_mode else mode or next(iter(modes), None),
         # The reserve fills from the new queue. The library decides where a label goes.
         queue=None if tab in ("new", "reserve") else tab,
         reviewer=visit.workspace.reviewer,
-        every_mode=every_mode,
+        every_mode=every_mode and tab == "new",
     )
     return OpenQueue(tab, visit.workspace.sessions.setdefault((tab, opened.mode), opened))
 
@@ -70,7 +70,9 @@ def label_page(visit: Visiting, queue: InQueue, at: int | None = None) -> Respon
         progress=progress,
         closed=closed,
         waiting=sum(map(Counter, waiting.values()), Counter[str]()),
-        first_waiting={tab: mode for mode in reversed(waiting) for tab in +Counter(waiting[mode])},
+        first_waiting={tab: mode for mode in reversed(waiting) for tab in +Counter(waiting[mode])}
+        # One reading of an audit's trace serves every failure mode.
+        | {"audit": None},
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from itertools import islice
+from itertools import count, islice, takewhile
 from pathlib import Path
 
 from truerate.arguments import not_with
@@ -10,7 +10,7 @@ from truerate.errors import BadInput
 from truerate.exchange.import_report import ImportOptions, ImportReport
 from truerate.exchange.merging import plan_merge
 from truerate.exchange.sheet_files import unguarded
-from truerate.exchange.sheets import REF_PREFIX
+from truerate.exchange.sheets import REF_PREFIX, label_column
 from truerate.exchange.storing import store_import
 from truerate.labels import SHEET_ROWS, NewLabel, Queued, SheetRow, definition_hash
 from truerate.project_folder import ProjectFolder
@@ -29,6 +29,7 @@ from truerate.traces import (
     open_source,
     plain_name,
 )
+from truerate.values import PassFail
 from truerate.wording import counted
 
 _SHEET_COLUMNS = frozenset(("label", "why", "closecall", "reviewer", "ref"))
@@ -110,13 +111,25 @@ class _Reader:
         self.blank = self.duplicates = 0
 
     def take(self, row: Record) -> None:
-        if self._label not in row:
+        asked = self._asked(row)
+        if any(column not in row for column in asked):
             raise UnclearLabel("the sheet has no `label` column. Name the one with --label FIELD")
-        value = self.words.read(row[self._label])
-        if value is None:
-            self.blank += bool(_ref(row))
-            return
-        sent = self._sent_row(row)
+        values = {ref: self.words.read(row[column]) for column, ref in asked.items()}
+        self.blank += bool(_ref(row)) and None in values.values()
+        for ref, value in values.items():
+            if value is not None:
+                self._take_label(row, self._sent_row(ref), value)
+
+    def _asked(self, row: Record) -> dict[str, str]:
+        """Each label's column and `ref`. A sheet for several failure modes has one for each."""
+        refs = (f"{_ref(row)}-{number}" for number in count(1))
+        several = {
+            plain_name(label_column(number, self._sent[ref].mode)): ref
+            for number, ref in enumerate(takewhile(self._sent.__contains__, refs), 1)
+        }
+        return several or {self._label: _ref(row)}
+
+    def _take_label(self, row: Record, sent: SheetRow, value: PassFail) -> None:
         reviewer = self._options.reviewer or _text(row, self._reviewer) or sent.reviewer
         label = Queued(sent.trace_id, sent.picked, sent.audit_id).labelled(
             sent.mode,
@@ -137,8 +150,8 @@ class _Reader:
         }
         self.labels[sent.ref, reviewer] = (sent, label.model_copy(update=details))
 
-    def _sent_row(self, row: Record) -> SheetRow:
-        sent = self._sent.get(_ref(row))
+    def _sent_row(self, ref: str) -> SheetRow:
+        sent = self._sent.get(ref)
         if sent is None:
             raise BadRow(
                 "its `ref` is not one that this project wrote, so its trace is not known "

@@ -1,6 +1,7 @@
 """What a monitor's weekly labels prove, when they are looked at after every run, all year."""
 
 from collections.abc import Iterator, Sequence
+from datetime import timedelta
 from typing import NamedTuple
 
 from truerate.stats.counts import Z
@@ -20,8 +21,8 @@ LONGEST_LOOK = 8 * WEEK
 SPANS = (2 * WEEK, 4 * WEEK, LONGEST_LOOK)
 # In standard errors. Looks share most of their labels, so dividing 5% among them would be far too
 # strict. These are set by simulation: benchmarks/coverage/weekly.py.
-LIMIT_Z = 3.9
-MISSES_Z = 3.6
+LIMIT_Z = 4.0
+MISSES_Z = 3.7
 
 
 class Finding(NamedTuple):
@@ -36,7 +37,7 @@ class Finding(NamedTuple):
 
 def over_limit(batches: Sequence[Batch], limit: float) -> Finding | None:
     """The failure rate of the shortest recent stretch that is over the limit beyond chance."""
-    for period in _recent(batches):
+    for period in _recent(batches, SPANS):
         if period.rate(LIMIT_Z)[1] > limit:
             return Finding(period.span, period.labelled, *period.rate())
     return None
@@ -44,7 +45,8 @@ def over_limit(batches: Sequence[Batch], limit: float) -> Finding | None:
 
 def misses_failures(batches: Sequence[Batch], least_caught: float) -> Finding | None:
     """The share of failures caught in the shortest recent stretch where it is surely under this."""
-    for period in _recent(batches):
+    # Two misses in one fortnight are too common by chance.
+    for period in _recent(batches, SPANS[1:]):
         strict = caught_in(period, MISSES_Z)
         if strict and strict.high < least_caught:
             return caught_in(period)
@@ -74,8 +76,8 @@ def caught_in(period: Period, z: float = Z) -> Finding | None:
     return share and Finding(period.span, period.labelled, share.rate, share.low, share.high)
 
 
-def _recent(batches: Sequence[Batch]) -> Iterator[Period]:
+def _recent(batches: Sequence[Batch], spans: Sequence[timedelta]) -> Iterator[Period]:
     """Late labels can still prove something of their own weeks, so unlabelled ones are left out."""
-    for length in SPANS if batches else ():
+    for length in spans if batches else ():
         if (period := last_weeks(batches, length).labelled_part).labelled >= LABELS_FOR_HEADLINE:
             yield period
