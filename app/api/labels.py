@@ -131,6 +131,7 @@ class LabelMethods(ProjectBase):
         project, reviewer = self._open(), reviewer or getpass.getuser()
         modes = list(project.settings.modes)
         unnamed = every_mode or (good_overall and not mode and len(modes) != 1)
+        unnamed |= queue == Queue.AUDIT and not mode and len(modes) > 1
         asked = [] if unnamed else [named_mode(project, mode)]
         if trace is None:
             session = Labelling(project, next(iter(asked), None), Queue(queue or "new"), reviewer)

@@ -5,6 +5,8 @@ from datetime import timedelta
 import duckdb
 import pytest
 
+from truerate import Project
+from truerate.labels import Queue, queued_traces
 from truerate.values import now
 
 from support.monitoring import day, logged, webhook
@@ -12,8 +14,6 @@ from support.projects import JUDGE, truth, write_jsonl
 
 
 def waiting(bench):
-    from truerate.labels import Queue, queued_traces
-
     mode = bench.project.judge(JUDGE).mode
     return [one.trace_id for one in queued_traces(bench.project, mode, Queue.AUDIT, 1000)]
 
@@ -163,3 +163,16 @@ def test_a_limit_in_doubt_draws_the_labels_that_settle_it(daily, bench):
     assert bench.sql("SELECT count(*) FROM audits WHERE monitor IS NULL") == [(1,)]
     label_all(bench)
     assert daily.live(5, 30, 170) == ["over_limit"]
+
+
+def test_one_reading_serves_every_failure_mode(daily, bench):
+    bench.ok("init", "--mode", "tone", "--definition", "It is rude.", *bench.model_flags)
+    bench.ok("audit", "tone", "--traces", bench.production(5, 5), "--labels", 10)
+    weeks(daily, [0], 2, 8)
+    sheet = bench.root / "week.csv"
+    bench.ok("sheet", sheet, "--queue", "audit", "--reviewer", "ana", "--size", 19)
+    sheet.write_text(sheet.read_text().replace('","","","","","', '","fail","pass","","","'))
+    bench.ok("import", sheet)
+    query = "SELECT mode = 'tone', label, count(*) FROM labels WHERE reviewer = 'ana' GROUP BY ALL"
+    assert sorted(bench.sql(query)) == [(False, "fail", 19), (True, "pass", 19)]
+    assert Project(bench.root).label(queue="audit").next().modes[1] == "tone"

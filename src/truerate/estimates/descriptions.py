@@ -58,14 +58,24 @@ def source_of(basis: Basis | None) -> str:
     return "the final test" if basis == Basis.FINAL_TEST else "the audit"
 
 
-def audit_step(judge: str) -> Step:
-    return step("audit", judge=judge, labels=100)
+def audit_step(judge: str, **window: str) -> Step:
+    return step("audit", judge=judge, labels=100, **window)
 
 
-def unchecked(judge: str) -> Advice:
+def naming_window(
+    monitor: str | None, start: datetime | None, end: datetime | None
+) -> dict[str, str]:
+    """An audit's arguments for one window, which need not be the newest when the step is taken."""
+    if not (monitor and start and end):
+        return {}
+    return {"monitor": monitor, "during": f"{start:%Y-%m-%dT%H:%MZ}..{end:%Y-%m-%dT%H:%MZ}"}
+
+
+def unchecked(judge: str, **window: str) -> Advice:
     """Some causes of a wrong correction, such as labels on clear cases only, leave no sign."""
     return advise(
-        "No production labels have checked this rate yet.", audit_step(judge).to("check it")
+        "No production labels have checked this rate yet.",
+        audit_step(judge, **window).to("check it"),
     )
 
 
@@ -132,18 +142,20 @@ def describe_undecided(undecided: int) -> str:
 
 
 def describe_estimate(estimate: Estimate) -> Iterator[Line]:
+    window = naming_window(estimate.source, estimate.window_start, estimate.window_end)
     headline = f"Likely true failure rate: {rate_or_unknown(estimate)}"
     # Where there is no rate, the stored point is a wrong one, which people would remember.
     if estimate.contradiction:
         yield advise(
-            f"{headline}: {_evidence(estimate)}, so label some of them.", audit_step(estimate.judge)
+            f"{headline}: {_evidence(estimate)}, so label some of them.",
+            audit_step(estimate.judge, **window),
         )
     else:
         yield headline
     if estimate.basis != Basis.FINAL_TEST and not estimate.contradiction:
         yield describe_basis(estimate)
     elif not estimate.contradiction:
-        yield unchecked(estimate.judge)
+        yield unchecked(estimate.judge, **window)
     yield f"Population: {describe_population(estimate)}"
     raw = f"{estimate.flagged:,} of {estimate.sampled:,} flagged, {percent(estimate.raw_rate)}"
     yield f"The judge's raw rate, not corrected: {raw}"

@@ -49,7 +49,9 @@ def write_xlsx(path: Path, header: Sequence[str], rows: Sequence[Sequence[str]])
     for column, name in enumerate(header, 1):
         letter = get_column_letter(column)
         sheet.cell(1, column).font = bold
-        sheet.column_dimensions[letter].width = _WIDTHS.get(name, 20 if name.startswith("label") else 70)
+        sheet.column_dimensions[letter].width = _WIDTHS.get(
+            name, 20 if name.startswith("label") else 70
+        )
         if (kind := name.partition(" ")[0]) in _CHOICES:
             choices = DataValidation(type="list", formula1=_CHOICES[kind], allow_blank=True)
             choices.add(f"{letter}2:{letter}{len(rows) + 1}")

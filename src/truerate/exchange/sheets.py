@@ -2,7 +2,7 @@
 
 import secrets
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from truerate.project_folder import ProjectFolder
 from truerate.steps import step
 from truerate.traces import Trace, as_text, load_traces
 from truerate.values import now
+from truerate.wording import listed
 
 # It starts with letters, so no spreadsheet takes it for a number or a date.
 REF_PREFIX = "tr-row-"
@@ -34,29 +35,40 @@ def write_sheet(
     project: ProjectFolder,
     path: Path,
     *,
-    mode: str,
+    modes: Sequence[str],
     reviewer: str,
     queue: Queue = Queue.NEW,
     size: int = 50,
     for_tuning: bool = False,
     overlap: bool = False,
 ) -> Sheet:
-    """Unless `overlap` is set, it leaves out what is on another reviewer's sheet."""
+    """Unless `overlap` is set, it leaves out what is on another reviewer's sheet.
+
+    Where traces wait for several of the `modes`, each has a column, so a trace is read once.
+    """
     _check(path, reviewer, size)
     store, reviewer = project.store, reviewer.strip()
     with store.lock():
-        elsewhere = set() if overlap else _out_with_others(project, mode, reviewer)
-        queued = queued_traces(project, mode, queue, size, skip=elsewhere)
+        elsewhere = {
+            mode: set() if overlap else _out_with_others(project, mode, reviewer) for mode in modes
+        }
+        queues = {
+            mode: queued_traces(project, mode, queue, size, elsewhere[mode]) for mode in modes
+        }
+        asked = [mode for mode in modes if queues[mode]]
+        queued = [*{one.trace_id: one for mode in asked for one in queues[mode]}.values()][:size]
         traces = load_traces(project, [one.trace_id for one in queued])
         if not traces:
-            hint = " Other reviewers' sheets hold some: add --overlap." if elsewhere else ""
+            held = any(elsewhere.values())
+            hint = " Other reviewers' sheets hold some: add --overlap." if held else ""
             raise BadInput(
-                f"No trace of {mode} waits in the {queue} queue.{hint}",
+                f"No trace of {listed(modes)} waits in the {queue} queue.{hint}",
                 step("status").to("see what is next"),
             )
+        refs = {REF_PREFIX + secrets.token_hex(6): one for one in queued if one.trace_id in traces}
         rows = [
             SheetRow(
-                ref=REF_PREFIX + secrets.token_hex(6),
+                ref=f"{ref}-{number}" if len(asked) > 1 else ref,
                 mode=mode,
                 trace_id=one.trace_id,
                 reviewer=reviewer,
@@ -66,10 +78,11 @@ def write_sheet(
                 definition_hash=definition_hash(project, mode),
                 written_at=now(),
             )
-            for one in queued
-            if one.trace_id in traces
+            for ref, one in refs.items()
+            for number, mode in enumerate(asked, 1)
         ]
-        header, cells = _cells(project, rows, [traces[row.trace_id] for row in rows])
+        shown = {ref: traces[one.trace_id] for ref, one in refs.items()}
+        header, cells = _cells(project, asked, reviewer, shown)
         draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
         try:
             _WRITERS[path.suffix.lower()](draft, header, cells)
@@ -78,7 +91,7 @@ def write_sheet(
             move_into_place(draft, path)
         finally:
             draft.unlink(missing_ok=True)
-    return Sheet(path, mode, reviewer, len(rows))
+    return Sheet(path, ", ".join(asked), reviewer, len(refs))
 
 
 def _check(path: Path, reviewer: str, size: int) -> None:
@@ -106,27 +119,36 @@ def _out_with_others(project: ProjectFolder, mode: str, reviewer: str) -> set[st
     return {trace_id for (trace_id,) in rows}
 
 
+def label_column(number: int, mode: str) -> str:
+    return f"label {number}: {mode}"
+
+
 def _cells(
-    project: ProjectFolder, rows: Sequence[SheetRow], traces: Sequence[Trace]
+    project: ProjectFolder, modes: Sequence[str], reviewer: str, traces: Mapping[str, Trace]
 ) -> tuple[list[str], list[list[str]]]:
-    mode, user_word = rows[0].mode, project.settings.project.user_word
-    fields = fields_to_show(project, mode)
-    texts = ["\n\n".join(_paragraphs(trace, user_word, fields)) for trace in traces]
+    """`traces` are by their rows' refs."""
+    user_word = project.settings.project.user_word
+    fields = [fields_to_show(project, mode) for mode in modes]
+    texts = ["\n\n".join(_paragraphs(trace, user_word, fields)) for trace in traces.values()]
     # A long trace runs on in further columns, so the reviewer sees all that the judge does.
     starts = range(0, max(1, *map(len, texts)), CELL_CHARACTERS)
     names = ["trace", *(f"trace, part {number}" for number in range(2, len(starts) + 1))]
-    question = f"Label it fail if this is true, and otherwise pass: {project.definition(mode)}"
-    return ["id", "label", "why", "close_call", *names, "definition", "reviewer", "ref"], [
+    labels, definitions = ["label"], project.definition(modes[0])
+    if len(modes) > 1:
+        labels = [label_column(number, mode) for number, mode in enumerate(modes, 1)]
+        definitions = "".join(f"\n{mode}: {project.definition(mode)}" for mode in modes)
+    question = f"Label it fail if this is true, and otherwise pass: {definitions}"
+    return ["id", *labels, "why", "close_call", *names, "definition", "reviewer", "ref"], [
         [
-            *(row.trace_id, "", "", ""),
+            *(trace.id, *[""] * len(labels), "", ""),
             *(text[start : start + CELL_CHARACTERS] for start in starts),
-            *(question, row.reviewer, row.ref),
+            *(question, reviewer, ref),
         ]
-        for row, text in zip(rows, texts, strict=True)
+        for (ref, trace), text in zip(traces.items(), texts, strict=True)
     ]
 
 
-def _paragraphs(trace: Trace, user_word: str, fields: ShownFields) -> Iterator[str]:
+def _paragraphs(trace: Trace, user_word: str, fields: Sequence[ShownFields]) -> Iterator[str]:
     yield from (f"CONTEXT: {text}" for text in trace.context)
     for message in trace.messages:
         if message.role == "tool":
@@ -135,4 +157,5 @@ def _paragraphs(trace: Trace, user_word: str, fields: ShownFields) -> Iterator[s
             speaker = user_word if message.role == "user" else message.role
             yield f"{speaker.upper()}: {message.text}"
         yield from (f"TOOL CALL: {call.name} {call.arguments}" for call in message.tool_calls)
-    yield from (f"{name.upper()}: {as_text(value)}" for name, value in fields.of(trace).items())
+    shown = {name: value for one in fields for name, value in one.of(trace).items()}
+    yield from (f"{name.upper()}: {as_text(value)}" for name, value in shown.items())

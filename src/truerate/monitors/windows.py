@@ -12,6 +12,7 @@ from truerate.estimates import (
     describe_kind,
     describe_rate,
     describe_undecided,
+    naming_window,
     source_of,
     unchecked,
 )
@@ -192,14 +193,15 @@ def record_window(
 
 
 def audit_of(window: WindowResult) -> Step:
-    """It names the window, which need not be the newest by the time that somebody takes it."""
-    during = f"{window.window_start:%Y-%m-%dT%H:%MZ}..{window.window_end:%Y-%m-%dT%H:%MZ}"
-    named = {"monitor": window.monitor, "during": during}
-    return step("audit", **audit_step(window.judge).arguments, **named)
+    return audit_step(window.judge, **_named(window))
 
 
 def unchecked_window(window: WindowResult) -> Advice:
-    return advise(unchecked(window.judge).text, audit_of(window).to("check it"))
+    return unchecked(window.judge, **_named(window))
+
+
+def _named(window: WindowResult) -> dict[str, str]:
+    return naming_window(window.monitor, window.window_start, window.window_end)
 
 
 def describe_window(result: WindowResult) -> Line:
