@@ -39,8 +39,8 @@ def rows(address: Address, scratch: Path) -> Iterator[Fetched]:
 
 
 def _http_status(error: Any) -> int | None:
-    if retried := re.search(r"too many (\d{3}) error responses", error.message):
-        return int(retried[1])
+    if said := re.search(r"(?:too many|failed with error code) (\d{3}) ", error.message):
+        return int(said[1])
     status: int = error.get_http_status_code()
     # The client says 500 of its own troubles too, such as a refused connection.
     return status if status != 500 or isinstance(error, RestException) else None
