@@ -8,7 +8,7 @@ from datetime import UTC, timedelta
 import pytest
 from filelock import FileLock
 
-from truerate.errors import Incomplete
+from truerate.errors import BadInput, Incomplete
 from truerate.monitors import alerts_of, overdue
 from truerate.values import now
 
@@ -134,3 +134,13 @@ def test_times_with_no_zone_are_in_the_monitors_own(daily):
     )
     (window,) = daily.run(0).windows
     assert (window.window_end, window.sampled, window.flagged) == (day(15 / 24), 8, 1)
+
+
+def test_a_window_of_blank_rows_stops_no_other(daily, bench):
+    daily.live(0, 1, 9)
+    blank = [{"id": n, "input": "", "output": "", "time": day(1).isoformat()} for n in range(20)]
+    write_jsonl(daily.logs / "blank.jsonl", blank)
+    daily.log(2, 1, 9)
+    with pytest.raises(BadInput, match="blank"):
+        daily.run(2)
+    assert bench.sql(WINDOWS) == [(1, 10), (3, 10)]

@@ -8,7 +8,7 @@ from functools import partial
 
 from filelock import Timeout
 
-from truerate.errors import Incomplete, Refused, TruerateError
+from truerate.errors import BadInput, Incomplete, Refused, TruerateError
 from truerate.estimates import Estimate, record_estimate
 from truerate.models import CallOptions
 from truerate.monitors.alerts import check_windows
@@ -123,14 +123,22 @@ class Monitoring:
         for window, known in (item for _, windows in due for item in windows.items()):
             other = wanted.get(window, known)
             wanted[window] = None if known is None or other is None else min(known, other)
-        for reading in readings(self.settings, wanted):
+        waiting = readings(self.settings, wanted)
+        while waiting:
+            reading = waiting.pop(0)
             if self.stops.has_given_up(None) or all(
                 self.stops.has_given_up(watched.judge) for watched, _ in due
             ):
                 return
             samples = {}
             with self.stops.catch(None) if None in reading.values() else _only_noted():
-                samples = sample_reading(self.project, self.name, reading, modes, versions)
+                try:
+                    samples = sample_reading(self.project, self.name, reading, modes, versions)
+                except BadInput:
+                    # The fault may lie in one window's rows, and must not stop the others.
+                    if len(apart := _apart(reading)) == 1:
+                        raise
+                    waiting[:0] = apart
             yield from samples.items()
 
     def _running(self, versions: Sequence[Watched]) -> list[Watched]:
@@ -163,6 +171,13 @@ class Monitoring:
         result = record_window(project, self.name, watched, window, sample, run, estimate)
         watcher().note(describe_window(result))
         return result
+
+
+def _apart(reading: Wanted) -> list[Wanted]:
+    """Each new window alone, then together those that already have a result."""
+    known: Wanted = {window: traces for window, traces in reading.items() if traces is not None}
+    new: list[Wanted] = [{window: None} for window in reading if window not in known]
+    return [*new, known] if known else new
 
 
 def _is_news(known: int | None, sample: Sample) -> bool:

@@ -12,7 +12,7 @@ from truerate.traces.readers.required_fields import check_head
 from truerate.traces.readers.row_order import (
     ROWS_PER_ID,
     PlacedRow,
-    RowOrder,
+    Ranking,
     placed_rows,
     rankings,
 )
@@ -70,7 +70,7 @@ def draw_windows(
 
 
 def _held(
-    files: Sequence[TraceFile], ranked: Sequence[RowOrder], ahead: int
+    files: Sequence[TraceFile], ranked: Sequence[Ranking], ahead: int
 ) -> Iterator[dict[int, PlacedRow]]:
     """For each ranking, its first rows. Many windows share each pass over the files."""
     together = _MOST_TRACES_HELD // max(1, min(ahead, max(map(len, ranked))))
@@ -81,7 +81,7 @@ def _held(
 
 
 def _in_order(
-    files: Sequence[TraceFile], ranking: RowOrder, ahead: int, held: dict[int, PlacedRow]
+    files: Sequence[TraceFile], ranking: Ranking, ahead: int, held: dict[int, PlacedRow]
 ) -> Iterator[list[PlacedRow | None]]:
     """The rows of each id, with None for one that was not read."""
     start = 0

@@ -15,8 +15,8 @@ from truerate.traces.readers.intake import Gatherer, Tally
 from truerate.traces.readers.label_reading import FoundLabel
 from truerate.traces.readers.options import ReadOptions
 from truerate.traces.readers.required_fields import check_asked_fields, check_head
-from truerate.traces.readers.row_order import Ranking
-from truerate.traces.readers.skimming import Window
+from truerate.traces.readers.row_order import Ranking, rankings
+from truerate.traces.readers.skimming import Skimmer, Window
 from truerate.traces.readers.staged_file import StagedFile
 from truerate.traces.readers.staging import Stager
 from truerate.traces.readers.trace_files import TraceFile, open_trace_files
@@ -68,9 +68,10 @@ def read_source(
             for file in files:
                 gatherer.take_all(file)
         else:
-            ranking = Ranking(files, gatherer, choice.seed, choice.window)
+            skimmer = Skimmer(files, gatherer, [choice.window] if choice.window else [])
+            (ranking,) = rankings(skimmer, [choice.seed])
             unread = _take_first(ranking, choice.size, gatherer, staged)
-            notes += ranking.notes()
+            notes += skimmer.notes()
     notes += finish_reading(source, files, gatherer)
     notes += gatherer.understanding.check(source, live=choice.live)
     for part in ("input", "output"):

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from truerate.traces.readers.field_names import Record, id_text
 from truerate.traces.readers.files.base import Skimmed
-from truerate.traces.readers.intake import Gatherer
-from truerate.traces.readers.skimming import Skimmer, Window
+from truerate.traces.readers.skimming import Skimmer
 from truerate.traces.readers.trace_files import TraceFile
 
 PlacedRow = tuple[TraceFile, int, Record]
@@ -19,7 +18,7 @@ _PLACE_BITS = 40
 ROWS_PER_ID = 64
 
 
-class RowOrder:
+class Ranking:
     """Every trace has a rank from a hash of the seed and its id, and a sample is the first N.
 
     So a sample does not depend on the order of rows, a smaller one lies within a larger one, and a
@@ -56,27 +55,12 @@ class RowOrder:
         return (row for _, row in _read(self._files, self._places))
 
 
-class Ranking(RowOrder):
-    """The order of a whole source, or of one window of it."""
-
-    def __init__(
-        self, files: Sequence[TraceFile], gatherer: Gatherer, seed: str, window: Window | None
-    ) -> None:
-        skimmer = Skimmer(files, gatherer, [window] if window else [])
-        super().__init__(files, *_hashed(skimmer, [seed]))
-        self.notes = skimmer.notes
-
-
-def rankings(skimmer: Skimmer, seeds: Sequence[str]) -> list[RowOrder]:
+def rankings(skimmer: Skimmer, seeds: Sequence[str]) -> list[Ranking]:
     """One for each of the skimmer's windows, by that window's seed."""
-    return [RowOrder(skimmer.files, one) for one in _hashed(skimmer, seeds)]
-
-
-def _hashed(skimmer: Skimmer, seeds: Sequence[str]) -> list["_Hashed"]:
     hashed = [_Hashed(seed) for seed in seeds]
     for window, file, batch in skimmer.parts():
         hashed[window].add(file, batch)
-    return hashed
+    return [Ranking(skimmer.files, one) for one in hashed]
 
 
 def placed_rows(files: Sequence[TraceFile], traces: Sequence[list[int]]) -> dict[int, PlacedRow]:
