@@ -59,7 +59,8 @@ def test_a_temporary_fault_leaves_no_round_until_the_third_run_makes_it_a_no_ver
     assert bench.sql("FROM rounds") == bench.sql("FROM verdicts") == []
     bench.server.requests.clear()
     assert bench.cli("tune").code == 4
-    assert set(bench.judged_ids) == {broken}
+    # The last call checks that the endpoint still answers.
+    assert [one == broken for one in bench.judged_ids] == [True] * 4 + [False]
     assert bench.ok("tune")["no_verdict"] == 1
 
 
