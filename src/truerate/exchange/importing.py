@@ -13,6 +13,7 @@ from truerate.exchange.pmstack import import_pmstack
 from truerate.exchange.pmstack_model import find_pmstack
 from truerate.exchange.returned_sheets import import_sheets, sheets_in
 from truerate.exchange.storing import store_import
+from truerate.judges import recorded_versions
 from truerate.project_folder import ProjectFolder
 from truerate.settings import edit_settings, edited_settings
 from truerate.traces import (
@@ -47,6 +48,7 @@ def _import_rows(
     project: ProjectFolder, source: str, options: ImportOptions, scratch: Path
 ) -> ImportReport:
     _check_options(options)
+    recorded = (one.name for one in recorded_versions(project).values())
     reading = ReadOptions(
         fields=options.fields,
         saved=project.settings.fields,
@@ -55,7 +57,7 @@ def _import_rows(
         labels=options.labels,
         more_labels=options.more_labels,
         labels_only=options.labels_only,
-        judged_fields=judged_fields(project),
+        judged_fields=(*judged_fields(project), *recorded),
     )
     modes = {one.mode: project.mode_name(one.mode or options.mode) for one in reading.all_labels}
     choice = Choice(size=options.sample, seed=f"import {project.seed}")

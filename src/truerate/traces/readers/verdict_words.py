@@ -8,7 +8,7 @@ from truerate.traces.readers.chat_shapes import as_text
 from truerate.traces.readers.files.base import RowFile
 from truerate.traces.readers.label_words import LabelWords, UnclearLabel, UnknownWord, word_of
 from truerate.traces.readers.options import LabelOptions
-from truerate.values import PassFail
+from truerate.values import PassFail, as_score
 from truerate.verdict_pattern import stated_in
 from truerate.wording import counted
 
@@ -49,7 +49,11 @@ class VerdictWords:
                 self._first_unknown or f"{file.where(place)}: {_of_verdicts(unknown)}."
             )
         except UnclearLabel as unclear:
-            raise UnclearLabel(_of_verdicts(unclear)) from None
+            is_number = as_score(value) is not None
+            scores = ". For scores, give --fail-below or --fail-above" if is_number else ""
+                as_score(value) is not None
+            )
+            raise UnclearLabel(_of_verdicts(unclear) + scores) from None
         self._unread[str(value).strip()[:40]] += 1
         return None
 
