@@ -2,7 +2,7 @@ from support.monitoring import day, webhook
 
 
 def test_a_rise_and_a_limit_each_alert_once_an_episode(daily, bench):
-    daily.set(limit=0.1)
+    daily.set(limit=0.1, labels=0)
     days = [(2, 38), (3, 37), (32, 8), (31, 9), (2, 38), (1, 39), (2, 38), (2, 38), (33, 7)]
     with webhook() as hook:
         alerts = [daily.live(number, *counts) for number, counts in enumerate(days)]
