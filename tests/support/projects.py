@@ -63,8 +63,8 @@ def truth(trace_id):
 
 
 def trace_id_in(prompt):
-    """The judged trace comes last, after any examples."""
-    return re.findall(r"parcel \[([^\]]+)\]", prompt)[-1]
+    """The judged trace comes last, after any examples. A check of the endpoint may hold none."""
+    return ["check-pass-0", *re.findall(r"parcel \[([^\]]+)\]", prompt)][-1]
 
 
 def write_jsonl(path, rows):
