@@ -51,8 +51,6 @@ class VerdictWords:
         except UnclearLabel as unclear:
             is_number = as_score(value) is not None
             scores = ". For scores, give --fail-below or --fail-above" if is_number else ""
-                as_score(value) is not None
-            )
             raise UnclearLabel(_of_verdicts(unclear) + scores) from None
         self._unread[str(value).strip()[:40]] += 1
         return None
