@@ -73,7 +73,9 @@ def caught_in(period: Period, z: float = Z) -> Finding | None:
         tuple(cell.stratum(cell.most, caution) for cell in cells if cell.tier >= Tier.NO_VERDICT),
         tuple(cell.stratum(cell.least, caution) for cell in cells if cell.tier.passed),
     ).catches
-    return share and Finding(period.span, period.labelled, share.rate, share.low, share.high)
+    if share is None:
+        return None
+    return Finding(period.span, period.labelled, share.rate, share.low, share.high)
 
 
 def _recent(batches: Sequence[Batch], spans: Sequence[timedelta]) -> Iterator[Period]:
