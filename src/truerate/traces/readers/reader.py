@@ -104,8 +104,8 @@ def finish_reading(source: str, files: list[TraceFile], gatherer: Gatherer) -> l
     notes = [note for file in files for note in file.file.notes()]
     if passed_over := sum(file.passed_over for file in files):
         notes += [
-            f"Passed over {counted(passed_over, 'row')} with neither a trace nor a person's label, "
-            "such as failed calls and automatic scores."
+            f"Passed over {counted(passed_over, 'row')} with neither a trace nor a score, "
+            "such as failed calls."
         ]
     return notes
 
