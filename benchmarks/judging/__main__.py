@@ -70,7 +70,8 @@ def compare(
     for name, timing in runs(options, root, server.url, traces, size, concurrency):
         result = json.loads(timing.printed.splitlines()[-1]) if timing.printed else None
         if result and name.endswith(("audit", "monitor")):
-            if server.calls != size:
+            # A monitor also checks for drift.
+            if server.calls < size:
                 raise SystemExit(f"{name} made {server.calls} calls for {size} traces.")
         elif result and (result["sampled"], result["flagged"]) != (size, failing):
             raise SystemExit(f"{name} gave {result}, but {failing} of {size} fail.")
