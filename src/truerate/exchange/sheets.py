@@ -35,7 +35,7 @@ def write_sheet(
     project: ProjectFolder,
     path: Path,
     *,
-    modes: Sequence[str],
+    modes: list[str],
     reviewer: str,
     queue: Queue = Queue.NEW,
     size: int = 50,

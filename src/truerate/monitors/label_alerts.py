@@ -143,7 +143,8 @@ def draw_to_settle(
     rate = min(0.95, rates.correct(Flags(run.flagged, run.no_verdict, run.traces, 1.0)).rate)
     excess = rate - (project.settings.monitors[windows[0].monitor].limit_for(judge) or 0)
     margin = max(_MARGIN * excess, 0.005)
-    plan = plan_margin(**rates.as_counts(), rate=max(rate, 0.01), margin=margin).by_audit
+    counts = rates.as_counts()
+    plan = plan_margin(**counts, rate=max(rate, 0.01), margin=margin, test_effects=(1, 1)).by_audit
     labels = min(max(plan.labels if plan else MOST_TO_SETTLE, FEWEST_TO_SETTLE), MOST_TO_SETTLE)
     audit = draw_audit(project, judge, sample, run, labels)
     text = f"Drew {counted(audit.drawn, 'trace')} whose labels should settle whether it is over."
