@@ -26,7 +26,7 @@ from truerate.traces import (
 from truerate.values import digest, now
 from truerate.watching import watcher
 
-TRACES_A_PART = 10_000
+TRACES_A_PART = 8000
 Window = tuple[datetime, datetime]
 
 

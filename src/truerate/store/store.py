@@ -37,6 +37,8 @@ from truerate.values import Frozen, digest
 Read = TypeVar("Read")
 
 ROWS_A_GROUP = 10_000
+# A scan holds whole groups in memory, and a large sample is scanned many times while it is judged.
+ROWS_A_BATCH_GROUP = 2048
 # Fewer, since a row takes far more memory as Python objects.
 _ROWS_FROM_PYTHON = 2_500
 _READ_ATTEMPTS = 4
@@ -135,7 +137,9 @@ class Store:
         """Store a query's rows without passing them through Python, and count them."""
         columns = ", ".join(f'"{name}"::{kind} AS "{name}"' for name, kind in table.columns.items())
         with self.scratch() as scratch:
-            count = self.copy_to(scratch / "rows", f"SELECT {columns} FROM ({query})", **parameters)
+            rows = f"SELECT {columns} FROM ({query})"
+            group = ROWS_A_BATCH_GROUP if table.whole_batches else ROWS_A_GROUP
+            count = self.copy_to(scratch / "rows", rows, group, **parameters)
             if count:
                 self.publish(table, scratch / "rows")
         return count
@@ -152,8 +156,10 @@ class Store:
                 count += len(batch)
         return count
 
-    def copy_to(self, path: Path, query: str, **parameters: Any) -> int:
-        options = f"FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE {ROWS_A_GROUP}"
+    def copy_to(
+        self, path: Path, query: str, group: int = ROWS_A_GROUP, /, **parameters: Any
+    ) -> int:
+        options = f"FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE {group}"
         return int(self.value(f"COPY ({query}\n) TO $to ({options})", to=str(path), **parameters))
 
     def publish(self, table: Table[Any], staged: Path) -> None:
