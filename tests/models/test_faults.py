@@ -172,6 +172,42 @@ def test_a_rejected_parameter_never_becomes_no_verdicts(tmp_path, server, messag
             judge_all(VERSION, TRACES[:2], tmp_path, server)
 
 
+@pytest.mark.parametrize("batch", [1, 5])
+def test_a_gateways_cache_does_not_hide_a_spend_limit(tmp_path, server, batch):
+    version = make_version(batch=batch)
+    judge_all(version, TRACES[:1], tmp_path, server)
+    cached = set(server.prompts)
+    limit = Response("Your allowance is used up.", 400)
+    server.reply = lambda prompt: sound_judge(prompt) if prompt in cached else limit
+    for _ in range(3):
+        with pytest.raises(BadInput, match="account's limits"):
+            judge_all(version, TRACES[:3], tmp_path, server)
+        # The gateway would answer a check that came again.
+        cached |= {prompt for prompt in server.prompts if "-0." in prompt}
+    server.reply = sound_judge
+    assert outcomes(judge_all(version, TRACES[:3], tmp_path, server)) == truth(TRACES[:3])
+
+
+@pytest.mark.parametrize(("answered", "batch", "text"), [(0, 1, None), (3, 1, "\n"), (3, 5, "")])
+def test_an_endpoint_whose_replies_are_all_empty_makes_no_no_verdicts(
+    tmp_path, server, answered, batch, text
+):
+    version, got = make_version(batch=batch), {}
+    judge_all(version, TRACES[:answered], tmp_path, server)
+    server.reply = lambda _: Response(text)
+    with pytest.raises(Incomplete, match="replies are empty"):
+        judge_all(version, TRACES[:6], tmp_path, server, got)
+    assert len(got) == answered
+    server.reply = sound_judge
+    assert outcomes(judge_all(version, TRACES[:6], tmp_path, server)) == truth(TRACES[:6])
+
+
+def test_a_check_that_is_empty_by_chance_does_not_stop_the_run(tmp_path, server):
+    empty = [Response(None)] * 2
+    server.reply = lambda prompt: empty.pop() if empty else sound_judge(prompt)
+    assert outcomes(judge_all(VERSION, TRACES[:1], tmp_path, server)) == {"t0": "unreadable"}
+
+
 def test_an_endpoint_that_is_not_listening_is_named_as_such(tmp_path):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))

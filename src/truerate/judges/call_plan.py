@@ -68,7 +68,7 @@ def make_plan(
         empty = {typed: fills for typed, fills in empty.items() if not fills(trace)}
         question = questioner.question(trace)
         if answer := usable_answer(cache, question, options):
-            known = known if answer.reply.stop else question
+            known = known if answer.reply.stop or answer.reply.is_empty else question
         elif hash(question.key) not in to_ask:
             to_ask.add(hash(question.key))
             characters += len(question.body)

@@ -70,7 +70,7 @@ class Dispatcher:
     def known_request(self) -> Request:
         return self._questioner.request([self._known or self._questioner.question(_HARMLESS)])
 
-    def checked(self, reply: Reply) -> None:
+    def paid_for(self, reply: Reply) -> None:
         self._cache.keep(Answer(reply), [])
 
     def troubled(self, fault: Fault) -> None:
@@ -111,7 +111,7 @@ class Dispatcher:
             self._halve(questions)
         else:
             self._cache.keep(answer, questions)
-            self._known = self._known if reply.stop else questions[0]
+            self._known = self._known if reply.stop or reply.is_empty else questions[0]
             self.settled.put(Settled(questions, answer))
 
     def _halve(self, questions: Sequence[Question]) -> None:

@@ -72,6 +72,11 @@ class Reply:
     cost: float | None = None
     tokens: tuple[Token, ...] = ()
 
+    @property
+    def is_empty(self) -> bool:
+        """Nothing, and no reason for it. An endpoint in trouble can answer every call so."""
+        return not self.stop and not self.text.strip()
+
 
 class FaultKind(Enum):
     # A timeout, a 5xx, a dropped connection: worth another try.

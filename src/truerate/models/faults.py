@@ -86,8 +86,8 @@ def from_error(status: int | None, body: str, headers: Mapping[str, str]) -> Fau
         return Fault(FaultKind.REJECTED, _MODEL, detail)
     if is_rejected:
         cause = (
-            f"it rejected the request (HTTP {status}). Check the judge's params and reply_format "
-            "in truerate.toml"
+            f"it rejected the request (HTTP {status}). Check the account's limits with the "
+            "provider, and the judge's params and reply_format in truerate.toml"
         )
         return Fault(FaultKind.REJECTED, cause, detail)
     if status == 408:

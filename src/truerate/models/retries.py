@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import secrets
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,6 +19,7 @@ SLOWDOWNS = 8
 LONGEST_WAIT = 300
 CARRY_ON = "Replies so far are kept: run it again to carry on."
 _WORTH_RETRYING = (FaultKind.TEMPORARY, FaultKind.RATE_LIMIT)
+_EMPTY = Fault(FaultKind.TEMPORARY, "its replies are empty")
 
 
 class Run(Protocol):
@@ -26,8 +28,8 @@ class Run(Protocol):
     def known_request(self) -> Request:
         """One that has been answered before, or else one about a harmless trace."""
 
-    def checked(self, reply: Reply) -> None:
-        """That request was answered, and paid for."""
+    def paid_for(self, reply: Reply) -> None:
+        """A reply that is no trace's answer, such as that request's."""
 
     def troubled(self, fault: Fault) -> None:
         """An attempt has failed, and will be made again."""
@@ -52,7 +54,8 @@ class Caller:
     ) -> Outcome | None:
         """A reply, or the fault that outlasted the retries, or None if the run has stopped.
 
-        With `run`, a fault comes back only if it is the request's own. Any other stops the run.
+        With `run`, a fault or an empty reply comes back only if it is the request's own. Any other
+        stops the run.
         """
         failures: list[Fault] = []
         while not self.stopped:
@@ -62,6 +65,8 @@ class Caller:
                 outcome = await self._persist(request, traces, failures, run, self._gate.has_room)
                 if run and isinstance(outcome, Fault) and not outcome.may_fit_in_parts(traces):
                     return await self._if_its_own(outcome, run)
+                if run and isinstance(outcome, Reply) and outcome.is_empty:
+                    return await self._if_its_own_reply(outcome, run)
                 if outcome:
                     return outcome
         return None
@@ -117,16 +122,33 @@ class Caller:
             if self._worked_at < failed_at:
                 # An endpoint that has not answered in this run has had its retries already.
                 failures = [fault] * (ATTEMPTS - 1) if self._worked_at == -math.inf else []
-                check = await self._persist(run.known_request(), 1, failures, run, lambda: True)
-                if isinstance(check, Reply):
-                    run.checked(check)
-                elif check and self._worked_at < failed_at:
+                check = await self._check(failures, run)
+                if check and self._worked_at < failed_at:
                     self.stop(self.error_for(check))
         if self._worked_at < failed_at:
             return None
         if fault.kind is FaultKind.REJECTED:
             return replace(fault, cause="the request was rejected, though others are answered")
         return fault
+
+    async def _if_its_own_reply(self, empty: Reply, run: Run) -> Reply | None:
+        if await self._if_its_own(_EMPTY, run):
+            return empty
+        run.paid_for(empty)
+        return None
+
+    async def _check(self, failures: list[Fault], run: Run) -> Fault | None:
+        """Why a request that should work does not."""
+        # Some models give an empty reply now and then.
+        for _ in range(ATTEMPTS):
+            request = _never_sent(run.known_request())
+            outcome = await self._persist(request, 1, failures, run, lambda: True)
+            if not isinstance(outcome, Reply):
+                return outcome
+            run.paid_for(outcome)
+            if not outcome.is_empty:
+                return None
+        return _EMPTY
 
     async def _attempt(self, request: Request, traces: int) -> Outcome | None:
         held = self._budget.likely_cost(request, traces)
@@ -141,7 +163,8 @@ class Caller:
         if isinstance(outcome, Reply):
             self._budget.settle(held, outcome.cost)
             self._gate.answered()
-            self._worked_at = max(self._worked_at, sent_at)
+            if not outcome.is_empty:
+                self._worked_at = max(self._worked_at, sent_at)
             return outcome
         self._budget.settle(held, None if outcome.is_charged else 0)
         if outcome.kind is FaultKind.RATE_LIMIT:
@@ -156,3 +179,11 @@ class Caller:
     async def _sleep(self, seconds: float) -> None:
         with suppress(TimeoutError):
             await asyncio.wait_for(self._stopping.wait(), seconds)
+
+
+def _never_sent(request: Request) -> Request:
+    """A gateway answers a repeat from its cache, even when the account behind it is spent.
+
+    Trailing blanks make the request new, and change the meaning of neither a prompt nor JSON.
+    """
+    return replace(request, rest=request.rest + "".join(secrets.choice(" \t") for _ in range(24)))
