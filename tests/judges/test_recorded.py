@@ -130,3 +130,72 @@ def test_reviewers_never_see_it_inside_a_field_that_another_judge_sees(recorded)
         page = visitor.open(visitor.open("/").link("/label")).html
     for shown in (recorded.cli("label", stdin="q\n").err, sheet.read_text(), page):
         assert "GOLD" in shown and "SECRET" not in shown and "0.125" not in shown
+
+
+def test_a_source_that_rescored_the_measured_traces_is_another_judge(recorded):
+    recorded.validate(scored)
+    live = [*map(scored, ids("live", 20, 180))]
+
+    def rescored(count):
+        rows = [scored(one, 0.7 if n < count else None) for n, one in enumerate(ids("a", 50, 50))]
+        return recorded.write(f"rescored{count}", rows + live)
+
+    assert recorded.ok("estimate", "--traces", rescored(2))["flagged"] == 68
+    for command in (("estimate",), ("gate", "--limit", "0.9"), ("audit",)):
+        said = recorded.refused("model_changed", *command, "--traces", rescored(30))
+        assert "30 of the 100" in said
+
+
+def test_a_new_version_is_never_measured_on_the_values_of_another(recorded):
+    recorded.ok("import", recorded.labelled(scored), "--label", "human")
+    recorded.ok("import", recorded.write("new", map(scored, ids("new", 10, 40))))
+    recorded.ok("tune")
+    recorded.set_judge(model_version=4)
+    assert "model_version 3" in recorded.refused("model_changed", "tune")
+
+    tuning = [one for (one,) in recorded.sql("SELECT trace_id FROM splits WHERE split = 'tuning'")]
+    recorded.ok("import", recorded.write("part", map(scored, tuning)))
+    # A file with no scores vouches for none.
+    recorded.ok("import", recorded.labelled(record))
+    assert recorded.ok("tune")["catches"]["rate"] == 1
+    assert "40 of these 40" in recorded.refused("model_changed", "final", "--yes")
+
+    recorded.ok("import", recorded.labelled(scored))
+    assert recorded.ok("final", "--yes")["outcome"] == "validated"
+    assert "50 of these 50" in recorded.refused("model_changed", "estimate")
+
+
+def test_going_back_to_a_version_takes_its_values_back(recorded):
+    recorded.validate(scored)
+    recorded.set_judge(model_version=4)
+    recorded.ok("import", recorded.labelled(lambda one: scored(one, 0.7)))
+    recorded.set_judge(model_version=3)
+    assert "model_version 4" in recorded.refused("model_changed", "tune")
+    recorded.ok("import", recorded.labelled(scored))
+    assert recorded.ok("tune")["catches"]["rate"] == 1
+
+
+@pytest.mark.parametrize("stem", ["judge.", "judge_"])
+def test_reviewers_never_see_the_verdict_in_another_form(tmp_path, stem):
+    recorded = Recorded(tmp_path, "--verdict-field", f"meta.{stem}score", *SCORED[2:])
+    other = ("--judge", "other", "--model", MODEL, "--inputs", "conversation,meta")
+    recorded.ok("init", "--mode", MODE, *other)
+    said = {"score": 0.1} | dict.fromkeys(("label", "verdict", "passed", "raw"), "SECRET")
+    held = {"judge": said} if stem == "judge." else {stem + key: said[key] for key in said}
+    recorded.ok("import", recorded.write("new", [record("n-fail-0", meta=held | {"tier": "GOLD"})]))
+    shown = recorded.cli("label", stdin="q\n").err
+    assert "GOLD" in shown and "SECRET" not in shown
+
+
+def test_an_import_never_advises_showing_its_verdict_to_a_judge(tmp_path):
+    recorded = Recorded(tmp_path, "--verdict-field", "judge_score", *SCORED[2:])
+    file = recorded.write("new", [record("n-fail-0", judge_score=0, judge_reason="No", tier="A")])
+    assert "No judge sees" not in " ".join(recorded.ok("import", file)["notes"])
+    recorded.ok("init", "--mode", MODE, "--judge", "other", "--model", MODEL)
+    assert "these fields: tier." in " ".join(recorded.ok("import", file)["notes"])
+
+
+def test_a_source_without_the_field_is_told_its_name(recorded):
+    recorded.validate(scored)
+    live = recorded.write("live", map(record, ids("live", 5, 45)))
+    assert "judge.score" in recorded.refused("too_many_no_verdicts", "estimate", "--traces", live)

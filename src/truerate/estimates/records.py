@@ -97,7 +97,10 @@ def record_estimate(
             raise ValueError("a number never mixes judge versions")
         _refuse_other_model(judge, test, run)
     if too_many_no_verdicts(run.no_verdict, run.traces):
-        raise _no_verdicts("the sample", run.no_verdict, run.traces, no_verdict_advice(run.run_id))
+        version, advice = stored_version(project, run.fingerprint), no_verdict_advice(run.run_id)
+        if version.is_recorded:
+            advice = advise(f"Check that each trace has a value in {version.name}.", *advice.steps)
+        raise _no_verdicts("the sample", run.no_verdict, run.traces, advice)
     if not run.traces:
         raise Refused(
             "no_traces",

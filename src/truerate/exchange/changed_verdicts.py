@@ -3,7 +3,7 @@
 from collections import Counter
 
 from truerate.errors import BadInput
-from truerate.judges import parse_version, recorded_versions
+from truerate.judges import parse_version, recorded_versions, values_of_other_versions
 from truerate.project_folder import ProjectFolder
 from truerate.traces import Trace, word_of
 from truerate.wording import counted
@@ -17,6 +17,10 @@ class ChangedVerdicts:
         bodies = project.store.tuples("SELECT body FROM {stored.versions}")
         stored = (parse_version(body) for (body,) in bodies)
         self._measured = {(one.name, one.model_version) for one in stored if one.is_recorded}
+        self._of_others = {
+            judge: values_of_other_versions(project, judge, version)
+            for judge, version in self._versions.items()
+        }
         self._changed: Counter[str] = Counter()
 
     def compare(self, old: Trace, new: Trace) -> None:
@@ -25,7 +29,8 @@ class ChangedVerdicts:
             (was, by), (value, now_by) = version.recorded_in(old), version.recorded_in(new)
             if was is None or word_of(was) == word_of(value):
                 continue
-            if by == now_by and (version.name, version.model_version) in self._measured:
+            is_its_own = by == now_by and old.id not in self._of_others[judge]
+            if is_its_own and (version.name, version.model_version) in self._measured:
                 raise BadInput(
                     f"{self._source}: the id {old.id!r} has another {version.name!r} in the "
                     f"project, so nothing was stored. {judge} was measured on the values that are "

@@ -13,7 +13,7 @@ from truerate.exchange.pmstack import import_pmstack
 from truerate.exchange.pmstack_model import find_pmstack
 from truerate.exchange.returned_sheets import import_sheets, sheets_in
 from truerate.exchange.storing import store_import
-from truerate.judges import recorded_versions
+from truerate.judges import recorded_versions, verdict_fields
 from truerate.project_folder import ProjectFolder
 from truerate.settings import edit_settings, edited_settings
 from truerate.traces import (
@@ -86,7 +86,7 @@ def _import_rows(
     if staged.labels:
         _refuse_many_skipped(staged)
     labels, undecided = new_labels(project, source, staged.labels, modes, options)
-    report = report_of(staged, _advice(staged, reading, options, undecided))
+    report = report_of(staged, _advice(project, staged, reading, options, undecided))
     report = report.model_copy(update={"reviewers": count_by_reviewer(labels)})
     with project.store.lock():
         merge = plan_merge(
@@ -137,9 +137,13 @@ def _mapping_to_save(
 
 
 def _advice(
-    staged: Staged, reading: ReadOptions, options: ImportOptions, undecided: int
+    project: ProjectFolder,
+    staged: Staged,
+    reading: ReadOptions,
+    options: ImportOptions,
+    undecided: int,
 ) -> list[str]:
-    notes, judged = [], reading.judged_fields
+    notes, judged = [], (*reading.judged_fields, *verdict_fields(project))
     if options.sample is not None:
         notes.append(f"Took a random {staged.traces:,} of {staged.population:,} traces.")
     if (group := staged.fields_used.get("group")) and staged.traces and not options.fields.group:
@@ -149,7 +153,8 @@ def _advice(
         )
     seen = {plain_name(name) for field in judged for name in (field, field.partition(".")[0])}
     unseen = [name[:40] for name in staged.kept if plain_name(name) not in seen]
-    if unseen and staged.traces:
+    takes_no_inputs = 0 < len(recorded_versions(project)) == len(project.settings.judges)
+    if unseen and staged.traces and not takes_no_inputs:
         more = f" and {len(unseen) - _MOST_NAMED} more" if len(unseen) > _MOST_NAMED else ""
         notes.append(
             f"No judge sees these fields: {', '.join(unseen[:_MOST_NAMED])}{more}. To show one, "

@@ -11,11 +11,19 @@ from truerate.errors import BadInput
 from truerate.exchange.changed_verdicts import ChangedVerdicts
 from truerate.exchange.made_ids import stored_ids
 from truerate.exchange.rereading import Rereadings, find_rereadings
-from truerate.judges import parse_version
+from truerate.judges import claim_values, parse_version, recorded_versions
 from truerate.project_folder import ProjectFolder
 from truerate.settings import BUILT_IN_INPUTS
 from truerate.store import parquet_files
-from truerate.traces import STEP_IDS, TRACES, StagedFile, Trace, parquet_rows, without
+from truerate.traces import (
+    STEP_IDS,
+    TRACES,
+    StagedFile,
+    Trace,
+    parquet_rows,
+    staged_traces,
+    without,
+)
 from truerate.values import now
 
 _PARTS = ("trace", "input", "output", *BUILT_IN_INPUTS)
@@ -75,6 +83,8 @@ class Merge:
             store.rewrite(
                 TRACES, f"* REPLACE ({columns})", f"trace_id IN (SELECT id FROM {changes})"
             )
+        for judge, version in recorded_versions(self.project).items():
+            claim_values(self.project, judge, version, lambda: staged_traces(self.staged))
 
     def missing(self, trace_ids: Collection[str]) -> set[str]:
         """The ids that neither the file nor the project has."""

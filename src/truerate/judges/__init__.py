@@ -41,6 +41,11 @@ if TYPE_CHECKING:
         verdict_fields,
         without_fields,
     )
+    from truerate.judges.recorded_values import (
+        claim_values,
+        refuse_values_of_other_versions,
+        values_of_other_versions,
+    )
     from truerate.judges.runs import (
         Limits,
         call_options,

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from truerate import sql
 from truerate.judges.prompt import splits_the_answer_off
+from truerate.judges.recorded_values import refuse_rescored
 from truerate.judges.stored_versions import record_version
 from truerate.judges.tables import RUNS, VERDICTS, Purpose, Run, StoredVerdict
 from truerate.judges.version import JudgeVersion, Traces
@@ -92,6 +93,7 @@ def run_judge(
     with closing(verdicts), store.scratch() as scratch:
         staged = scratch / "verdicts"
         store.stage(VERDICTS, rows, staged)
+        refuse_rescored(project, judge, version, staged)
         (totals,) = store.stream(f"{sql.query('run_totals')} FROM {parquet_files([staged])}")
         run = Run(
             run_id=run_id,

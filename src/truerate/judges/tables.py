@@ -66,6 +66,19 @@ class StoredVerdict(Frozen):
     score: float | None = None
 
 
+class RecordedValue(Frozen):
+    """An import brought a trace's value while a recorded judge had this `model_version`."""
+
+    judge: str
+    field: str
+    trace_id: str
+    model_version: str
+    imported_at: datetime
+
+
+RECORDED_VALUES = Table(
+    "recorded_values", RecordedValue, key=("judge", "field", "trace_id", "imported_at")
+)
 VERSIONS = Table("versions", StoredVersion, key=("fingerprint",))
 RUNS = Table("runs", Run, key=("run_id",))
 VERDICTS = Table("verdicts", StoredVerdict, key=("run_id", "trace_id"), whole_batches=True)

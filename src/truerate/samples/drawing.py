@@ -7,7 +7,14 @@ from pathlib import Path
 
 from truerate import sql
 from truerate.errors import BadInput
-from truerate.judges import JudgeVersion, Purpose, Run, run_id_for, run_judge
+from truerate.judges import (
+    JudgeVersion,
+    Purpose,
+    Run,
+    refuse_values_of_other_versions,
+    run_id_for,
+    run_judge,
+)
 from truerate.labels import sealed_content
 from truerate.models import CallOptions
 from truerate.project_folder import ProjectFolder
@@ -151,6 +158,8 @@ def judge_sample(
                 if row["content_hash"] not in sealed:
                     yield Trace.from_row(row)
 
+    if sample.population == Population.UNLABELLED:
+        refuse_values_of_other_versions(project, judge, version, traces)
     models = sorted(expect_models)
     return run_judge(
         project,

@@ -16,6 +16,7 @@ from truerate.judges import (
     has_pasted_answers,
     in_blind_order,
     refuse_leaks,
+    refuse_values_of_other_versions,
     run_judge,
     run_verdicts,
     stored_version,
@@ -63,6 +64,10 @@ def spending_notice(
     refuse_unless_allowed(project, judge, version, members, test_state, below_minimum=below_minimum)
     if test_state.claim is not None:
         return None
+    sealed = [one.trace_id for one in members.testable(Split.TEST)]
+    refuse_values_of_other_versions(
+        project, judge, version, lambda: in_blind_order(project, sealed)
+    )
     tested = any(
         one.test.fingerprint == version.fingerprint
         for one in known_final_tests(project, members.mode)

@@ -14,6 +14,7 @@ from truerate.judges import (
     examples_for,
     in_blind_order,
     refuse_leaks,
+    refuse_values_of_other_versions,
     request_text,
     run_id_for,
     run_judge,
@@ -69,6 +70,7 @@ def judge_tuning(
     trace_ids = [member.trace_id for member in members.dealt_to(Split.TUNING)]
     purpose = Purpose.REPEAT if options.cache_salt else Purpose.TUNING
     traces = partial(in_blind_order, project, trace_ids)
+    refuse_values_of_other_versions(project, judge, version, traces)
     recorded = version.recorded_digest(traces)
     return run_judge(
         project,

@@ -22,7 +22,9 @@ from truerate.verdict_pattern import stated_in
 from truerate.wording import counted, listed
 
 _EXPLANATIONS = ("explanation", "reasoning", "reason", "rationale", "critique", "comment")
-_KIND_OF_VALUE = re.compile(r"[_ -]?(score|verdict|label|result|value|grade|rating)$", re.I)
+_VALUES = ("score", "verdict", "label", "result", "value", "grade", "rating")
+_OTHER_FORMS = (*_VALUES, "pass", "passed", "success", "confidence", "raw", "reply", "feedback")
+_KIND_OF_VALUE = re.compile(rf"[_ -]?({'|'.join(_VALUES)})$", re.I)
 
 
 class RecordedVersion(JudgeVersion):
@@ -68,7 +70,7 @@ class RecordedVersion(JudgeVersion):
 
     @property
     def recorded_fields(self) -> tuple[str, ...]:
-        beside = (self._label_field, *self._explanation_fields, self.version_field)
+        beside = (*self._beside(_OTHER_FORMS), *self._explanation_fields, self.version_field)
         return (self.verdict_field, *filter(None, beside))
 
     @property
@@ -176,10 +178,12 @@ class RecordedVersion(JudgeVersion):
     @cached_property
     def _explanation_fields(self) -> tuple[str, ...]:
         """For `judge_score`: `judge_score_reason`, `judge_reason`, `reason` and their like."""
+        return (*filter(None, [self.explanation_field]), *self._beside(_EXPLANATIONS, ""))
+
+    def _beside(self, words: Sequence[str], *more_stems: str) -> list[str]:
         parent, dot, leaf = self.verdict_field.rpartition(".")
-        stems = dict.fromkeys((f"{leaf}_", f"{_KIND_OF_VALUE.sub('', leaf)}_".lstrip("_"), ""))
-        usual = (f"{parent}{dot}{stem}{word}" for stem in stems for word in _EXPLANATIONS)
-        return (*filter(None, [self.explanation_field]), *usual)
+        stems = (f"{leaf}_", f"{_KIND_OF_VALUE.sub('', leaf)}_".lstrip("_"), *more_stems)
+        return [f"{parent}{dot}{stem}{word}" for stem in dict.fromkeys(stems) for word in words]
 
     def _unreadable(self, value: str) -> BadInput:
         if self.verdict_pattern:
