@@ -119,3 +119,35 @@ def test_a_test_that_was_sent_an_earlier_exchange_is_out_of_date(bench, answer, 
     assert bench.status()["state"] == state
     (locked,) = json.loads((bench.root / "truerate.lock").read_text())["final_tests"]
     assert locked["changed_traces"] == (0 if answer else len(bench.within(Split.TEST)))
+
+
+@pytest.mark.parametrize(
+    ("role", "old", "new"),
+    [
+        ("tool", '[{"url":"a","encrypted_content":"AAAA","age":2}]', '[{"url":"a","age":2}]'),
+        ("assistant", '{"type":"source-url","sourceId":"1","url":"a.test"}', "[source: a.test]"),
+    ],
+)
+def test_a_part_that_is_now_shown_in_brief_is_the_same_conversation(bench, role, old, new):
+    def imported_with(words):
+        turns = [("user", "Open?"), (role, words), ("assistant", "Yes.")]
+        row = {"id": "a", "messages": [{"role": one, "content": said} for one, said in turns]}
+        return bench.ok("import", write_jsonl(bench.root / "in.jsonl", [row]))
+
+    imported_with(old)
+    assert imported_with(new)["new_readings"] == 1
+
+
+@pytest.mark.parametrize("bots", [("an older bot", "bot"), ("bot", "an older bot")])
+def test_rows_with_no_id_that_say_the_same_keep_their_own_sessions_labels(bench, bots):
+    def imported_with(first, second):
+        rows = [
+            {"input": "Open?", "output": first, "session": "one", "human": "fail"},
+            {"input": "Open?", "output": second, "session": "two", "human": "pass"},
+        ]
+        path = write_jsonl(bench.root / "in.jsonl", rows)
+        bench.ok("import", path, "--label", "human", "--reread")
+        return bench.sql("SELECT trace_id, group_id FROM traces ORDER BY 1")
+
+    before = imported_with(*({"said": "Yes.", "by": bot} for bot in bots))
+    assert imported_with("Yes.", "Yes.") == before

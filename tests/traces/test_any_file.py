@@ -16,6 +16,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from truerate.errors import BadInput
+from truerate.settings import FieldMapping
 from truerate.traces import (
     Choice,
     Faults,
@@ -64,7 +65,8 @@ ROWS = st.lists(
 
 
 def outcome(path, labels="label", choice=None):
-    options = ReadOptions(labels=labels and LabelOptions(field=labels))
+    fields = FieldMapping(accept=("no-answer",))  # Every generated answer may be blank.
+    options = ReadOptions(fields=fields, labels=labels and LabelOptions(field=labels))
     staged = read_source(str(path), options, scratch=path.parent / ".scratch", choice=choice)
     return list(staged_traces(staged.path)), staged.labels
 

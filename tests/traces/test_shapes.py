@@ -135,3 +135,127 @@ def test_naming_the_text_inside_a_wrapper_reads_it(tmp_path):
     path = write_jsonl(tmp_path / "in.jsonl", [ODD["said"]] * 3)
     shown, notes = seen(path, fields=FieldMapping(output="output.said"))
     assert (shown[0].endswith(message("assistant", "Yes.")), notes) == (True, "")
+
+
+ASKED, SAID = message("user", "Open?"), message("assistant", "Yes.")
+LOOKED = [step("call", "hours", {"day": 1}), step("result", "hours", {"from": 9})]
+INVOKED = {"toolCallId": "a", "toolName": "hours", "args": {"day": 1}, "result": {"from": 9}}
+YES = {"type": "text", "text": "Yes."}
+
+
+def answering(**reply):
+    return {"messages": [TURNS[0], {"role": "assistant", **reply}]}
+
+
+def from_gemini(reply):
+    return {"request": {"contents": [{"parts": [{"text": "Open?"}]}]}, "response": reply}
+
+
+LESS_USUAL = {
+    "invocations": (answering(content="Yes.", toolInvocations=[INVOKED]), [*LOOKED, SAID]),
+    "content beside parts": (
+        answering(
+            content="Yes.",
+            toolInvocations=[INVOKED],
+            parts=[{"type": "tool-invocation", "toolInvocation": INVOKED}, YES],
+        ),
+        [*LOOKED, SAID],
+    ),
+    "sources": (
+        answering(parts=[YES, {"type": "source-url", "sourceId": "1", "url": "https://a.test"}]),
+        [message("assistant", "Yes.\n[source: https://a.test]")],
+    ),
+    "pictures": (
+        answering(content="Yes.", images=["AAAA"]),
+        [message("assistant", "Yes.\n[image left out]")],
+    ),
+    "speech": (
+        answering(content=None, audio={"data": "AAAA", "transcript": "Yes."}),
+        [message("assistant", "[audio left out]\nYes.")],
+    ),
+    "custom tool": (
+        answering(tool_calls=[{"type": "custom", "custom": {"name": "sh", "input": "date"}}]),
+        ['<tool_call name="sh">\ndate\n</tool_call>'],
+    ),
+    "call that did not parse": (
+        answering(content="", invalid_tool_calls=[{"name": "hours", "args": "{day", "id": "a"}]),
+        ['<tool_call name="hours">\n{day\n</tool_call>'],
+    ),
+    "cited search": (
+        answering(
+            content=[
+                {"type": "server_tool_use", "id": "a", "name": "web", "input": {}},
+                {
+                    "type": "web_search_tool_result",
+                    "tool_use_id": "a",
+                    "content": [{"title": "Hours", "encrypted_content": "AAAA"}],
+                },
+                {"type": "text", "text": "From "},
+                {"type": "text", "text": "nine", "citations": [{"cited_text": "9 to 5"}]},
+                {"type": "text", "text": "."},
+            ]
+        ),
+        [
+            step("call", "web", {}),
+            step("result", "web", [{"title": "Hours"}]),
+            message("assistant", "From nine."),
+        ],
+    ),
+    "guarded": (answering(content=[{"guardContent": {"text": {"text": "Yes."}}}]), [SAID]),
+    "code that ran": (
+        answering(
+            parts=[
+                {"executableCode": {"language": "PYTHON", "code": "print(9)"}},
+                {"codeExecutionResult": {"outcome": "OUTCOME_OK", "output": "9"}},
+                {"text": "Yes."},
+            ]
+        ),
+        [
+            step("call", "code_execution", {"language": "PYTHON", "code": "print(9)"}),
+            '<tool_result name="code_execution">\n9\n</tool_result>',
+            SAID,
+        ],
+    ),
+    "question with no role": (from_gemini("Yes."), [SAID]),
+    "blocked answer": (
+        from_gemini({"candidates": [{"finishReason": "SAFETY"}]}),
+        [message("assistant", "")],
+    ),
+    "blocked question": (
+        from_gemini({"promptFeedback": {"blockReason": "SAFETY"}}),
+        [message("assistant", "")],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", LESS_USUAL)
+def test_the_less_usual_parts_of_known_shapes(tmp_path, name):
+    row, happened = LESS_USUAL[name]
+    shown, notes = seen(write_jsonl(tmp_path / "in.jsonl", [row]))
+    assert (shown, "Not understood" in notes) == (["\n".join([ASKED, *happened])], False)
+
+
+STRANGE_TURNS = [
+    [{"role": one["role"], "blocks": [{"text": one["content"]}]} for one in TURNS],
+    [{"author": {"role": one["role"]}, "content": {"parts": [one["content"]]}} for one in TURNS],
+    [{"kind": "request", "parts": [{"part_kind": "user-prompt", "content": "Open?"}]}],
+    [{"asked": "Open?", "said": "Yes."}],
+    [["Open?", "Yes."]],
+]
+
+
+@pytest.mark.parametrize("turns", STRANGE_TURNS)
+def test_a_conversation_in_an_unknown_shape_is_not_taken_for_a_question(tmp_path, turns):
+    good = [answering(content="Yes.")] * 9
+    _, notes = seen(write_jsonl(tmp_path / "rare.jsonl", [*good, {"messages": turns}]))
+    assert "Not understood in 1 trace" in notes
+    for fields in (FieldMapping(), FieldMapping(input="messages")):
+        with pytest.raises(BadInput, match="3 of the 3 traces"):
+            seen(write_jsonl(tmp_path / "all.jsonl", [{"messages": turns}] * 3), fields=fields)
+
+
+def test_lists_of_records_stay_whole_as_a_question_or_an_answer(tmp_path):
+    records = [{"id": n, "content": {"title": "Hours"}} for n in (1, 2)]
+    row = {"messages": [{"role": "user", "content": text(records)}], "output": records}
+    whole = [message(role, text(records)) for role in ("user", "assistant")]
+    assert seen(write_jsonl(tmp_path / "in.jsonl", [row])) == (["\n".join(whole)], "")

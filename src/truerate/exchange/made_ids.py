@@ -50,7 +50,8 @@ def _matched(old: list[Trace], new: Iterator[Trace]) -> Iterator[tuple[str, str]
         own = set(words_in(trace))
         rarest = sorted((holders[word] for word in sorted(own) if word in holders), key=len)[:3]
         near = {place for places in rarest for place in places[:_MOST_TRIED]} - taken
-        for place in sorted(near, key=lambda one: (len(words[one] ^ own), one)):
+        ranked = ((old[one].group != trace.group, len(words[one] ^ own), one) for one in near)
+        for *_, place in sorted(ranked):
             if old[place].time in (None, trace.time) and is_rereading(old[place], trace):
                 taken.add(place)
                 yield trace.id, old[place].id

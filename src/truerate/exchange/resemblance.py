@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from truerate.traces import Trace, json_text
 
 _CODED = re.compile(r"\\+u([\da-fA-F]{4})|_x([\dA-F]{4})_")
-_NO_WORDS = re.compile(r"\\+[nrt]|\[(?:\w+ left out|error)\]")
+_NO_WORDS = re.compile(
+    r'\\+[nrt]|\[(?:\w+ left out|error)\]|\[source: |"encrypted_content": ?"[^"]*"'
+)
 _WORD = re.compile(r"[^\W_]+")
 
 

@@ -37,12 +37,14 @@ ENVELOPES = (
     *("messages", "contents", "message", "body", "input", "output"),
     *("new_message", "newMessage", "content", "request", "raw"),
 )
+SPEAKER_KEYS = ("role", "from", "speaker", "sender", "author")
 # What a call cost and how it ended. An answer that is itself JSON has no such keys.
 _BOOKKEEPING = frozenset(
     (
         *("usage_metadata", "usageMetadata", "tokenUsage", "token_usage", "response_metadata"),
         *("finish_reason", "finishReason", "stop_reason", "stopReason"),
         *("prompt_tokens", "completion_tokens", "input_tokens", "output_tokens", "total_tokens"),
+        *("eval_count", "part_kind"),
     )
 )
 
@@ -94,7 +96,12 @@ def are_choices(options: Any) -> bool:
     if type(first) is not dict:
         return False
     marks = ("finish_reason", "finishReason", "generation_info")
-    return any(key in first for key in marks) or type(first_of(first, "message", "content")) is dict
+    if any(key in first for key in marks):
+        return True
+    # Only the first choice is read, so a list of turns or of records must not pass for choices.
+    reply = first_of(first, "message", "content")
+    is_message = type(reply) is dict and (speaker_of(reply) or any(key in reply for key in BODIES))
+    return bool(is_message) and first.keys().isdisjoint(SPEAKER_KEYS)
 
 
 def envelope_key(value: dict[str, Any]) -> str | None:
@@ -128,10 +135,26 @@ def _are_messages(value: Any) -> bool:
     return type(value) is list and any(type(one) is dict and speaker_of(one) for one in value)
 
 
+def is_unsigned(item: Any) -> bool:
+    """Gemini lets a lone question go without a role."""
+    if type(item) is not dict or item.get("role") or item.keys() - {"role"} != {"parts"}:
+        return False
+    parts = item["parts"]
+    return type(parts) is list and any(type(one) is dict and "text" in one for one in parts)
+
+
+def is_blocked(value: dict[str, Any]) -> bool:
+    """Gemini's reply to a question that its filter stopped."""
+    feedback = first_of(value, "promptFeedback", "prompt_feedback")
+    return type(feedback) is dict and bool(first_of(feedback, "blockReason", "block_reason"))
+
+
 def is_wrapper(value: Any, depth: int = 4) -> bool:
     """Whether JSON that is not chat has a message, or a model call's bookkeeping, inside it."""
     if type(value) is dict:
-        if not _BOOKKEEPING.isdisjoint(value) or ("role" in value and speaker_of(value)):
+        if not _BOOKKEEPING.isdisjoint(value) or (
+            "role" in value and (value["role"] == "assistant" or speaker_of(value))
+        ):
             return True
         value = list(value.values())
     return bool(depth) and type(value) is list and any(is_wrapper(x, depth - 1) for x in value[:50])
@@ -143,9 +166,10 @@ def is_chat(value: Any) -> bool:
             bool(speaker_of(value))
             or any(are_choices(value.get(key)) for key in ("choices", "candidates", "generations"))
             or envelope_key(value) is not None
+            or is_blocked(value)
         )
     if type(value) is not list or not value:
         return False
     if any(map(speaker_of, value)) or (type(value[0]) is list and any(map(speaker_of, value[0]))):
         return True
-    return are_choices(value) or all(kind_of(item) in PARTS for item in value)
+    return are_choices(value) or all(kind_of(one) in PARTS or is_unsigned(one) for one in value)

@@ -15,6 +15,7 @@ from truerate.traces.readers.chat_shapes import (
     first_of,
     kind_of,
 )
+from truerate.traces.readers.field_names import without
 from truerate.traces.readers.tool_turns import ToolTurns
 
 _TEXT_KEYS = ("text", "content", "refusal", "value")
@@ -24,15 +25,22 @@ _KEYED = {
     **dict.fromkeys(("functionResponse", "function_response", "toolResult"), "tool_result"),
     **dict.fromkeys(("inlineData", "inline_data", "fileData", "file_data"), "file"),
     **dict.fromkeys(("reasoningContent", "cachePoint"), "reasoning"),
-    **{kind: kind for kind in ("image", "audio", "video", "document")},
+    **dict.fromkeys(("executableCode", "executable_code"), "code"),
+    **dict.fromkeys(("codeExecutionResult", "code_execution_result"), "code_result"),
+    **{kind: kind for kind in ("image", "audio", "video", "document", "guardContent")},
 }
 _SIGNATURES = frozenset(("thoughtSignature", "thought_signature"))
+_SOURCES = frozenset(("source", "source-url", "source-document"))
+_ATTACHED = {"images": "image", "experimental_attachments": "file"}
 
 
 class Parts:
     """Reads one message's parts. Those that hold tools' results make several messages."""
 
-    __slots__ = ("_done", "_results", "_role", "_tools", "calls", "left_out", "texts", "unknown")
+    __slots__ = (
+        *("_cited", "_done", "_results", "_role", "_tools"),
+        *("calls", "left_out", "texts", "unknown"),
+    )
 
     def __init__(self, role: Role, tools: ToolTurns) -> None:
         self.texts: list[str] = []
@@ -42,6 +50,8 @@ class Parts:
         self.unknown: list[str] = []
         self._role, self._tools = role, tools
         self._done: list[Message] = []
+        # Whether the part before this one had citations, or None if it was not text.
+        self._cited: bool | None = None
         # The results of `calls`, which follow them.
         self._results: list[Message] = []
 
@@ -57,6 +67,7 @@ class Parts:
             self._say(as_text(part))
             return
         kind, part = _typed(part)
+        cited, self._cited = self._cited, None
         if kind in THOUGHTS or part.get("thought") is True:
             pass
         elif kind == "step-start":
@@ -64,6 +75,9 @@ class Parts:
                 self.messages()
         elif kind in TEXTS and (len(part) == 1 or any(key in part for key in _TEXT_KEYS)):
             self._say(as_text(first_of(part, *_TEXT_KEYS)))
+            self._cited = bool(part.get("citations"))
+            if cited is not None and (cited or self._cited):  # Anthropic cuts a sentence at each.
+                self.texts[-2:] = ["".join(self.texts[-2:])]
         elif kind in CALLS:
             self.calls.append(self._tools.call(part))
         elif kind in RESULTS or kind.endswith("_tool_result"):
@@ -73,7 +87,32 @@ class Parts:
         elif kind.startswith("tool-") or kind == "dynamic-tool" or kind.endswith("_call"):
             self._add_call_with_result(kind, part)
         else:
-            self.unknown.append(kind)
+            self._add_rare(kind, part)
+
+    def add_attachments(self, message: dict[str, Any]) -> None:
+        if audio := message.get("audio"):
+            self.add({"type": "audio"})
+            if type(audio) is dict and audio.get("transcript"):
+                self.add(as_text(audio["transcript"]))
+        for key, kind in _ATTACHED.items():
+            if type(attached := message.get(key)) is list:
+                for _ in attached:
+                    self.add({"type": kind})
+
+    def _add_rare(self, kind: str, part: dict[str, Any]) -> None:
+        if kind == "code":
+            self.calls.append(self._tools.call({"name": "code_execution", "args": part}))
+        elif kind == "code_result":
+            failed = part.get("outcome") not in (None, "OUTCOME_OK")
+            self._add_result(part | {"name": "code_execution", "is_error": failed})
+        elif kind == "guardContent":
+            self.add(part.get("text") or part)
+        elif kind in _SOURCES:
+            source = part["source"] if type(part.get("source")) is dict else part
+            self._say(f"[source: {as_text(first_of(source, 'url', 'title', 'source'))}]")
+        else:
+            if kind != "search_result":  # A passage with its title, which reads well as it is.
+                self.unknown.append(kind)
             self._say(json_text(part))
 
     def _say(self, text: str) -> None:
@@ -106,6 +145,8 @@ class Parts:
         failed = part.get("is_error") or part.get("status") == "error"
         if kind_of(part) == "tool-result" and kind_of(body) and body.keys() == {"type", "value"}:
             body, failed = body["value"], body["type"].startswith("error")
+        if kind_of(part) == "web_search_tool_result" and type(body) is list:
+            body = [without(page, ("encrypted_content",)) for page in body]
         inside = Parts("tool", self._tools)
         is_bedrock = "toolUseId" in part
         if type(body) is list and (is_bedrock or all(kind_of(one) in PARTS for one in body)):
@@ -117,6 +158,22 @@ class Parts:
         self.unknown += inside.unknown
         text = "\n".join(["[error]"] * bool(failed) + inside.texts)
         (self._results if self.calls else self._done).append(self._tools.result(part, text))
+
+
+def body_of(message: dict[str, Any]) -> Any:
+    """Its text or its parts. Vercel's older messages repeat their text beside fuller parts."""
+    body = first_of(message, "content", "parts", "text", "value", "message", "refusal")
+    parts = message.get("parts")
+    if not parts and type(invoked := message.get("toolInvocations")) is list:
+        parts = [{"type": "tool-invocation", "toolInvocation": one} for one in invoked]
+    if not parts or not (body is None or type(body) is str):
+        return body
+    if not body:
+        return parts
+    kinds = {kind_of(one) for one in parts} if type(parts) is list else set()
+    if kinds <= {None, "text", "step-start", *THOUGHTS}:
+        return body
+    return parts if "text" in kinds else [*parts, body]
 
 
 def are_parts(items: list[Any]) -> bool:

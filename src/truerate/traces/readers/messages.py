@@ -11,17 +11,20 @@ from truerate.traces.readers.chat_shapes import (
     PARTS,
     RESULT_ROLES,
     ROLES,
+    SPEAKER_KEYS,
     are_choices,
     envelope_key,
     first_of,
+    is_blocked,
     is_chat,
+    is_unsigned,
     is_wrapper,
     kind_of,
     speaker_of,
 )
 from truerate.traces.readers.chat_shapes import as_text as as_text
 from truerate.traces.readers.files.json_values import parsed_cell, parsed_if_json
-from truerate.traces.readers.message_parts import Parts, are_parts
+from truerate.traces.readers.message_parts import Parts, are_parts, body_of
 from truerate.traces.readers.tool_turns import ToolTurns
 
 _SYSTEM_KEYS = ("system", "instructions", "systemInstruction", "system_instruction")
@@ -53,7 +56,13 @@ class Conversation:
             self._add_text(as_text(value), value, role)
 
     def add_turns(self, value: Any) -> None:
+        before = len(self.messages)
         self.add(value if value != "[]" else None, "user")
+        if len(self.messages) == before + 1 and not self.unknown:
+            turns = parsed_cell(value)
+            is_nested = type(turns) is list and any(type(one) in (dict, list) for one in turns)
+            if is_nested and not is_chat(turns):
+                self.unknown.append(("wrapper", "list"))
 
     def add_question(self, value: Any) -> None:
         """A row may give the question beside a conversation that holds it already."""
@@ -129,6 +138,8 @@ class Conversation:
         for key in ("choices", "candidates", "generations"):
             if role == "assistant" and are_choices(value.get(key)):
                 return self._add_choice(value[key][0], role)
+        if is_blocked(value):
+            return True
         if envelope := envelope_key(value):
             if role == "user":
                 self._add_instructions(first_of(value, *_SYSTEM_KEYS))
@@ -152,7 +163,7 @@ class Conversation:
             return self._add_list(first, role)
         if type(first) is not dict and type(first) is not list:
             return False
-        if not (speaker_of(first) or any(map(speaker_of, items))):
+        if not (speaker_of(first) or any(map(speaker_of, items)) or all(map(is_unsigned, items))):
             if are_choices(items):
                 return self._add_choice(first, role)
             if not all(kind_of(item) in PARTS for item in items):
@@ -190,7 +201,12 @@ class Conversation:
             self._add_message(reply, role)
         elif reply is not None:
             self.add(reply, role)
-        return reply is not None
+        # A filter leaves nothing but why the reply ended.
+        return reply is not None or (
+            isinstance(choice, dict)
+            and bool(first_of(choice, "finishReason", "finish_reason"))
+            and not choice.keys().isdisjoint(("finishReason", "content", "message"))
+        )
 
     def _add_message(self, item: dict[str, Any], role: Role) -> None:
         speaker = speaker_of(item)
@@ -198,15 +214,13 @@ class Conversation:
         if speaker is None and kind_of(item):  # A step such as a tool call, beside the messages.
             item, role = {"content": [item]}, "assistant"
         elif speaker is None and not (has_body and item.keys() <= {"content", "parts", "role"}):
-            named = first_of(item, "role", "from", "speaker", "sender", "author")
+            named = first_of(item, *SPEAKER_KEYS)
             self.unknown.append(("role", as_text(named) or "none"))
             item = item if has_body else {"content": json_text(item)}
         elif "role" not in item:  # LangChain keeps the message one level down.
             inner = first_of(item, "kwargs", "data")
             item = inner if isinstance(inner, dict) else item
-        body = first_of(item, "content", "parts", "text", "value", "message", "refusal")
-        if body == "" and item.get("parts"):
-            body = item["parts"]
+        body = body_of(item)
         made = first_of(item, "tool_calls", "toolCalls", "function_call")
         said_by, mark = (speaker or role).strip().lower(), ""
         if said_by in CALLING_ROLES:
@@ -227,11 +241,12 @@ class Conversation:
             parts.add(as_text(body))
         elif body is not None:
             parts.add(as_text(body))
-        if item.get("audio"):
-            parts.add({"type": "audio"})
+        parts.add_attachments(item)
         if made and not parts.calls:
             made = parsed_if_json(made)
             parts.calls = [self._tools.call(x) for x in (made if type(made) is list else [made])]
+        if type(garbled := item.get("invalid_tool_calls")) is list:
+            parts.calls += map(self._tools.call, garbled)
         self.left_out |= parts.left_out
         self.unknown += (("part", kind) for kind in parts.unknown)
         if mark and (parts.texts or parts.calls):

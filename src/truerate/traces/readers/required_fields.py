@@ -120,11 +120,13 @@ def _chosen(options: ReadOptions, part: str) -> bool:
 
 def _is_whole(row: Record, layout: Layout) -> bool:
     try:
-        messages = build_trace(row, replace(layout, tool_calls=None), None).trace.messages
+        built = build_trace(row, replace(layout, tool_calls=None), None)
     except (BadRow, RecursionError):
         return True  # Reported with its line when the row is read.
     # A conversation in one piece of text has its answers inside.
     if layout.steps:
         return True
     is_text = layout.conversation and isinstance(parsed_cell(row[layout.conversation[0]]), str)
-    return bool(is_text) or any(message.role == "assistant" for message in messages)
+    # So may one in an unknown shape, which is counted and refused as that.
+    is_unknown = layout.conversation and any(kind == "wrapper" for kind, _ in built.doubts)
+    return bool(is_text or is_unknown) or any(x.role == "assistant" for x in built.trace.messages)

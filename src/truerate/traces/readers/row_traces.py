@@ -99,7 +99,9 @@ def build_trace(row: Record, layout: Layout, time: datetime | None) -> Built:
         else:
             conversation.add_turns(turns)
     if layout.input:
-        conversation.add_question(value_at(row, layout.input))
+        is_turns = plain_name(layout.input[-1]) in names.CONVERSATIONS
+        add = conversation.add_turns if is_turns else conversation.add_question
+        add(value_at(row, layout.input))
     steps = _part(row, layout.steps, fields) if layout.steps else None
     if is_chat(steps):
         conversation.add_turns(steps)

@@ -32,7 +32,7 @@ class ToolTurns:
     def call(self, given: Any) -> ToolCall:
         if not isinstance(given, dict):
             return ToolCall(as_text(given), "")
-        inner = given.get("function")
+        inner = first_of(given, "function", "custom")
         if not isinstance(inner, dict):
             inner = given if first_of(given, *_NAMES) else parsed_if_json(given.get("value"))
             inner = inner if isinstance(inner, dict) else given
