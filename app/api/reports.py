@@ -14,6 +14,7 @@ from truerate.errors import BadInput
 from truerate.files import write_text
 from truerate.gitignore import keep_out_of_git
 from truerate.labels import few_labels_warning
+from truerate.monitors import Alert
 from truerate.project_folder import ProjectFolder
 from truerate.reports import (
     JudgeStatus,
@@ -44,6 +45,8 @@ class JudgeState(Advised):
     final_test: FinalTestResult | None
     estimate: EstimateResult | None
     audit: AuditFindings | None
+    # Those that are open, newest first.
+    alerts: tuple[Alert, ...]
 
     @classmethod
     def from_status(cls, status: JudgeStatus, /, **more: Any) -> Self:

@@ -72,7 +72,8 @@ class TraceMethods(ProjectBase):
         return SheetWritten.read_from(written).described(
             [
                 f"Wrote {counted(written.traces, 'trace')} of {written.mode} to {path} for "
-                f"{written.reviewer}, who fills `label` with pass or fail and leaves `ref` alone.",
+                f"{written.reviewer}, who puts pass or fail in each `label` column and leaves "
+                "`ref` alone.",
                 advise("", step("import_traces", source=str(path)).to("read it back")),
             ]
         )

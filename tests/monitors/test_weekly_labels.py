@@ -176,3 +176,62 @@ def test_one_reading_serves_every_failure_mode(daily, bench):
     query = "SELECT mode = 'tone', label, count(*) FROM labels WHERE reviewer = 'ana' GROUP BY ALL"
     assert sorted(bench.sql(query)) == [(False, "fail", 19), (True, "pass", 19)]
     assert Project(bench.root).label(queue="audit").next().modes[1] == "tone"
+
+
+def test_the_headline_covers_unreadable_rows_whenever_they_come_until_they_are_mended(daily, bench):
+    daily.set(labels=40)
+    weeks(daily, [0])
+    label_all(bench)
+    before, log = bench.status()["headline"], daily.logs / "day6.jsonl"
+    whole = log.read_text()
+    log.write_text(whole + '{"id": broken\n' * 60)
+    daily.run(6)
+    after = bench.status()["headline"]
+    assert (after["low"], after["high"]) == pytest.approx(
+        (before["low"] / 2, before["high"] / 2 + 0.5)
+    )
+    assert "The range covers 60 unreadable rows both ways" in after["notes"]
+
+    log.write_text(whole)
+    daily.log(6, 12, 48, prefix="mended")
+    daily.run(6)
+    label_all(bench)
+    assert bench.status()["headline"]["high"] < 0.4
+
+
+def test_the_headline_names_time_that_was_never_measured_and_a_monitor_that_is_gone(daily, bench):
+    daily.set(labels=40, catch_up=0)
+    weeks(daily, [0, 2])
+    label_all(bench)
+    notes = bench.status()["headline"]["notes"]
+    (hole,) = (one for one in notes if "leaves out 2026-03-08 to 2026-03-14" in one)
+    assert not any("No production labels" in one or "no longer" in one for one in notes)
+    bench.ok(*hole.split("truerate ")[-1].split())
+    assert bench.sql("SELECT count(*) FROM windows") == [(3,)]
+
+    settings = bench.root / "truerate.toml"
+    settings.write_text(settings.read_text().replace("monitors.daily", "monitors.renamed"))
+    notes = bench.status()["headline"]["notes"]
+    assert any("daily is no longer in truerate.toml" in one for one in notes)
+    assert not any("backfill" in one for one in notes)
+
+
+def test_status_and_report_show_open_alerts_until_their_monitor_is_gone(daily, bench):
+    daily.set(source="mistyped/*.jsonl")
+    daily.run(0)
+    assert [one["kind"] for one in bench.status()["alerts"]] == ["no_traces"]
+    for command in ("status", "report"):
+        assert "has found no traces since 2026-03-01" in bench.cli(command).out
+
+    settings = bench.root / "truerate.toml"
+    settings.write_text(settings.read_text().replace("monitors.daily", "monitors.renamed"))
+    assert bench.status()["alerts"] == []
+    assert bench.sql("SELECT count(*) FROM alerts WHERE ended_at IS NULL") == [(0,)]
+
+
+def test_reminders_are_a_week_apart_whichever_day_the_first_went_out(daily, bench):
+    daily.set(schedule="0 0 * * 0,6")
+    with webhook() as hook:
+        for number in (5, 12, 13):
+            daily.live(number, 2, 8)
+    assert sum("waiting for labels" in text for text in hook.texts) == 1

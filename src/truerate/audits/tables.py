@@ -86,7 +86,6 @@ class WeeklyPart(Frozen):
     tiers: tuple[int, ...]
     # Sampled copies of sealed traces, as the counts of a stratum.
     sealed: tuple[float, ...]
-    unreadable: float
     # What the next window's draw needs. See stats/weekly_draws.py.
     appeal: float
     carried: tuple[float, ...]

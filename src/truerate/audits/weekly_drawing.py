@@ -236,7 +236,6 @@ def _store(
         weight=frame.weight,
         tiers=present,
         sealed=tuple(count * frame.share for count in sealed),
-        unreadable=sample.unreadable * frame.share,
         appeal=frame.demand.appeal,
         carried=carried,
         **audit.model_dump(include={"audit_id", "monitor", "mode", "sample_id", "drawn_at"}),

@@ -1,5 +1,6 @@
 """What a monitor's weekly labels show, as they stand today."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -89,10 +90,27 @@ def weekly_labels(
         redefined[turn.audit_id].append(counts and turn.defined_as not in (None, definition))
     return WeeklyLabels(
         monitor,
-        [_batch(p, audits[p.audit_id], labels[p.audit_id], drawn[p.audit_id]) for p in parts],
+        [
+            _batch(part, audits[one], labels[one], drawn[one], lost)
+            for part, one, lost in zip(parts, ids, _unreadable(project, parts), strict=True)
+        ],
         [audits[one] for one in ids],
         [sum(redefined[one]) for one in ids],
     )
+
+
+def _unreadable(project: ProjectFolder, parts: Sequence[WeeklyPart]) -> list[float]:
+    """For each part, as things stand: rows can break or be mended after its draw.
+
+    A window with no readable row has no part, so its rows go with the next one.
+    """
+    lost, ends = [0.0] * len(parts), [one.window_end for one in parts]
+    for end, rows in project.store.tuples(
+        sql.query("weekly_unreadable"), monitor=parts[0].monitor, after=parts[0].since
+    ):
+        if end <= ends[-1]:
+            lost[bisect_left(ends, end)] += rows
+    return lost
 
 
 def _reached(turns: Sequence[_Turn], parts: Sequence[WeeklyPart]) -> Iterator[bool]:
@@ -132,6 +150,7 @@ def _batch(
     audit: Audit,
     labels: Sequence[DrawnLabel],
     turns: Sequence[tuple[float, bool]],
+    unreadable: float,
 ) -> Batch:
     drawn = []
     for one, (chance, reached) in zip(labels, turns, strict=True):
@@ -148,7 +167,7 @@ def _batch(
         # A window's few labels cannot show how alike a group is, so this assumes the worst.
         max(audit.design_effect, audit.group_size),
         Stratum(*part.sealed),
-        part.unreadable,
+        unreadable,
     )
 
 

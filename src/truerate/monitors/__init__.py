@@ -15,6 +15,12 @@ if TYPE_CHECKING:
     from truerate.monitors.saves import Saves, needs_round, within_daily_cap
     from truerate.monitors.schedule import next_run, parse_moment
     from truerate.monitors.stops import record_settings
-    from truerate.monitors.windows import describe_window, monitor_name, refuse_missing_store
+    from truerate.monitors.tables import WindowState
+    from truerate.monitors.windows import (
+        describe_window,
+        describe_window_alone,
+        monitor_name,
+        refuse_missing_store,
+    )
 else:
     __getattr__, __all__ = exports_on_first_use(__name__)

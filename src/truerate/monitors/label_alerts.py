@@ -18,6 +18,7 @@ from truerate.samples import judge_sample
 from truerate.stats import (
     FOUR_WEEKS,
     LONGEST_LOOK,
+    NEARLY_A_WEEK,
     WEEK,
     Batch,
     Finding,
@@ -152,14 +153,14 @@ def draw_to_settle(
 
 
 def remind(project: ProjectFolder, name: str, versions: Sequence[Watched]) -> None:
-    """Once in each week since the monitor first drew, if traces are waiting."""
+    """A week after the first draw or the last reminder, if traces are waiting."""
     query = "SELECT min(since), max(until) FROM {stored.weekly_parts} WHERE monitor = $name"
     ((first, newest),) = project.store.tuples(query, name=name)
     if first is None or not project.settings.monitors[name].labels:
         return
     subject = Subject(project, AlertKind.LABELS_DUE, name, None)
     last = subject.last_turn()
-    if (newest - first) // WEEK <= ((last.as_of - first) // WEEK if last else 0):
+    if newest - (last.as_of if last else first) < NEARLY_A_WEEK:
         return
     modes = {watched.test.mode for watched in versions}
     queues = (queued_traces(project, mode, Queue.AUDIT, 10**9) for mode in modes)

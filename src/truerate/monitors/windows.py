@@ -205,6 +205,14 @@ def _named(window: WindowResult) -> dict[str, str]:
 
 
 def describe_window(result: WindowResult) -> Line:
+    line = describe_window_alone(result)
+    if isinstance(line, str) and result.rate is not None and result.basis == Basis.FINAL_TEST:
+        return prefixed(f"{line} ", unchecked_window(result))
+    return line
+
+
+def describe_window_alone(result: WindowResult) -> Line:
+    """Without the call for labels to check its rate."""
     heading = f"{result.judge}, {Window(result.window_start, result.window_end)}"
     if result.state == WindowState.EMPTY:
         return f"{heading}: no {'readable ' if result.unreadable else ''}traces, so no rate."
@@ -232,6 +240,4 @@ def describe_window(result: WindowResult) -> Line:
         line += f" The range covers {counted(result.unreadable, 'unreadable row')} both ways."
     if result.undecided:
         line += f" {describe_undecided(result.undecided)}."
-    return (
-        prefixed(f"{line} ", unchecked_window(result)) if result.basis == Basis.FINAL_TEST else line
-    )
+    return line

@@ -19,7 +19,7 @@ from truerate.estimates import (
     headline_of,
 )
 from truerate.judges import JudgeVersion, stored_version
-from truerate.monitors import describe_window, monitors_of, windows_of
+from truerate.monitors import WindowState, describe_window_alone, monitors_of, windows_of
 from truerate.project_folder import ProjectFolder
 from truerate.samples import Population
 from truerate.stats import LABELS_FOR_HEADLINE, Span
@@ -100,8 +100,20 @@ def _weekly_notes(project: ProjectFolder, judge: str, weekly: WeeklyLabels) -> I
         )
     if redefined := weekly.redefined_in(period):
         yield f"The definition has been edited since {redefined:,} of these labels were given"
-    for window in windows_of(project, weekly.monitor, judge, last=1):
-        yield prefixed("Latest window: ", describe_window(window))
+    if unreadable := round(period.unreadable):
+        yield f"The range covers {counted(unreadable, 'unreadable row')} both ways"
+    windows = windows_of(project, weekly.monitor, judge)
+    quiet = [Span(w.window_start, w.window_end) for w in windows if w.state == WindowState.EMPTY]
+    is_running = weekly.monitor in project.settings.monitors
+    if holes := period.left_out(quiet):
+        text = f"This rate leaves out {listed([days(*one) for one in holes])}: nothing was drawn."
+        since, until = (f"{end:%Y-%m-%dT%H:%MZ}" for end in (holes[0].since, holes[-1].until))
+        fill = step("backfill", monitor=weekly.monitor, since=since, until=until)
+        yield advise(text, fill.to("fill that in")) if is_running else text
+    if not is_running:
+        yield f"The monitor {weekly.monitor} is no longer in truerate.toml; this was its last rate"
+    for window in windows[-1:]:
+        yield prefixed("Latest window: ", describe_window_alone(window))
 
 
 def _too_few(weekly: WeeklyLabels) -> str:

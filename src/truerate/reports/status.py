@@ -32,6 +32,7 @@ from truerate.labels import (
     way_to_fresh_test,
     with_splits_assigned,
 )
+from truerate.monitors import Alert, alerts_of
 from truerate.project_folder import ProjectFolder
 from truerate.reports.headlines import DescribedHeadline, described_headline
 from truerate.samples import Population
@@ -68,6 +69,8 @@ class JudgeStatus:
     estimate: Estimate | None
     # The latest one drawn for this judge.
     audit: AuditResult | None
+    # Those that are open, newest first.
+    alerts: list[Alert]
     next_step: Advice
 
     @property
@@ -95,8 +98,19 @@ def judge_status(project: ProjectFolder, judge: str) -> JudgeStatus:
         if obstacle.code == "not_ready":
             advice = _when_failures_are_rare(judge, members) or advice
     rounds = rounds_of(project, judge)
+    alerts = [one for one in alerts_of(project, judge) if not one.ended_at]
     return JudgeStatus(
-        judge, version, members, test_state, rounds, validation, headline, estimate, audit, advice
+        judge,
+        version,
+        members,
+        test_state,
+        rounds,
+        validation,
+        headline,
+        estimate,
+        audit,
+        alerts,
+        advice,
     )
 
 

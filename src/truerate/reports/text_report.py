@@ -35,7 +35,7 @@ def describe_labels(members: Members) -> Iterator[str]:
 
 
 def describe_results(status: JudgeStatus) -> Iterator[Line]:
-    """The last round, the final test and the rate."""
+    """The last round, the final test, the rate and open alerts."""
     if tuned := status.last_round:
         current = tuned.fingerprint == status.version.fingerprint
         yield f"Last tuning round ({tuned.number}{'' if current else ', of an earlier version'})"
@@ -60,6 +60,8 @@ def describe_results(status: JudgeStatus) -> Iterator[Line]:
     if status.audit:
         yield f"Audit of {status.audit.audit.drawn_at:%Y-%m-%d}"
         yield from indented(describe_audit(status.audit, validation.final_test))
+    for alert in status.alerts:
+        yield prefixed(f"Alert, open since {alert.raised_at:%Y-%m-%d}: ", alert.line)
 
 
 def summary(status: JudgeStatus) -> Iterator[Line]:

@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from truerate.stats.weekly import (
         FOUR_WEEKS,
         LABELS_FOR_HEADLINE,
+        NEARLY_A_WEEK,
         WEEK,
         Batch,
         Drawn,

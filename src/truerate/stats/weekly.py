@@ -20,7 +20,7 @@ LABELS_FOR_HEADLINE = 30
 WEEK = timedelta(days=7)
 FOUR_WEEKS = 4 * WEEK
 # A change of clocks makes a week an hour short.
-_NEARLY_A_WEEK = WEEK - timedelta(hours=1)
+NEARLY_A_WEEK = WEEK - timedelta(hours=1)
 
 
 class Tier(IntEnum):
@@ -122,8 +122,21 @@ class Period:
         return sum(one.reached and not one.labelled for b in self.batches for one in b.drawn)
 
     @property
+    def unreadable(self) -> float:
+        return sum(batch.unreadable for batch in self.batches)
+
+    @property
     def labelled_part(self) -> "Period":
         return Period([one for one in self.batches if not self._is_unlabelled(one)], ())
+
+    def left_out(self, quiet: Sequence[Span]) -> list[Span]:
+        """Its stretches that no batch stands for, apart from those known to have had no traffic."""
+        holes, (reached, end) = [], self.span
+        for since, until in sorted([*quiet, *(Span(b.since, b.until) for b in self.batches)]):
+            if reached < since < end:
+                holes.append(Span(reached, since))
+            reached = max(reached, until)
+        return holes
 
     def cells(self) -> list[Cell]:
         known = self.labelled_part.batches
@@ -156,7 +169,7 @@ class Period:
         sampling = z * math.sqrt(between / traffic * squares) / traffic
         low = clip(rate - math.hypot(max(0.0, rate - low), sampling))
         high = clip(rate + math.hypot(max(0.0, high - rate), sampling))
-        unread = 1 - traffic / (traffic + sum(one.unreadable for one in self.batches))
+        unread = 1 - traffic / (traffic + self.unreadable)
         return rate, low * (1 - unread), high * (1 - unread) + unread
 
     def _is_unlabelled(self, batch: Batch) -> bool:
@@ -176,7 +189,7 @@ def last_weeks(batches: Sequence[Batch], length: timedelta = FOUR_WEEKS) -> Peri
             continue
         stretch = [batch for window in run for batch in window]
         span, waiting = _span(stretch), [one for one in stretch if one.drawn]
-        if span.until - span.since >= _NEARLY_A_WEEK:
+        if span.until - span.since >= NEARLY_A_WEEK:
             gaps.append(span)
         elif span.until == until and waiting and waiting[0].since > batches[0].since:
             until = waiting[0].since
