@@ -75,3 +75,24 @@ def test_a_fault_is_never_a_verdict(tmp_path, monkeypatch, source, code, said):
     ran = bench.cli("tune")
     assert ran.code == code and said in ran.err
     assert bench.sql("SELECT count(*) FROM verdicts") == [(0,)]
+
+
+BLOCKING = """
+import time
+
+first = []
+
+async def judge(trace):
+    first.append(trace.input)
+    if trace.input == first[0]:
+        time.sleep(600)
+    return "fail" if "-fail-" in trace.input else "pass"
+"""
+
+
+def test_an_async_function_that_blocks_on_one_trace_holds_up_no_other(tmp_path, monkeypatch):
+    monkeypatch.setattr("truerate.models.retries.backoff", lambda _: 0)
+    bench = started(tmp_path, BLOCKING)
+    bench.set_judge(timeout=1)
+    ran = bench.cli("tune")
+    assert ran.code == 4 and "No answer yet for 1 trace:" in ran.err

@@ -11,7 +11,7 @@ import os
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,6 +21,7 @@ from importlib.util import cache_from_source
 from pathlib import Path
 from typing import Any, TextIO
 
+_SECONDS_TO_BE_BLOCKED = 0.5
 _NAMES = {
     "verdict": ("verdict", "result", "label", "value"),
     "score": ("score", "value"),
@@ -85,30 +86,69 @@ class _Raised(Exception):
 
 
 def _fault(error: BaseException) -> dict[str, str]:
-    error = error.args[0] if isinstance(error, _Raised) else error
+    while isinstance(error, _Raised):
+        error = error.args[0]
     where = traceback.extract_tb(error.__traceback__)[-1]
     detail = f"{type(error).__name__}: {error} ({where.filename}, line {where.lineno})"
     return {"raised": type(error).__name__, "detail": detail}
 
 
-async def _call(function: Callable[[Trace], Any], given: dict[str, Any]) -> dict[str, str]:
+class _SharedLoop:
+    """Async calls share a loop, as their clients expect. While one blocks it, each has its own."""
+
+    def __init__(self) -> None:
+        self._loop = asyncio.new_event_loop()
+        self._turning = threading.Event()
+        self._turning.set()
+
+    def turn_during(self, work: Coroutine[Any, Any, None]) -> None:
+        """This loop gets the main thread, which some libraries need for signals."""
+        asyncio.set_event_loop(self._loop)
+        self._loop.run_until_complete(_in_thread(asyncio.run, work))
+
+    async def run(self, awaitable: Awaitable[Any]) -> Any:
+        if not self._turning.is_set():
+            return await _in_thread(asyncio.run, _awaited(awaitable))
+        running = asyncio.run_coroutine_threadsafe(_awaited(awaitable), self._loop)
+        return await asyncio.wrap_future(running)
+
+    def check(self) -> None:
+        if self._turning.is_set():
+            self._turning.clear()
+            self._loop.call_soon_threadsafe(self._turning.set)
+            self._turning.wait(_SECONDS_TO_BE_BLOCKED)
+
+
+async def _awaited(awaitable: Awaitable[Any]) -> Any:
+    try:
+        return await awaitable
+    except (Exception, SystemExit) as error:
+        raise _Raised(error) from None
+
+
+async def _call(
+    function: Callable[[Trace], Any], given: dict[str, Any], shared: _SharedLoop
+) -> dict[str, str]:
     given["messages"] = list(map(Message, given["messages"]))
     trace = Trace(**given)
     try:
         returned = await _in_thread(function, trace)
         if inspect.isawaitable(returned):
-            returned = await returned
+            returned = await shared.run(returned)
         return {"said": json.dumps(_said(returned), default=_plain)}
     except (Exception, SystemExit) as error:
         return _fault(error)
 
 
-async def _serve(function: Callable[[Trace], Any], requests: TextIO, replies: TextIO) -> None:
+async def _serve(
+    function: Callable[[Trace], Any], requests: TextIO, replies: TextIO, shared: _SharedLoop
+) -> None:
     calls: dict[int, asyncio.Task[None]] = {}
 
     async def answer(number: int, given: dict[str, Any]) -> None:
         try:
-            print(json.dumps([number, await _call(function, given)]), file=replies, flush=True)
+            told = await _call(function, given, shared)
+            print(json.dumps([number, told]), file=replies, flush=True)
         finally:
             del calls[number]
 
@@ -118,6 +158,7 @@ async def _serve(function: Callable[[Trace], Any], requests: TextIO, replies: Te
             calls[number] = asyncio.create_task(answer(number, given))
         elif number in calls:
             calls[number].cancel()
+            shared.check()
     os._exit(0)
 
 
@@ -141,7 +182,8 @@ def main() -> None:
         print(json.dumps(_fault(error)), file=replies, flush=True)
         return
     print("{}", file=replies, flush=True)
-    asyncio.run(_serve(function, requests, replies))
+    shared = _SharedLoop()
+    shared.turn_during(_serve(function, requests, replies, shared))
 
 
 if __name__ == "__main__":
