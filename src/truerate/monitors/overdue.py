@@ -49,7 +49,7 @@ def check_overdue(project: ProjectFolder, name: str, *, is_running: bool = False
         cause = (
             "A run is still going, and holds up the later ones. Stop it if it hangs."
             if is_running
-            else "Check that `truerate serve`, or whatever starts it, is running and does not hang."
+            else "Check that whatever starts it on its schedule is running and does not hang."
         )
         message = advise(
             f"The monitor {name} is overdue: no run has finished since one was due at "
