@@ -26,7 +26,7 @@ def unpack(number, folder, monkeypatch):
     monkeypatch.chdir(folder)
 
 
-@pytest.mark.parametrize("number", range(1, SCHEMA.format))
+@pytest.mark.parametrize("number", range(1, SCHEMA.format + 1))
 def test_a_stored_project_opens_whole(number, tmp_path, monkeypatch):
     unpack(number, tmp_path, monkeypatch)
     expected = json.loads(Path("expected.json").read_text())

@@ -10,7 +10,15 @@ from support.projects import cli
 
 # Children fork from a process that has made the slow imports, so the kill lands in real work.
 _PROCESSES = multiprocessing.get_context("forkserver")
-_PROCESSES.set_forkserver_preload(["pyarrow.parquet", "truerate.app.cli.rates", "aiohttp"])
+_PROCESSES.set_forkserver_preload(
+    [
+        "pyarrow.parquet",
+        "truerate.app.cli.rates",
+        "truerate.flows.estimation",
+        "truerate.deployments.running",
+        "aiohttp",
+    ]
+)
 
 
 def run_and_kill(arguments, *, after_seconds=None, at_rename=None):
