@@ -169,5 +169,5 @@ def test_a_sample_that_contradicts_the_test_has_no_rate_anywhere(bench):
 def test_the_whole_method_finds_a_wrong_path_before_it_spends_anything(bench):
     bench.add()
     with pytest.raises(BadInput, match="no file or folder"):
-        run_flow(validate_and_estimate, str(bench.root), JUDGE, "missing.jsonl", confirmed=True)
+        run_flow(validate_and_estimate, str(bench.root), JUDGE, "missing.jsonl", yes=True)
     assert not bench.server.requests

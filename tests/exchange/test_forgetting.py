@@ -146,7 +146,8 @@ def test_every_column_that_can_hold_text_is_one_that_forget_reaches():
     assert unreached <= {
         *(("claims", "labels"), ("deliveries", "channel"), ("sheet_rows", "ref")),
         *(("versions", "body"), ("kept_places", "kept_place")),
-        # The name of a field.
+        # The names of judges and fields.
+        ("run_marks", "judges"),
         ("estimates", "moved_field"),
         ("labels", "from_field"),
         # Hashes, and group ids, which stay.
@@ -156,6 +157,7 @@ def test_every_column_that_can_hold_text_is_one_that_forget_reaches():
             ("sampled_traces", "copy_key"),
             ("sampled_traces", "turns"),
             ("audit_draws", "group_name"),
+            ("audit_draws", "turn"),
         ),
     }
 

@@ -5,6 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response, UploadFile
 from pydantic import BaseModel, ConfigDict
 
+from truerate.app.api.calls import shown_by
+from truerate.app.api.wording import Watcher
 from truerate.app.studio.rendering import page
 from truerate.app.studio.uploads import named_as_uploaded, saved_upload
 from truerate.app.studio.workspace import Visiting
@@ -45,7 +47,8 @@ def import_upload(visit: Visiting, form: Annotated[ImportForm, Form()]) -> Respo
     # The list of failure modes always has one chosen, which matters only with labels.
     unused = {"file"} if form.label else {"file", "mode"}
     options = form.model_dump(exclude=unused, exclude_defaults=True)
-    with saved_upload(project, form.file) as path, named_as_uploaded(path):
+    # Watched, so that errors name options as the form shows them and not as Python does.
+    with saved_upload(project, form.file) as path, named_as_uploaded(path), shown_by(Watcher()):
         report = project.import_traces(path, **options)
     notes = [note.replace(str(path), path.name) for note in report.notes]
     return page(visit, "import.html", traces=project.count_traces(), report=report, notes=notes)

@@ -229,7 +229,10 @@ def _is_set(value: object) -> bool:
 
 def changed_parts(before: Mapping[str, str], after: Mapping[str, str]) -> tuple[str, ...]:
     """The keys of what differs between two versions' `parts`."""
-    return tuple(key for key in {**before, **after} if before.get(key) != after.get(key))
+    changed = [key for key in {**before, **after} if before.get(key) != after.get(key)]
+    # A batch's wording comes and goes with batching, which is the change that a person made.
+    follows = "the batch critique" if "the batch size" in changed else None
+    return tuple(key for key in changed if key != follows)
 
 
 def describe_changes(keys: Sequence[str]) -> str:

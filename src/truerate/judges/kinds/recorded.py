@@ -6,9 +6,7 @@ from collections.abc import Generator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from types import NoneType
-from typing import Any
-
-import pyarrow as pa
+from typing import TYPE_CHECKING, Any
 
 from truerate.errors import BadInput, Refused
 from truerate.judges.value_reading import ValueReader, unknown_meaning
@@ -20,6 +18,9 @@ from truerate.traces import Trace, as_text, field_at, flat_fields, id_text
 from truerate.values import PassFail, digest
 from truerate.verdict_pattern import stated_in
 from truerate.wording import counted, listed
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 _EXPLANATIONS = ("explanation", "reasoning", "reason", "rationale", "critique", "comment")
 _VALUES = ("score", "verdict", "label", "result", "value", "grade", "rating")
@@ -77,7 +78,8 @@ class RecordedVersion(JudgeVersion):
     def value_fields(self) -> tuple[str, ...]:
         return (self.verdict_field,) if self.cut_off else (self.verdict_field, self._label_field)
 
-    def flags_in(self, columns: Mapping[str, list[Any]]) -> pa.Array:
+    def flags_in(self, columns: Mapping[str, list[Any]]) -> "pa.Array":
+        import pyarrow as pa
         import pyarrow.compute as pc
 
         values = [columns[name] for name in self.value_fields]
