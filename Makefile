@@ -5,14 +5,19 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 SERVERS := phoenix mlflow
+# These start Prefect servers, workers and clusters, which takes minutes.
+ON_SERVERS := tests/flows tests/tasks tests/test_packaging.py
 
-.PHONY: demo test test-platforms lint setup lock docs
+.PHONY: demo test test-servers test-platforms lint setup lock docs
 
 demo: setup
 	$(BIN)/truerate demo
 
 test: lint
-	$(BIN)/pytest -n auto --dist loadfile -q
+	$(BIN)/pytest -n auto --dist loadfile -q $(ON_SERVERS:%=--ignore=%)
+
+test-servers: setup
+	$(BIN)/pytest -n auto --dist loadfile -q $(ON_SERVERS)
 
 # Live sources, against real servers. The clients and each server have an environment of their own.
 test-platforms: $(SERVERS:%=.venv-%/requirements.lock)

@@ -22,6 +22,7 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: make test
+      - run: make test-servers
 
   platforms:
     runs-on: ubuntu-latest

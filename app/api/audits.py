@@ -7,7 +7,6 @@ from truerate.app.api.result import Advised, Result
 from truerate.arguments import not_with, only_with, within
 from truerate.audits import DEFAULT_LABELS, audit_results, latest_audit, record_readings
 from truerate.estimates import describe_plan, plan_labels
-from truerate.monitors import audit_of_windows, windows_during
 from truerate.reports import judge_status
 from truerate.samples import DEFAULT_SAMPLE_SIZE
 from truerate.stats import ByAudit, ByFinalTest
@@ -61,6 +60,9 @@ class AuditMethods(ProjectBase):
         if during is None:
             found = latest_audit(project, judge)
         else:
+            # It loads Arrow, which no other reading command needs.
+            from truerate.monitors import audit_of_windows, windows_during
+
             found = audit_of_windows(project, windows_during(project, judge, monitor, during))
         if labels is not None or traces is not None or found is None:
             from truerate.flows.auditing import audit

@@ -148,6 +148,7 @@ def test_every_column_that_can_hold_text_is_one_that_forget_reaches():
         *(("versions", "body"), ("kept_places", "kept_place")),
         # The names of judges and fields.
         ("run_marks", "judges"),
+        ("recorded_values", "field"),
         ("estimates", "moved_field"),
         ("labels", "from_field"),
         # Hashes, and group ids, which stay.

@@ -80,12 +80,13 @@ def windows_due(project: ProjectFolder, name: str, judge: str, moment: datetime)
     query = """SELECT min(window_start) FROM {stored.run_marks}
                WHERE monitor = $name AND list_contains(judges, $judge)"""
     tried = project.store.value(query, name=name, judge=judge) or moment
-    began = min([tried, *(start for start, _ in recorded)])
+    began = min((start for start, _ in recorded), default=moment)
     # After a change of schedule, time that an old window covers was not missed.
     return [newest] + [
         window
         for window in earlier
-        if window.end > began and not any(start < window.end <= end for start, end in recorded)
+        if (window.end > began or window.start >= tried)
+        and not any(start < window.end <= end for start, end in recorded)
     ]
 
 

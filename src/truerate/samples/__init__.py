@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
-    from truerate.samples.census import count_source, count_unlabelled, size_to_keep, whole_counts
+    from truerate.samples.census import count_source, count_unlabelled, size_to_keep
+    from truerate.samples.census_counts import whole_counts
     from truerate.samples.drawing import (
         check_source,
         judge_sample,

@@ -7,7 +7,6 @@ traces only the counts are kept.
 from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import islice
-from math import sqrt
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from truerate import sql
-from truerate.judges import JudgeVersion, Run
+from truerate.judges import JudgeVersion
 from truerate.project_folder import ProjectFolder
 from truerate.samples.tables import CENSUSES, Census, Sample
 from truerate.traces import NoTimes, ReadOptions, field_at, field_columns, id_text, is_read_once
@@ -28,8 +27,6 @@ _ALL = 10**15
 _FLAGS = pa.schema(
     {"part": pa.int64(), "judge": pa.int64(), "id": pa.string(), "failed": pa.bool_()}
 )
-# A sample strays further than this from its source by chance once in 2,000 times.
-STANDARD_ERRORS = 3.5
 
 
 def size_to_keep(versions: Sequence[JudgeVersion], source: str | Path | None, wanted: int) -> int:
@@ -78,26 +75,6 @@ def count_unlabelled(
 
     if _is_part(sample, versions):
         _count(project, versions, [sample], batches())
-
-
-def whole_counts(project: ProjectFolder, sample: Sample, run: Run) -> Census | None:
-    """The counts over the sample's whole source, if they were taken and the run bears them out.
-
-    They rest on fields alone. Where many rows are no trace, or are copies of a sealed one, they
-    differ from what the traces that were read whole show, and those are right.
-    """
-    found = project.store.find(
-        CENSUSES, "counted_at", sample_id=sample.sample_id, fingerprint=run.fingerprint
-    )
-    if not found or not run.traces:
-        return None
-    whole = found[-1]
-    for everywhere, here in ((whole.flagged, run.flagged), (whole.no_verdict, run.no_verdict)):
-        expected = everywhere / whole.traces * run.traces
-        spread = sqrt(expected * (1 - everywhere / whole.traces))
-        if abs(here - expected) > STANDARD_ERRORS * spread + 2:
-            return None
-    return whole
 
 
 def _value_fields(versions: Sequence[JudgeVersion]) -> list[str]:

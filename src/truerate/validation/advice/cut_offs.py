@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count, pairwise
 
-import numpy as np
-
 from truerate.judges import run_verdicts
 from truerate.labels import Split, load_members
 from truerate.project_folder import ProjectFolder
@@ -65,6 +63,8 @@ class CutOffs:
 
 
 def cut_offs_of(project: ProjectFolder, tuned: Round, now: CutOff) -> CutOffs:
+    import numpy as np
+
     members, verdicts = load_members(project, tuned.mode), run_verdicts(project, tuned.run_id)
     scored = [
         (as_judged(members, one, None).label, verdicts[one.trace_id].score)
