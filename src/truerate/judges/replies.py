@@ -62,19 +62,14 @@ class ReplyParser:
 
     def read(self, reply: str, shown: str = "") -> Reading:
         """`shown` is the trace as it was sent: a verdict copied from it is not the judge's."""
-        scanned = scan(reply)
-        prose = _FENCE.sub("", scanned.prose).strip()
-        objects = scanned.objects
-        if prose or len(objects) > 1:
-            shown = _squeezed(shown)
-            objects = [(value, text) for value, text in objects if _squeezed(text) not in shown]
-        readings = [reading for value, _ in objects for reading in self._from_object(value)]
+        prose, objects = own_parts(reply, shown)
+        readings = [reading for value in objects for reading in self._from_object(value)]
         plain = undecorated(prose, self._any_word)
         stated = list(self._stated.finditer(plain))
         verdicts = {reading.verdict for reading in readings}
         verdicts |= {self._word(found["word"]) for found in stated}
         if len(verdicts) != 1 or (verdict := verdicts.pop()) is None or self._doubt.search(plain):
-            critiques = (_critique(value) for value, _ in objects)
+            critiques = map(_critique, objects)
             return Reading(critique=next(filter(None, critiques), None))
         if readings:
             return readings[-1]
@@ -119,6 +114,16 @@ class ReplyParser:
         if not isinstance(value, str | int | float):
             return None
         return self.words.get(str(value).strip(_MARKS + ".!\n").lower())
+
+
+def own_parts(reply: str, shown: str) -> tuple[str, list[Pairs]]:
+    """A reply's prose and its JSON objects, without any object that it quotes from the trace."""
+    scanned = scan(reply)
+    prose, objects = _FENCE.sub("", scanned.prose).strip(), scanned.objects
+    if prose or len(objects) > 1:
+        trace = _squeezed(shown)
+        objects = [(value, text) for value, text in objects if _squeezed(text) not in trace]
+    return prose, [value for value, _ in objects]
 
 
 def is_quoted(found: re.Match[str], shown: str) -> bool:

@@ -3,8 +3,7 @@
 import re
 
 from truerate.errors import BadInput
-from truerate.judges.replies import Reading, _critique, _squeezed, is_quoted
-from truerate.judges.reply_parts import scan
+from truerate.judges.replies import Reading, _critique, is_quoted, own_parts
 from truerate.values import CutOff, as_score
 
 _KEYS = ("score", "rating", "grade", "result", "verdict")
@@ -17,19 +16,15 @@ _STATED = re.compile(
     rf"(?={_MARK}*+(?:$|[.,](?!\d)|[;!<(\]]))",
     re.IGNORECASE | re.MULTILINE,
 )
-_FENCE = re.compile(r"^\s*```\w*\s*$", re.MULTILINE)
 
 
 def read_score(reply: str, shown: str, cut_off: CutOff) -> tuple[Reading, float | None]:
     """`shown` is the trace as it was sent: a score copied from it is not the judge's."""
-    scanned = scan(reply)
-    prose, objects = _FENCE.sub("", scanned.prose).strip(), scanned.objects
-    if prose or len(objects) > 1:
-        objects = [one for one in objects if _squeezed(one[1]) not in _squeezed(shown)]
-    in_objects = {as_score(item) for value, _ in objects for item in value.values_of(*_KEYS)}
+    prose, objects = own_parts(reply, shown)
+    in_objects = {as_score(item) for value in objects for item in value.values_of(*_KEYS)}
     in_prose = [found for found in _STATED.finditer(prose) if not is_quoted(found, shown)]
     scores = (in_objects | {as_score(found[1]) for found in in_prose}) - {None}
-    critique = next(filter(None, (_critique(value) for value, _ in objects)), prose or None)
+    critique = next(filter(None, map(_critique, objects)), prose or None)
     if len(scores) != 1 or (score := scores.pop()) is None:
         return Reading(critique=critique), None
     return Reading(cut_off.verdict(score), critique), score
