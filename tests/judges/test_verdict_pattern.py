@@ -92,3 +92,9 @@ def test_a_bad_pattern_is_refused(bench, pattern, cause):
     checked = cli("check", "any.csv", "--label", "a", "--verdict", "b", *given)
     assert [(ran.code, cause in ran.err) for ran in (added, checked)] == [(2, True)] * 2
     assert "new" not in bench.project.settings.judges
+
+
+def test_a_pattern_is_refused_where_one_pasted_reply_answers_many_traces(bench):
+    pasted = ("--judge", "chat", "--model", "chat-2025-01-01", "--paste")
+    ran = bench.cli("init", "--mode", MODE, *pasted, "--verdict-pattern", "(Fail)")
+    assert ran.code == 2 and "verdict_pattern reads the reply to one trace" in ran.err

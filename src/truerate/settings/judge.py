@@ -155,8 +155,10 @@ class JudgeSettings(Frozen):
             raise ValueError(f"params cannot reach a model through {ways[0]}: remove them")
         if "response_format" in self.params and self.reply_format == "json_schema":
             raise ValueError('params.response_format needs reply_format = "text"')
-        if self.verdict_pattern and self.batch > 1:
-            raise ValueError("verdict_pattern reads the reply to one trace, so it needs batch = 1")
+        if self.verdict_pattern and (self.batch > 1 or self.paste):
+            raise ValueError(
+                "verdict_pattern reads the reply to one trace, so it needs batch = 1 and no paste"
+            )
         if self.model and bool(self.pass_words) != bool(self.fail_words):
             raise ValueError("pass_words and fail_words go together: set both")
         failing = {word.casefold() for word in self.fail_words}
