@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import suppress
+from typing import NamedTuple
 
 from truerate.app.api.labels import Labelling
 from truerate.app.api.wording import LABELS_TO_AIM_FOR, Question, Queue, labelled
@@ -35,35 +36,53 @@ def ask_in_terminal(session: Labelling) -> None:
 
 
 def _show(session: Labelling, question: Question) -> None:
-    (mode,) = question.modes
     if session.queue in (Queue.AUDIT, Queue.SUSPECTS):
         progress = f"{session.to_go():,} to go"
     else:
-        progress = f"so far {session.progress()[mode].counts}; aim for {LABELS_TO_AIM_FOR} of each"
+        counts = session.progress()[question.modes[0]].counts
+        progress = f"so far {counts}; aim for {LABELS_TO_AIM_FOR} of each"
     say(f"\n--- {question.trace_id} --- {progress}")
     say("\n".join(session.lines(question)))
     for said in question.conflicting:
         say(labelled(f"{said.reviewer} said {said.label}", said.reason or ""))
-    say(f"\nFail means: {question.definitions[mode]}")
+
+
+class _Typed(NamedTuple):
+    key: str
+    why: str = ""
+    close_call: bool = False
 
 
 def _ask(session: Labelling, question: Question) -> bool:
-    """False when the reviewer is done."""
+    """Asks about each of the trace's modes in turn. False when the reviewer is done."""
+    answers: dict[str, _Typed] = {}
+    for mode in question.modes:
+        say(f"\nFail means: {question.definitions[mode]}")
+        answers[mode] = typed = _read_key(session)
+        if typed.key == "g":
+            session.good_overall(question, why=typed.why, close_call=typed.close_call)
+        elif typed.key == "s":
+            session.skip(question)
+        elif typed.key == "u":
+            session.undo()
+        if typed.key not in "pf":
+            return typed.key != "q"
+    failing = {mode: typed for mode, typed in answers.items() if typed.key == "f"}
+    # A trace has one reason. Where something fails, it is about that.
+    about = (failing or answers).values()
+    why = "; ".join(typed.why for typed in about if typed.why)
+    close_call = any(typed.close_call for typed in about)
+    session.answer(question, fail=list(failing), why=why, close_call=close_call)
+    return True
+
+
+def _read_key(session: Labelling) -> _Typed:
+    words = ["pass", "fail", "good", "skip", "quit", *(["undo"] if session.can_undo else [])]
     while True:
         say(KEYS)
-        line = sys.stdin.readline()
+        if not (line := sys.stdin.readline()):
+            return _Typed("q")
         first, _, reason = line.strip().partition(" ")
-        key, why, close_call = first.lower().removesuffix("?"), reason.strip(), first.endswith("?")
-        if not line or key in ("q", "quit"):
-            return False
-        if key in ("p", "pass", "f", "fail"):
-            session.answer(question, fail=key[0] == "f", why=why, close_call=close_call)
-        elif key in ("g", "good"):
-            session.good_overall(question, why=why, close_call=close_call)
-        elif key in ("s", "skip"):
-            session.skip(question)
-        elif key in ("u", "undo") and session.can_undo:
-            session.undo()
-        else:
-            continue
-        return True
+        key = first.lower().removesuffix("?")
+        if any(key in (word, word[0]) for word in words):
+            return _Typed(key[0], reason.strip(), first.endswith("?"))

@@ -195,3 +195,18 @@ def test_a_plan_uses_the_projects_numbers_and_asks_more_for_a_tighter_margin(ben
     assert tight["by_audit"]["passed_labels"] > loose["by_audit"]["passed_labels"]
     assert tight["by_final_test"]["pass_labels"] > loose["by_final_test"]["pass_labels"]
     assert "in points" in bench.cli("plan", "--margin", 0.02).err
+
+
+def test_the_terminal_asks_about_each_mode_in_turn_when_none_is_named(bench):
+    drawn(bench)
+    bench.ok("init", "--mode", "tone", "--definition", "It is rude.", *bench.model_flags)
+    first, second = queue(bench)[:2]
+    typed = "f made up\np fine\np\nf? curt\nf\nq\n"
+    ran = bench.cli("label", "--queue", "audit", stdin=typed)
+    assert ran.code == 0 and "Fail means: It is rude." in ran.err
+    assert set(bench.sql("SELECT trace_id, mode, label, reason, close_call FROM labels")) == {
+        (first, MODE, "fail", "made up", False),
+        (first, "tone", "pass", None, False),
+        (second, MODE, "pass", None, False),
+        (second, "tone", "fail", "curt", True),
+    }
