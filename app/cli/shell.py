@@ -48,7 +48,10 @@ def api_project() -> "Project":
 
 
 def show(result: "Result") -> None:
-    answer(result.lines, result.to_dict())
+    if invocation.get().as_json:
+        answer((), result.to_dict())
+    else:
+        answer(result.lines, {})
 
 
 def answer(lines: Iterable[Line], data: Mapping[str, Any]) -> None:

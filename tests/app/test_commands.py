@@ -108,3 +108,8 @@ def test_output_is_utf8_in_any_locale(bench):
     query = [*TRUERATE, "sql", "SELECT chr(233) AS letter", "--json"]
     printed = subprocess.check_output(query, cwd=bench.root, env=plain)
     assert json.loads(printed)["rows"] == [{"letter": "é"}]
+
+
+def test_sql_prints_values_that_json_cannot_hold(bench):
+    ran = bench.cli("sql", "SELECT 1::HUGEINT << 70, histogram(range) FROM range(3)")
+    assert ran.code == 0 and str(2**70) in ran.out
