@@ -7,7 +7,9 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from support.projects import cli, ids, record, truth, write_jsonl
+from truerate import Project
+
+from support.projects import MODE, cli, ids, record, truth, write_jsonl
 
 
 def import_labels(bench, reviewer, labels):
@@ -126,6 +128,7 @@ def test_a_sealed_label_is_corrected_freely_unless_a_verdict_was_seen(bench):
     path = write_jsonl(bench.root / "seen.jsonl", [record(swayed, human="pass")])
     bench.ok("import", path, "--label", "human", "--reviewer", "first", "--picked-by-verdict")
     assert "1 trace" in bench.refused("ties_in_test", "final", "--yes")
+    assert Project(bench.root).label().waiting()[MODE]["conflicts"] == 1
     assert swayed in bench.cli("label", "--queue", "conflicts", stdin="f\n").err
     test = bench.ok("final", "--yes")
     assert (counts(test["catches"]), counts(test["agrees"])) == ((19, 19), (20, 21))
@@ -189,3 +192,17 @@ def test_a_stored_test_that_left_conflicts_out_keeps_its_counts_and_says_so(tmp_
     assert found["final_test"]["conflicts_left_out"] == 3
     for name in ("status", "gate", "report"):
         assert "differed on 3 traces, which it left out" in cli("--project", tmp_path, name).out
+
+
+def test_a_difference_covers_relabelled_audit_traces_both_ways(bench):
+    bench.label(audit_a_judge_that_misses(bench), picked="audit")
+    rows = [record(one, release="old") for one in ids("old", 10, 190)]
+    rows += [record(one, release="new") for one in ids("new", 40, 160)]
+    traces = write_jsonl(bench.root / "releases.jsonl", rows)
+    asked = ("difference", "--traces", traces, "--field", "release", "--before", "old")
+    before = bench.ok(*asked, "--after", "new")
+    import_labels(bench, "first", dict.fromkeys(bench.wrong, "pass"))
+    after = bench.ok(*asked, "--after", "new")
+    # If the new labels are right, the judge misses nothing, and 15 more flags are 15 more failures.
+    assert after["low"] < 0.15 < before["low"]
+    assert (after["change"], after["high"]) == (before["change"], before["high"])

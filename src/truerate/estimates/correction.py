@@ -74,17 +74,21 @@ def corrected_by_test(test: Agreement, flags: Flags) -> Corrected:
     return Corrected(found.rate, low, high, contradicts_test(**counts))
 
 
+def readings_of(audits: Sequence[AuditResult]) -> list[Sequence[AuditResult]]:
+    """A range covers relabelled traces both ways. The first reading gives the rate."""
+    if any(audit.relabelled for audit in audits):
+        return [audits, [audit.as_relabelled() for audit in audits]]
+    return [audits]
+
+
 def corrected_by_audits(audits: Sequence[AuditResult], flags: Flags) -> Corrected:
     """The test is left out: an audit often misses drift that would spoil a pooled range."""
-    readings = [audits]
-    if any(audit.relabelled for audit in audits):
-        readings.append([audit.as_relabelled() for audit in audits])
     found, *others = (
         carried_rate(
             [audit.counts(no_verdict_flagged=way) for audit in reading],
             **flags.effective(no_verdict_flagged=way),
         )
-        for reading in readings
+        for reading in readings_of(audits)
         for way in (False, True)
     )
     low, high = min(one.low for one in (found, *others)), max(one.high for one in (found, *others))

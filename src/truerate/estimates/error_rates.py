@@ -12,6 +12,7 @@ from truerate.estimates.correction import (
     corrected_by_audits,
     corrected_by_test,
     effective_counts,
+    readings_of,
 )
 from truerate.estimates.tables import Basis
 from truerate.project_folder import ProjectFolder
@@ -79,20 +80,20 @@ class ErrorRates:
         return Corrected(found.rate, 0, 1, "mix_moved") if self.moved else found
 
     def difference(self, before: Flags, after: Flags) -> Difference:
-        """As in an estimate, the range covers no verdicts counted either way."""
+        """As in an estimate, the range covers no verdicts and relabelled traces either way."""
 
-        def counted(way: bool) -> Difference:
+        def counted(audits: Sequence[AuditResult], way: bool) -> Difference:
             first, second = (side.share(no_verdict_flagged=way) for side in (before, after))
-            if self.audits:
-                counts = [audit.counts(no_verdict_flagged=way) for audit in self.audits]
+            if audits:
+                counts = [audit.counts(no_verdict_flagged=way) for audit in audits]
                 return difference_given(first, second, carried_gain(counts))
             return rate_difference(
                 first, second, **effective_counts(self._tested, no_verdict_flagged=way)
             )
 
-        found, other = counted(False), counted(True)
-        low, high = min(found.low, other.low), max(found.high, other.high)
-        return Difference(found.change, *((-1, 1) if self.moved else (low, high)))
+        found = [counted(one, way) for one in readings_of(self.audits) for way in (False, True)]
+        low, high = min(one.low for one in found), max(one.high for one in found)
+        return Difference(found[0].change, *((-1, 1) if self.moved else (low, high)))
 
     def flagged_share_at(self, limit: float) -> float:
         """The flagged share above which the true rate is over the limit."""

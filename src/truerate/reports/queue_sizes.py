@@ -11,7 +11,7 @@ def waiting_traces(project: ProjectFolder, mode: str) -> dict[Queue, int]:
     store, members = project.store, load_members(project, mode).all
     possible = {
         Queue.RECHECK: any(member.recheck for member in members) or store.files(CAUSES),
-        Queue.CONFLICTS: any(member.tied for member in members),
+        Queue.CONFLICTS: any(member.tied or member.relabelled for member in members),
         Queue.AUDIT: store.files(AUDITS),
     }
     return {
