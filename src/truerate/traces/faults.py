@@ -51,8 +51,6 @@ class Faults:
         # Keyed by place, because sampling passes over a file more than once.
         self._skipped: dict[str, tuple[str, int]] = {}
         self.cut_off = False
-        # Every report, even of a row that was reported before.
-        self.reports = 0
         self._unfinished: dict[str, None] = {}
 
     @property
@@ -72,7 +70,6 @@ class Faults:
             raise BadInput(
                 f"{where}: {fault}.{self._remedy(fault)}", excerpt=fault.excerpt
             ) from None
-        self.reports += 1
         self._skipped.setdefault(where, (str(fault), fault.rows))
         self.cut_off |= isinstance(fault, CutOff)
 

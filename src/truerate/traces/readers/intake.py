@@ -87,15 +87,18 @@ class Gatherer(ABC):
         for place, row in file.rows():
             self.take(file, place, row)
 
-    def take(self, file: TraceFile, place: int, row: Record) -> None:
+    def take(self, file: TraceFile, place: int, row: Record) -> bool:
+        """False for a bad row."""
         try:
             self._take(file, place, row)
+            return True
         except BadRow as fault:
             file.file.faults.bad(file.file.where(place), fault)
         except RecursionError:
             file.file.faults.bad(file.file.where(place), BadRow("it is nested too deeply"))
         except UnclearLabel as unclear:
             raise BadInput(f"{file.file.where(place)}: {unclear}.") from None
+        return False
 
     def notice(self, row: Record) -> Layout:
         """Records which fields the row has."""

@@ -63,7 +63,7 @@ def draw_windows(
     ahead = min(int(size * 1.1) + 50, _MOST_TRACES_HELD) if size else _MOST_TRACES_HELD
     for ranking, held, undated in zip(ranked, _held(files, ranked, ahead), broken, strict=True):
         with closing(StagedFile(scratch)) as staged:
-            draw = _Draw(options, staged, faults)
+            draw = _Draw(options, staged)
             draw.fill(_in_order(files, ranking, ahead, held), size or len(ranking) * ROWS_PER_ID)
         samples.append(draw.sample(source, len(ranking), undated))
     return samples, [*finish_reading(source, files, gatherer), *faults.notes(), *skimmer.notes()]
@@ -94,19 +94,17 @@ def _in_order(
 class _Draw(Stager):
     """Hosts that each count from 1 give different traces one id. They are drawn together."""
 
-    def __init__(self, options: ReadOptions, staged: StagedFile, faults: Faults) -> None:
+    def __init__(self, options: ReadOptions, staged: StagedFile) -> None:
         super().__init__(options, staged)
-        self._faults = faults
         self._ids = self._bad = self._reused = 0
 
     def fill(self, traces: Iterator[list[PlacedRow | None]], size: int) -> None:
         for rows in traces:
-            reports, before = self._faults.reports, self._staged.count
-            for row in filter(None, rows):
-                self.take(*row)
+            before = self._staged.count
+            bad = sum(not self.take(*row) for row in filter(None, rows))
             kept = self._staged.count - before
             # Rows that only repeat a trace that was read are no loss.
-            self._bad += self._faults.reports - reports + (rows.count(None) if kept != 1 else 0)
+            self._bad += bad + (rows.count(None) if kept != 1 else 0)
             self._reused += max(kept - 1, 0)
             self._ids += 1
             if max(self._staged.count, self._bad) >= size:

@@ -49,7 +49,8 @@ class Clock:
         try:
             return read_time(value, self._order, self._zone) or self._as_days(value)
         except AmbiguousDate:
-            self._order = self._order_shown() or self._options.saved.dates
+            self._order = self._file.date_order or self._order_shown() or self._options.saved.dates
+            self._file.date_order = self._order
         if self._order is None:
             raise BadInput(
                 f"{self._file.file.where(place)}: the date {value.strip()!r} could be day first or "

@@ -24,7 +24,6 @@ class Stager(Gatherer):
         super().__init__(options)
         self.understanding = Understanding(options)
         self._staged = staged
-        self._blank_outputs: dict[int, bool] = {}
         self._contents: dict[str, int] = {}
         self._repeats: dict[str, int] = {}
         # A task that is listed again is no repeat of its text: it is the same trace.
@@ -55,9 +54,9 @@ class Stager(Gatherer):
         if layout.output and file.format.free_form and value_at(row, layout.output) in (None, ""):
             whole = build_trace(row, replace(layout, output=None), time)
             if USER_LAST in whole.doubts:
-                if id(file) not in self._blank_outputs:
-                    self._blank_outputs[id(file)] = has_blank_output(file, self.options)
-                if self._blank_outputs[id(file)]:
+                if file.output_is_unused is None:
+                    file.output_is_unused = has_blank_output(file, self.options)
+                if file.output_is_unused:
                     return whole
         return build_trace(row, layout, time)
 

@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from truerate.errors import BadInput, Incomplete
+from truerate.settings import DateOrder
 from truerate.traces.faults import BadRow, Faults
 from truerate.traces.platforms.base import Format
 from truerate.traces.platforms.recognition import format_of
@@ -37,6 +38,9 @@ class TraceFile:
     passed_over: int = 0
     # Shared by the files of one source.
     scores: JudgeScores = field(default_factory=JudgeScores)
+    # Each takes a pass over the whole file, so it is found once for all the windows that need it.
+    output_is_unused: bool | None = None
+    date_order: DateOrder | None = None
 
     def __post_init__(self) -> None:
         self._at_first = self.file.path.stat()
