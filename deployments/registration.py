@@ -70,7 +70,7 @@ async def register(runner: Runner, project: ProjectFolder) -> dict[str, UUID]:
         )
     trigger = DeploymentEventTrigger(
         expect={JUDGE_CHANGED},
-        match={"truerate.project_folder": tag},
+        match={"truerate.project": tag},
         parameters={"judge": "{{ event.payload.judge }}"},
     )
     on_save = await runner.aadd_deployment(
@@ -95,6 +95,6 @@ def announce_change(project: ProjectFolder, judge: str) -> None:
     tag = project_tag(project)
     emit_event(
         JUDGE_CHANGED,
-        resource={"prefect.resource.id": f"truerate.{tag}.{judge}", "truerate.project_folder": tag},
+        resource={"prefect.resource.id": f"truerate.{tag}.{judge}", "truerate.project": tag},
         payload={"judge": judge},
     )

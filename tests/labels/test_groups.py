@@ -232,7 +232,7 @@ def test_the_range_holds_when_a_quarter_of_production_is_one_missed_failure(benc
     live = write_jsonl(bench.root / "live.jsonl", with_a_repeat("same-fail-0", 20, sessions))
     found = bench.ok("estimate", "--traces", live)
     assert found["low"] < 0.3 < found["high"] < 0.55
-    assert bench.cli("gate", "--max-rate", "15%", "--traces", live).code != 0
+    assert bench.cli("gate", "--limit", "15%", "--traces", live).code == 1
     assert "25.0% of the sample is copies" in bench.cli("estimate", "--traces", live).err
 
 
