@@ -5,7 +5,7 @@ from truerate.app.api.data import Data
 from truerate.app.api.rate_results import AuditFindings
 from truerate.app.api.result import Advised, Result
 from truerate.arguments import not_with, only_with, within
-from truerate.audits import DEFAULT_LABELS, audit_results, latest_audit, record_readings
+from truerate.audits import DEFAULT_LABELS, audit_results, latest_audit
 from truerate.estimates import describe_plan, plan_labels
 from truerate.reports import judge_status
 from truerate.samples import DEFAULT_SAMPLE_SIZE
@@ -72,7 +72,6 @@ class AuditMethods(ProjectBase):
                 size = sample or DEFAULT_SAMPLE_SIZE
                 drawn = self._run(audit, judge, labels, source, size, limits, during, monitor)
             (found,) = audit_results(project, mode, audit_id=drawn.audit_id)
-        record_readings(project)
         status = judge_status(project, judge)
         result = Audited.of(found, status.validation.final_test, next_step=status.next_step)
         current = result.fingerprint == status.version.fingerprint

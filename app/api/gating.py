@@ -70,7 +70,7 @@ class GateMethods(RateMethods):
 
 def _result(judge: str, found: Gate, limit: float | None) -> GateResult:
     passed, state = found.outcome == GateOutcome.PASSED, found.validation.state
-    tested = None if state == State.OUT_OF_DATE else found.validation.final_test
+    tested = found.validation.current_test
     test = FinalTestResult.of(tested) if tested else None
     result = GateResult.read_from(
         found, judge=judge, passed=passed, limit=limit, state=state, final_test=test

@@ -5,17 +5,13 @@ Nothing here reads or changes a project.
 
 from truerate.audits import DEFAULT_LABELS
 from truerate.estimates import (
-    describe_basis,
-    describe_estimate,
     describe_population,
     is_only_a_ceiling,
-    unchecked,
 )
 from truerate.judges import JudgeForm, describe_changes
 from truerate.labels import FRESH_TRACES, LABELS_TO_AIM_FOR, Question, Queue
 from truerate.reports import agreement_by_round, describe_audit, labelled
 from truerate.samples import DEFAULT_SAMPLE_SIZE
-from truerate.stats import share
 from truerate.validation import (
     CAUSE_MEANINGS,
     MINIMUM,
@@ -52,11 +48,9 @@ __all__ = [
     "agreement_by_round",
     "counted",
     "describe_audit",
-    "describe_basis",
     "describe_change",
     "describe_changes",
     "describe_drift",
-    "describe_estimate",
     "describe_final_test",
     "describe_model",
     "describe_outcome",
@@ -67,8 +61,6 @@ __all__ = [
     "labelled",
     "listed",
     "percent",
-    "share",
     "span",
     "two_numbers",
-    "unchecked",
 ]

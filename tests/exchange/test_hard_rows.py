@@ -12,15 +12,11 @@ def import_skipping(bench, rows):
     return bench.cli("import", path, "--label", "label", "--skip-bad", "--json")
 
 
-def stored(bench, query):
-    return [tuple(row.values()) for row in bench.ok("sql", query)["rows"]]
-
-
 def test_an_id_labelled_both_ways_keeps_every_vote(bench):
     rows = [record("a", label=label) for label in ("fail", "pass", "fail")]
     found = import_skipping(bench, rows + labelled(["b-pass-0"] * 2)).json
     assert (found["labels"], found["fail_labels"], found["skipped"]) == (4, 2, 0)
-    assert stored(bench, "SELECT count(DISTINCT reviewer) FROM labels") == [(3,)]
+    assert bench.sql("SELECT count(DISTINCT reviewer) FROM labels") == [(3,)]
     assert import_skipping(bench, rows).json["labels"] == 0
 
 
@@ -34,7 +30,7 @@ def test_labels_are_not_imported_from_what_many_bad_rows_leave(bench):
     again = [row | {"output": "Another system's answer."} for row in first]
     ran = import_skipping(bench, first + again)
     assert ran.code == 2 and "40 bad rows" in ran.err and "--id" in ran.err
-    assert stored(bench, "SELECT count(*) FROM traces") == [(0,)]
+    assert bench.sql("SELECT count(*) FROM traces") == [(0,)]
     assert import_skipping(bench, first + again[:2]).json["skipped"] == 2
 
 

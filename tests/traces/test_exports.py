@@ -12,7 +12,6 @@ from truerate.traces import (
     Message,
     ReadOptions,
     draw_sample,
-    read_source,
     staged_traces,
 )
 from truerate.traces.model import ToolCall
@@ -52,15 +51,6 @@ SOURCES = [
     ("mlflow*", "MLflow", "s1"),
     ("label_studio*", "Label Studio", "s1"),
 ]
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(source, **options):
-        staged = read_source(str(source), ReadOptions(**options), scratch=tmp_path / ".scratch")
-        return staged, list(staged_traces(staged.path))
-
-    return read
 
 
 def rows_of(name):

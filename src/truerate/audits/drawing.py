@@ -15,6 +15,7 @@ from truerate.samples import (
     Sample,
     sample_design_effect,
     sample_group_names,
+    sample_groups,
     typical_group_size,
 )
 from truerate.stats import Design, Signals, VerdictClass, design_audit
@@ -111,10 +112,11 @@ def draw_audit(project: ProjectFolder, judge: str, sample: Sample, run: Run, lab
 
 
 def new_audit(project: ProjectFolder, judge: str, sample: Sample, run: Run, **own: Any) -> Audit:
+    groups = sample_groups(project, sample, run)
     return Audit(
         judge=judge,
-        design_effect=sample_design_effect(project, sample, run),
-        group_size=typical_group_size(project, sample, run),
+        design_effect=sample_design_effect(groups),
+        group_size=typical_group_size(groups),
         drawn_at=now(),
         **run.model_dump(include={"mode", "fingerprint", "reported_models", "run_id"}),
         **sample.model_dump(include={"sample_id", "population", "source", "window_end"}),

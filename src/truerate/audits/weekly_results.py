@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import accumulate
 
 from truerate import sql
 from truerate.audits.results import DrawnLabel, drawn_labels
@@ -113,6 +114,14 @@ def _unreadable(project: ProjectFolder, parts: Sequence[WeeklyPart]) -> list[flo
     return lost
 
 
+def _left_the_queue(parts: Sequence[WeeklyPart]) -> dict[str, datetime]:
+    """For each part, the first draw for a window that ends four weeks or more after its own."""
+    by_end = sorted(parts, key=lambda one: one.window_end)
+    ends = [one.window_end for one in by_end]
+    first = [*accumulate((one.drawn_at for one in by_end[::-1]), min, initial=datetime.max)][::-1]
+    return {one.audit_id: first[bisect_left(ends, one.window_end + FOUR_WEEKS)] for one in parts}
+
+
 def _reached(turns: Sequence[_Turn], parts: Sequence[WeeklyPart]) -> Iterator[bool]:
     """Whether reviewers have come to each draw, which says nothing of its label.
 
@@ -120,13 +129,7 @@ def _reached(turns: Sequence[_Turn], parts: Sequence[WeeklyPart]) -> Iterator[bo
     One that was labelled some other way counts only when its turn has come.
     """
     drawn_at = {one.audit_id: one.drawn_at for one in parts}
-    left_at = {
-        one.audit_id: min(
-            (new.drawn_at for new in parts if new.window_end >= one.window_end + FOUR_WEEKS),
-            default=datetime.max,
-        )
-        for one in parts
-    }
+    left_at = _left_the_queue(parts)
     given = [(one, one.labelled_at) for one in turns if one.in_turn and one.labelled_at]
 
     def was_passed(own: _Turn) -> bool:

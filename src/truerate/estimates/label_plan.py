@@ -12,7 +12,7 @@ from truerate.judges import JudgeVersion, current_version
 from truerate.project_folder import ProjectFolder
 from truerate.stats import MOST_LABELS, MarginPlan, likely_rate, plan_margin
 from truerate.steps import Line, advise, step
-from truerate.validation import State, round_of_version, validation_of
+from truerate.validation import FinalTest, round_of_version, validation_of
 from truerate.wording import percent
 
 ASSUMED_RATE = 0.1
@@ -36,12 +36,12 @@ def plan_labels(
         raise BadInput(f"A rate lies between 0 and 1 (0.05 for 5%), and cannot be {rate:g}.")
     version, mode = current_version(project, judge), project.judge(judge).mode
     audits = [one for one in fullest(audit_results(project, mode)) if one.is_headline]
-    counts, numbers_from = _two_numbers(project, judge, version)
+    validation = validation_of(project, judge, version)
+    counts, numbers_from = _two_numbers(project, judge, version, validation.current_test)
     rate_from = "as given"
     if rate is None:
         rate, rate_from = _expected_rate(project, judge, version, counts, audits)
-    tested = validation_of(project, judge, version).final_test
-    measured = tested or round_of_version(project, mode, version.fingerprint)
+    measured = validation.final_test or round_of_version(project, mode, version.fingerprint)
     in_test = (measured.failures_design_effect, measured.good_design_effect) if measured else (1, 1)
     in_sample = [one.design_effect for one in estimates_of(project, judge)[-1:]]
     in_sample += [one.design_effect for one in audits[-1:]]
@@ -83,10 +83,9 @@ def describe_plan(found: LabelPlan) -> Iterator[Line]:
 
 
 def _two_numbers(
-    project: ProjectFolder, judge: str, version: JudgeVersion
+    project: ProjectFolder, judge: str, version: JudgeVersion, test: FinalTest | None
 ) -> tuple[dict[str, float], str]:
-    validation, mode = validation_of(project, judge, version), project.judge(judge).mode
-    test = None if validation.state == State.OUT_OF_DATE else validation.final_test
+    mode = project.judge(judge).mode
     if rates := error_rates_for(project, mode, version.fingerprint, test):
         counts = rates.as_counts()
         if not rates.audits:

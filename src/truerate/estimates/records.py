@@ -17,7 +17,14 @@ from truerate.estimates.repeated_traces import corrected_with_repeats, notes_on,
 from truerate.estimates.tables import ESTIMATES, Estimate
 from truerate.judges import JudgeVersion, Run, stored_version
 from truerate.project_folder import ProjectFolder
-from truerate.samples import Population, Sample, sample_design_effect, sealed_part, whole_counts
+from truerate.samples import (
+    Population,
+    Sample,
+    sample_design_effect,
+    sample_groups,
+    sealed_part,
+    whole_counts,
+)
 from truerate.steps import Advice, advise, step
 from truerate.validation import FinalTest, SampleRun, current_final_test
 from truerate.values import digest, now
@@ -108,7 +115,7 @@ def record_estimate(
             "see it.",
             step("estimate", judge=judge, traces="OTHER_FILE"),
         )
-    effect = sample_design_effect(project, sample, run)
+    effect = sample_design_effect(sample_groups(project, sample, run))
     flags = Flags(run.flagged, run.no_verdict, run.traces, effect)
     traffic = Traffic([SampleRun(sample.sample_id, run.run_id)], flags, sample.population)
     rates = current_error_rates(project, judge, run.mode, run.fingerprint, test, traffic)

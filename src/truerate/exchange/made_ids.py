@@ -29,7 +29,8 @@ def stored_ids(project: ProjectFolder, source: str, staged: Path, scratch: Path)
     if not store.copy_to(scratch / "old", query, stored=True, **asked):
         return known
     waiting = store.copy_to(scratch / "new", query, stored=False, **asked)
-    old = [row for row in parquet_rows(scratch / "old") if row["trace_id"] not in known.values()]
+    taken = set(known.values())
+    old = [row for row in parquet_rows(scratch / "old") if row["trace_id"] not in taken]
     new = (Trace.from_row(x) for x in parquet_rows(scratch / "new") if x["trace_id"] not in known)
     pairs = dict(_matched([Trace.from_row(row) for row in old], new)) if waiting else {}
     # Among new rows a few resemble old ones by chance. A file that is read again has many.

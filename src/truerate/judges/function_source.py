@@ -33,8 +33,8 @@ def source_files(function: str, root: Path) -> dict[str, Path]:
     return found
 
 
-def source_digest(function: str, root: Path) -> str:
-    files = source_files(function, root).items()
+def source_digest(sources: dict[str, Path]) -> str:
+    files = sources.items()
     return digest({name: as_typed(path.read_text("utf-8", "replace")) for name, path in files})
 
 

@@ -57,8 +57,7 @@ class Stops:
         """Start an episode for each new stop, and end those that this run got past."""
         for judge in (None, *judges):
             subject = Subject(self._project, AlertKind.STOPPED, self._monitor, judge)
-            last, error = subject.last_turn(), self.errors.get(judge)
-            is_open = last is not None and last.starts
+            is_open, error = subject.is_open(), self.errors.get(judge)
             if error is not None and not is_open:
                 what = f"measuring {judge}" if judge else "reading its source"
                 subject.start(
@@ -83,8 +82,7 @@ def record_settings(project: ProjectFolder, error: TruerateError | None) -> None
         return
     subject = Subject(project, AlertKind.STOPPED, None, None)
     with project.store.lock("alerts"):
-        last = subject.last_turn()
-        is_open = last is not None and last.starts
+        is_open = subject.is_open()
         if error is not None and not is_open:
             subject.start(prefixed("Every monitor has stopped. ", error.advice), now())
         elif error is None and is_open:

@@ -149,9 +149,8 @@ def _sample_notes(
         elif is_corrected:
             yield f"An earlier version of the judge ({fingerprint[:8]}) measured this"
     elif is_corrected and estimate:
-        test = validation.final_test
-        is_current = test and test.final_test_id == estimate.final_test_id
-        if not is_current or validation.state == State.OUT_OF_DATE:
+        test = validation.current_test
+        if test is None or test.final_test_id != estimate.final_test_id:
             yield "The final test behind this rate is out of date"
 
 

@@ -10,7 +10,7 @@ from truerate.reports.plots import agreement_by_round
 from truerate.reports.status import JudgeStatus
 from truerate.reports.text_report import summary
 from truerate.reports.trends import Trend, trends_of
-from truerate.validation import Agreement, State, describe_change, describe_model, describe_outcome
+from truerate.validation import Agreement, describe_change, describe_model, describe_outcome
 from truerate.values import now
 from truerate.wording import AGREES, CATCHES, describe_share, percent, span
 
@@ -55,8 +55,8 @@ def report_page(
 
 def _section(project: ProjectFolder, status: JudgeStatus, with_text: bool) -> Section:
     measured: list[tuple[str, Agreement]] = [(f"Round {r.number}", r) for r in status.rounds]
-    if status.validation.final_test and status.validation.state != State.OUT_OF_DATE:
-        measured.append(("Final test", status.validation.final_test))
+    if test := status.validation.current_test:
+        measured.append(("Final test", test))
     rounds = tuple((name, agreement.catches, agreement.agrees) for name, agreement in measured)
     shown = status.estimate if with_text else None
     return Section(

@@ -10,11 +10,9 @@ from truerate.estimates import (
     WEEKLY_LABELS,
     Basis,
     Estimate,
-    Headline,
     audit_step,
     estimates_of,
     final_test_for_estimate,
-    headline_of,
     of_newest_traffic,
 )
 from truerate.judges import JudgeVersion, current_version
@@ -90,7 +88,7 @@ def judge_status(project: ProjectFolder, judge: str) -> JudgeStatus:
     headline = described_headline(project, judge, version, validation)
     try:
         advice = _finish_audit(project, audit, test_state) or _next_step(
-            project, judge, version, members, test_state, validation, estimate
+            project, judge, version, members, test_state, validation, estimate, headline
         )
     except Refused as obstacle:
         # A refusal already says what is in the way and what to do.
@@ -117,8 +115,7 @@ def judge_status(project: ProjectFolder, judge: str) -> JudgeStatus:
 def _current_estimate(
     project: ProjectFolder, judge: str, validation: Validation
 ) -> Estimate | None:
-    test = validation.final_test
-    if test is None or validation.state == State.OUT_OF_DATE:
+    if (test := validation.current_test) is None:
         return None
     current = [e for e in estimates_of(project, judge) if e.final_test_id == test.final_test_id]
     return of_newest_traffic(project, current)
@@ -132,6 +129,7 @@ def _next_step(
     test_state: TestSetState,
     validation: Validation,
     estimate: Estimate | None,
+    headline: DescribedHeadline | None,
 ) -> Advice:
     claim = test_state.open_claim
     if claim is not None and claim.fingerprint == version.fingerprint:
@@ -150,7 +148,7 @@ def _next_step(
     if validation.state == State.VALIDATED:
         final_test_for_estimate(project, judge, version)
         return _give_weekly_labels(project, members.mode) or _after_validation(
-            judge, estimate, headline_of(project, judge), bool(project.settings.monitors)
+            judge, estimate, headline, bool(project.settings.monitors)
         )
     if not members.all and not project.store.value("SELECT count(*) FROM {stored.traces}"):
         labelled = step("import_traces", source="FILE", mode=members.mode, label="FIELD")
@@ -178,12 +176,12 @@ def _give_weekly_labels(project: ProjectFolder, mode: str) -> Advice | None:
 
 
 def _after_validation(
-    judge: str, estimate: Estimate | None, headline: Headline | None, monitored: bool
+    judge: str, estimate: Estimate | None, described: DescribedHeadline | None, monitored: bool
 ) -> Advice:
     on_production = step("serve") if monitored else step("estimate", judge=judge, traces="FILE")
     if estimate is None or estimate.population != Population.PRODUCTION:
         return advise("Estimate the true failure rate from production traces.", on_production)
-    is_weekly = headline is not None and headline.basis == WEEKLY_LABELS
+    is_weekly = described is not None and described.headline.basis == WEEKLY_LABELS
     if (
         not is_weekly
         and estimate.basis != Basis.OWN_AUDIT

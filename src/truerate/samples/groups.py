@@ -37,14 +37,14 @@ def sample_groups(project: ProjectFolder, sample: Sample, run: Run) -> list[Grou
     return [GroupCounts(*map(sum, zip(*held, strict=True))) for held in groups.values()]
 
 
-def sample_design_effect(project: ProjectFolder, sample: Sample, run: Run) -> float:
-    return design_effect((one.size, one.flagged) for one in sample_groups(project, sample, run))
+def sample_design_effect(groups: Sequence[GroupCounts]) -> float:
+    return design_effect((one.size, one.flagged) for one in groups)
 
 
-def typical_group_size(project: ProjectFolder, sample: Sample, run: Run) -> float:
+def typical_group_size(groups: Sequence[GroupCounts]) -> float:
     """The design effect of labels that are the same throughout each group.
 
     Duplicates count once: an audit labels them at random like any others, and trusts no verdict.
     """
-    sizes = [one.distinct for one in sample_groups(project, sample, run)]
+    sizes = [one.distinct for one in groups]
     return sum(size**2 for size in sizes) / sum(sizes)

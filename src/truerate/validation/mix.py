@@ -1,10 +1,8 @@
 """What kinds of trace a final test or a judged sample holds."""
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
 
@@ -16,7 +14,7 @@ from truerate.samples import sample_group_names
 from truerate.stats import Mix, Traits, Value, mix_of
 from truerate.traces import Trace, flat_fields, load_traces
 from truerate.validation.tables import FinalTest
-from truerate.values import PassFail
+from truerate.values import PassFail, as_score
 
 # More traces than this would add time, and no power that a test's few labels could use.
 MOST_COMPARED = 2000
@@ -114,7 +112,6 @@ def _plain_name(name: str) -> str:
 def _plain(value: Any) -> Value | None:
     """The same value, whether it came from JSON or from a spreadsheet."""
     text = str(value).strip().casefold()
-    with suppress(ValueError):
-        if math.isfinite(number := float(text)):
-            return number
+    if (number := as_score(text)) is not None:
+        return number
     return text[:LONGEST_VALUE] if text and not _WHEN_VALUE.match(text) else None

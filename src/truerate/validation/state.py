@@ -52,6 +52,10 @@ class Validation:
     misread: bool = False
 
     @property
+    def current_test(self) -> FinalTest | None:
+        return None if self.state == State.OUT_OF_DATE else self.final_test
+
+    @property
     def why_out_of_date(self) -> str:
         what = f": {describe_changes(self.changed)} changed" if self.changed else ""
         if self.misread:

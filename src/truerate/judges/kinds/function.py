@@ -48,7 +48,7 @@ class FunctionVersion(JudgeVersion):
 
     @classmethod
     def fields_on_disk(cls, judge: JudgeSettings, root: Path) -> dict[str, Any]:
-        return {"source": source_digest(str(judge.function), root)}
+        return {"source": source_digest(source_files(str(judge.function), root))}
 
     def _parts(self) -> dict[str, object]:
         return {
@@ -73,15 +73,16 @@ class FunctionVersion(JudgeVersion):
         self, traces: Traces, options: CallOptions, title: str
     ) -> Generator[Verdict, None, None]:
         root = options.cwd or Path.cwd()
+        sources = source_files(self.function, root)
         # A monitor keeps to the validated version, but only the code on disk can run.
-        if source_digest(self.function, root) != self.source:
+        if source_digest(sources) != self.source:
             raise Refused(
                 "out_of_date",
                 f"The source of {self.function} is no longer that of the version to be run. Undo "
                 "the edit, or validate the judge again.",
                 step("run", judge=options.judge),
             )
-        files = {"sources": list(map(str, source_files(self.function, root).values()))}
+        files = {"sources": list(map(str, sources.values()))}
         endpoint = Endpoint(
             ByFunction,
             self.function,

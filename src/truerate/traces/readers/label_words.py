@@ -1,6 +1,5 @@
 """What a label's value means. Which of 0 and 1 is the failure is never guessed."""
 
-import math
 import shlex
 import unicodedata
 from collections.abc import Iterable
@@ -10,7 +9,7 @@ from typing import Any
 from truerate.errors import BadInput
 from truerate.traces.readers.field_names import id_text, plain_name
 from truerate.traces.readers.options import LabelOptions
-from truerate.values import PassFail
+from truerate.values import PassFail, as_score
 
 _FAILS = frozenset(("fail", "failed", "failure", "problem", "bad"))
 _PASSES = frozenset(("pass", "passed", "good"))
@@ -105,11 +104,7 @@ class _Ratings(LabelWords):
 
 
 def number_in(value: Any) -> float | None:
-    try:
-        number = float(id_text(value) or "")
-    except ValueError:
-        return None
-    return number if math.isfinite(number) else None
+    return as_score(id_text(value))
 
 
 class UnclearLabel(Exception):
