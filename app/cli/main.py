@@ -37,8 +37,11 @@ COMMANDS = {
     "Production": ["serve", "monitor", "backfill", "difference", "gate"],
     "Results": ["report", "sql", "forget", "export"],
 }
-# Each section has a module, and a command imports only its own section's.
+# A command imports only its own module, or else its section's.
 MODULES = {
+    "studio": "studio",
+    "check": "checking",
+    "difference": "differences",
     "Start": "starting",
     "Labels": "labels",
     "Tune and test": "validation",
@@ -104,7 +107,7 @@ def build_app(only: Sequence[str] = ()) -> typer.Typer:
     for section, commands in COMMANDS.items():
         for name in commands:
             if name in wanted or not wanted:
-                module = import_module(f"truerate.app.cli.{MODULES[section]}")
+                module = import_module(f"truerate.app.cli.{MODULES.get(name, MODULES[section])}")
                 body = getattr(module, f"{name}_" if iskeyword(name) else name)
                 app.command(name, cls=_Command, rich_help_panel=section)(_with_shared_options(body))
     return app

@@ -5,16 +5,12 @@ from typing import Annotated
 
 import typer
 
-from truerate.app.cli.options import JudgeArgument, MaxCalls, MaxCost
+from truerate.app.cli.options import JudgeArgument, MaxCalls, MaxCost, SizeWithTraces
 from truerate.app.cli.shell import api_project, show
 
-SizeWithTraces = Annotated[
-    int | None, typer.Option("--sample", metavar="N", help="With --traces: how many, if not 2,000.")
-]
 MonitorArgument = Annotated[
     str | None, typer.Argument(metavar="[MONITOR]", help="Needed when the project has several.")
 ]
-_SIDE = "A period such as 14d..7d or 2026-03-01..2026-03-08, or a value of --field."
 
 
 def serve(
@@ -52,42 +48,6 @@ def backfill(
     show(
         api_project().backfill(
             name, since=since, until=until, max_cost=max_cost, max_calls=max_calls
-        )
-    )
-
-
-def difference(
-    judge: JudgeArgument = None,
-    before: Annotated[str | None, typer.Option(help=_SIDE)] = None,
-    after: Annotated[str | None, typer.Option(help=_SIDE)] = None,
-    field: Annotated[str | None, typer.Option(help="Compare two values of this field.")] = None,
-    during: Annotated[
-        str | None, typer.Option(metavar="PERIOD", help="With --field: only these windows.")
-    ] = None,
-    monitor: Annotated[str | None, typer.Option(help="Needed when there are several.")] = None,
-    traces: Annotated[
-        str | None, typer.Option(metavar="FILE", help="With --field: judge a sample of these.")
-    ] = None,
-    size: SizeWithTraces = None,
-    max_cost: MaxCost = None,
-    max_calls: MaxCalls = None,
-) -> None:
-    """Did it get worse? Compare two periods, or two values of a field such as a release.
-
-    With no options, it compares a monitor's last two windows.
-    """
-    show(
-        api_project().difference(
-            judge,
-            before=before,
-            after=after,
-            field=field,
-            during=during,
-            monitor=monitor,
-            traces=traces,
-            sample=size,
-            max_cost=max_cost,
-            max_calls=max_calls,
         )
     )
 

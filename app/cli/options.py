@@ -33,3 +33,17 @@ SampleSize = Annotated[
 ]
 ApiBase = Annotated[str | None, typer.Option(metavar="URL", help="Where --model is served.")]
 Reviewer = Annotated[str | None, typer.Option(help="Your name, if not your login name.")]
+FailBelow = Annotated[
+    float | None, typer.Option(metavar="X", help="The judge gives scores, and under X fails.")
+]
+FailAbove = Annotated[
+    float | None, typer.Option(metavar="X", help="The judge gives scores, and over X fails.")
+]
+VerdictPattern = Annotated[
+    str | None,
+    typer.Option(metavar="REGEX", help="Where a reply keeps its verdict: the one group in it."),
+]
+
+SizeWithTraces = Annotated[
+    int | None, typer.Option("--sample", metavar="N", help="With --traces: how many, if not 2,000.")
+]

@@ -1,14 +1,11 @@
 """The commands that start a project, or take in the whole method."""
 
-import getpass
 import os
 import shlex
 import shutil
 import sys
-import webbrowser
 from pathlib import Path
-from threading import Thread
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -17,28 +14,19 @@ from truerate.app.api import DEFAULT_SAMPLE_SIZE
 from truerate.app.cli.options import (
     ApiBase,
     BelowMinimum,
+    FailAbove,
+    FailBelow,
     JudgeArgument,
     MaxCalls,
     MaxCost,
     OnlyJudge,
-    Reviewer,
     SampleSize,
     Traces,
+    VerdictPattern,
     Yes,
 )
 from truerate.app.cli.shell import answer, api_project, invocation, say, show
 from truerate.steps import Line
-
-FailBelow = Annotated[
-    float | None, typer.Option(metavar="X", help="The judge gives scores, and under X fails.")
-]
-FailAbove = Annotated[
-    float | None, typer.Option(metavar="X", help="The judge gives scores, and over X fails.")
-]
-VerdictPattern = Annotated[
-    str | None,
-    typer.Option(metavar="REGEX", help="Where a reply keeps its verdict: the one group in it."),
-]
 
 
 def demo(
@@ -176,26 +164,6 @@ def status(
     show(api_project().status(judge))
 
 
-def studio(
-    port: Annotated[
-        int | None,
-        typer.Option(min=0, max=65535, metavar="N", help="Without it, 8720 or any free port."),
-    ] = None,
-    no_open: Annotated[bool, typer.Option("--no-open", help="Only print the address.")] = False,
-    reviewer: Reviewer = None,
-) -> None:
-    """Label, tune, test and follow the rate in a browser. Only this machine can reach it."""
-    from truerate.app.studio.server import Studio
-
-    with Studio(api_project().root, reviewer or getpass.getuser(), port) as served:
-        answer([f"The studio is at {served.address}"], {"address": served.address})
-        sys.stdout.flush()
-        say("The address holds its key, so keep it to yourself. To stop, press Ctrl-C.")
-        if not no_open:
-            Thread(target=webbrowser.open, args=(served.address,), daemon=True).start()
-        served.run()
-
-
 def run(
     judge: JudgeArgument = None,
     traces: Traces = None,
@@ -220,70 +188,3 @@ def run(
             max_calls=max_calls,
         )
     )
-
-
-def _field(flag: str, text: str) -> Any:
-    return typer.Option(flag, metavar="FIELD", help=text)
-
-
-def _values(flag: str, text: str) -> Any:
-    return typer.Option(flag, metavar="V", help=text)
-
-
-def check(
-    source: Annotated[
-        str, typer.Argument(metavar="FILE", help="A file, folder, quoted glob or address.")
-    ],
-    label: Annotated[
-        list[str], _field("--label", "People's labels, or A,B for two reviewers. Blank is none.")
-    ],
-    verdict: Annotated[str, _field("--verdict", "The judge's verdicts. Blank is no verdict.")],
-    fails: Annotated[list[str] | None, _values("--fail-value", "Means fail, in both.")] = None,
-    passes: Annotated[list[str] | None, _values("--pass-value", "Means pass, in both.")] = None,
-    label_fail_below: Annotated[
-        float | None, typer.Option(metavar="X", help="A person's rating under X means fail.")
-    ] = None,
-    label_fail_above: Annotated[
-        float | None, typer.Option(metavar="X", help="A person's rating over X means fail.")
-    ] = None,
-    reviewer_field: Annotated[
-        str | None, _field("--reviewer-field", "Who gave each label.")
-    ] = None,
-    verdict_fails: Annotated[
-        list[str] | None, _values("--verdict-fail-value", "If verdicts use other words.")
-    ] = None,
-    verdict_passes: Annotated[
-        list[str] | None, _values("--verdict-pass-value", "If verdicts use other words.")
-    ] = None,
-    verdict_pattern: VerdictPattern = None,
-    fail_below: FailBelow = None,
-    fail_above: FailAbove = None,
-    id_field: Annotated[
-        str | None, _field("--id", "Rows with one id are one trace. A,B for two fields.")
-    ] = None,
-    group: Annotated[str | None, _field("--group", "Traces that are alike.")] = None,
-    skip_bad: Annotated[
-        bool, typer.Option("--skip-bad", help="Go on past a few broken rows, with wider ranges.")
-    ] = False,
-) -> None:
-    """Measure a judge from a file of labels and its recorded verdicts. Needs no project."""
-    found = api.check(
-        source,
-        label=label,
-        verdict=verdict,
-        fail_value=fails,
-        pass_value=passes,
-        label_fail_below=label_fail_below,
-        label_fail_above=label_fail_above,
-        reviewer_field=reviewer_field,
-        verdict_pattern=verdict_pattern,
-        fail_below=fail_below,
-        fail_above=fail_above,
-        verdict_fail_value=verdict_fails,
-        verdict_pass_value=verdict_passes,
-        id=id_field,
-        group=group,
-        skip_bad=skip_bad,
-        project=invocation.get().named_dir,
-    )
-    show(found)
