@@ -11,7 +11,7 @@ import typer
 from truerate.app.cli.options import (
     Reviewer,
 )
-from truerate.app.cli.shell import answer, api_project, say
+from truerate.app.cli.shell import answer, invocation, say
 
 
 def studio(
@@ -25,7 +25,7 @@ def studio(
     """Label, tune, test and follow the rate in a browser. Only this machine can reach it."""
     from truerate.app.studio.server import Studio
 
-    with Studio(api_project().root, reviewer or getpass.getuser(), port) as served:
+    with Studio(invocation.get().project_dir, reviewer or getpass.getuser(), port) as served:
         answer([f"The studio is at {served.address}"], {"address": served.address})
         sys.stdout.flush()
         say("The address holds its key, so keep it to yourself. To stop, press Ctrl-C.")

@@ -18,8 +18,8 @@ from starlette.exceptions import HTTPException
 
 from truerate.app.studio.guard import Guard
 from truerate.app.studio.pages import ROUTERS
-from truerate.app.studio.rendering import problem_page, warm_up
-from truerate.app.studio.workspace import Workspace
+from truerate.app.studio.rendering import go_to, problem_page, warm_up
+from truerate.app.studio.workspace import NotStarted, Workspace
 from truerate.errors import BadInput, TruerateError
 
 LOOPBACK = "127.0.0.1"
@@ -77,6 +77,7 @@ def _application(workspace: Workspace) -> FastAPI:
         app.include_router(router)
     for kind in (TruerateError, OSError, duckdb.IOException, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _explain)
+    app.add_exception_handler(NotStarted, lambda *_: go_to("/start"))
     return app
 
 

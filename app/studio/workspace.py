@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from threading import Lock, Timer
 from typing import Annotated
@@ -10,7 +11,7 @@ from typing import Annotated
 import duckdb
 from fastapi import Depends, Request
 
-from truerate.app.api import Project
+from truerate.app.api import Project, Settings, is_project
 from truerate.app.api.judge_view import JudgeView
 from truerate.app.api.labels import Labelling
 from truerate.app.studio.jobs import Jobs
@@ -22,9 +23,10 @@ SETTLE_AFTER_SECONDS = 5
 
 class Workspace:
     def __init__(self, root: Path, reviewer: str) -> None:
-        self.project = Project(root, progress=False)
-        # This opens the store, so that the first requests do not each open their own.
-        self.project.count_traces()
+        self.root = root.resolve()
+        if self.started:
+            # This opens the store, so that the first requests do not each open their own.
+            self.project.count_traces()
         self.reviewer = reviewer
         self.jobs = Jobs()
         # By tab and failure mode.
@@ -34,7 +36,16 @@ class Workspace:
         self._settling: Timer | None = None
         self._lock = Lock()
 
+    @property
+    def started(self) -> bool:
+        return is_project(self.root)
+
+    @cached_property
+    def project(self) -> Project:
+        return Project(self.root, progress=False)
+
     def notify(self, *lines: Line) -> None:
+        """For the owner."""
         self.notice = lines
 
     def settle_soon(self, session: Labelling) -> None:
@@ -64,12 +75,29 @@ def _settle(session: Labelling) -> None:
 class Visit:
     request: Request
     workspace: Workspace
-    project: Project
+
+    @property
+    def project(self) -> Project:
+        return self.workspace.project
+
+    @property
+    def settings(self) -> Settings | None:
+        return self.project.settings if self.workspace.started else None
+
+    def take_notice(self) -> Sequence[Line]:
+        notice, self.workspace.notice = self.workspace.notice, ()
+        return notice
+
+
+class NotStarted(Exception):
+    """The page needs a project, and the folder has none yet."""
 
 
 def _visit(request: Request) -> Visit:
     workspace: Workspace = request.app.state.workspace
-    return Visit(request, workspace, workspace.project)
+    if not (workspace.started or request.url.path.startswith("/start")):
+        raise NotStarted
+    return Visit(request, workspace)
 
 
 Visiting = Annotated[Visit, Depends(_visit)]

@@ -1,8 +1,16 @@
-from contextlib import closing
+import asyncio
+import shutil
+from contextlib import ExitStack, closing
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from support.studio import Visitor, serving
+
+NAMES = ("chromium", "chromium-browser", "google-chrome")
+QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
+QUIET += ["--disable-background-networking", "--disable-component-update"]
+PATIENCE_MS = 90_000
 
 
 @pytest.fixture
@@ -16,3 +24,40 @@ def visitor(studio):
     visiting = Visitor(studio)
     with closing(visiting.client):
         yield visiting
+
+
+@pytest.fixture(scope="session")
+def browser():
+    program = next(filter(None, map(shutil.which, NAMES)), None)
+    if program is None:
+        pytest.skip("There is no Chromium on PATH. Install it to run the studio's browser tests.")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+
+
+@pytest.fixture
+def open_page(browser):
+    """Opens an address in a new profile, with no cookies. A script's error fails the test."""
+    errors = []
+
+    def opened(address, width=1280, height=720, **options):
+        context = browser.new_context(viewport={"width": width, "height": height}, **options)
+        contexts.enter_context(context)
+        context.set_default_timeout(PATIENCE_MS)
+        context.on("weberror", lambda found: errors.append(found.error))
+        page = context.new_page()
+        page.goto(address)
+        return page
+
+    with ExitStack() as contexts:
+        yield opened
+    # Playwright leaves its loop marked as running, and a later test may start one of its own.
+    asyncio._set_running_loop(None)
+    assert not errors
+
+
+@pytest.fixture
+def page(studio, open_page):
+    """The owner's browser, on the overview."""
+    return open_page(studio.address)

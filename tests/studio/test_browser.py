@@ -1,42 +1,16 @@
 """The studio in a real Chromium."""
 
-import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from truerate.wording import span
 
+from support.browser import follow, press, shown
 from support.model_server import verdict_reply
 from support.projects import JUDGE, ids, record, truth, write_jsonl
-
-NAMES = ("chromium", "chromium-browser", "google-chrome")
-QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
-QUIET += ["--disable-background-networking", "--disable-component-update"]
-PATIENCE_MS = 90_000
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = next(filter(None, map(shutil.which, NAMES)), None)
-    if program is None:
-        pytest.skip("There is no Chromium on PATH. Install it to run the studio's browser tests.")
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
-
-
-@pytest.fixture
-def page(browser, studio):
-    with browser.new_context() as context:
-        page, errors = context.new_page(), []
-        page.set_default_timeout(PATIENCE_MS)
-        page.on("pageerror", errors.append)
-        page.goto(studio.address)
-        yield page
-        assert not errors
 
 
 @pytest.fixture
@@ -52,22 +26,6 @@ def other_server():
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         yield server
         server.shutdown()
-
-
-def follow(page, name):
-    page.get_by_role("link", name=name, exact=True).first.click()
-    page.wait_for_load_state()
-
-
-def shown(page):
-    return page.locator(".trace header code").inner_text()
-
-
-def press(page, key):
-    """Presses a key that leads to another trace, and waits until that one takes keys."""
-    before = page.query_selector("main")
-    page.keyboard.press(key)
-    page.wait_for_function("old => !old.isConnected", arg=before)
 
 
 def test_a_new_project_goes_from_labelling_to_an_estimate_through_the_pages(bench, page, tmp_path):

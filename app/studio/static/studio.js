@@ -11,7 +11,20 @@ let shownAt;
 const here = () => location.pathname + location.search;
 const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 
+// A page can bring styles and scripts of its own. A script runs once, so one that sets a page up
+// listens for "shown".
+function loadAssets(page) {
+  const address = (one) => one.getAttribute("href") ?? one.getAttribute("src");
+  const assets = (of) => [...of.head.querySelectorAll("link[rel=stylesheet], script[src]")];
+  const held = assets(document).map(address);
+  for (const one of assets(page).filter((one) => !held.includes(address(one)))) {
+    const script = one.matches("script") && Object.assign(document.createElement("script"), { src: address(one) });
+    document.head.append(script || one);
+  }
+}
+
 function show(page, address) {
+  loadAssets(page);
   document.title = page.title;
   document.body.replaceWith(page.body);
   if (address !== location.href) history.pushState(null, "", address);
@@ -19,6 +32,7 @@ function show(page, address) {
   scrollTo(0, 0);
   document.querySelector("main").focus({ preventScroll: true });
   start();
+  document.dispatchEvent(new Event("shown"));
 }
 
 function complain(form, content) {

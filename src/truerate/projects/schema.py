@@ -25,6 +25,11 @@ def open_project(root: str | Path) -> ProjectFolder:
     return ProjectFolder(root, SCHEMA)
 
 
+def is_project(folder: Path) -> bool:
+    unread = ProjectFolder(folder, SCHEMA, Settings())
+    return unread.settings_path.exists() or store_exists(unread.data_dir)
+
+
 def project_root(folder: str | Path) -> Path:
     """Where there is a store, a mistake in the settings waits, so that a monitor can report it."""
     unread = ProjectFolder(folder, SCHEMA, Settings())
