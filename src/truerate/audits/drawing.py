@@ -1,6 +1,6 @@
 """Choosing a judged sample, and drawing an audit from it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -32,7 +32,8 @@ _LATEST = """
         FROM {stored.estimates} WHERE judge = $judge AND fingerprint = $fingerprint
         UNION ALL
         SELECT run_id, sample_id, population, window_end, drawn_at
-        FROM {stored.audits} WHERE judge = $judge AND fingerprint = $fingerprint
+        FROM {stored.audits}
+        WHERE judge = $judge AND fingerprint = $fingerprint AND difference_id IS NULL
     )
     GROUP BY run_id, sample_id, population, window_end
     ORDER BY population = 'production' DESC, coalesce(window_end, min(made)) DESC LIMIT 1"""
@@ -148,14 +149,27 @@ def _design(
     return tuple(graded) if len(design.sides) > len(set(design.sides)) else (), design
 
 
-def store_audit(project: ProjectFolder, audit: Audit, draws: dict[str, tuple[int, float]]) -> None:
-    """`draws` holds the stratum and the chance of each drawn trace, by its id in the sample."""
+def store_audit(
+    project: ProjectFolder,
+    audit: Audit,
+    draws: dict[str, tuple[int, float]],
+    positions: Mapping[str, int] | None = None,
+) -> None:
+    """`draws` holds the stratum and the chance of each drawn trace, by its id in the sample.
+
+    `positions` gives the order of labelling, where that is not to be a shuffle of these alone.
+    """
     if draws:
-        _store_draws(project, audit, draws)
+        _store_draws(project, audit, draws, positions or {})
     project.store.append(AUDITS, [audit])
 
 
-def _store_draws(project: ProjectFolder, audit: Audit, draws: dict[str, tuple[int, float]]) -> None:
+def _store_draws(
+    project: ProjectFolder,
+    audit: Audit,
+    draws: dict[str, tuple[int, float]],
+    positions: Mapping[str, int],
+) -> None:
     store, traces = project.store, sql.query("audit_traces")
     turns = {one: digest(project.seed, "audit order", audit.sample_id, one) for one in draws}
     drawn = {"sample_id": audit.sample_id, "ids": list(draws)}
@@ -180,7 +194,7 @@ def _store_draws(project: ProjectFolder, audit: Audit, draws: dict[str, tuple[in
     rows = (
         Draw(
             audit_id=audit.audit_id,
-            position=position,
+            position=positions.get(in_sample, position),
             trace_id=trace_id,
             sample_trace_id=in_sample,
             stratum=draws[in_sample][0],

@@ -121,7 +121,8 @@ class AuditResult:
 def audit_results(project: ProjectFolder, mode: str, **equal: str) -> list[AuditResult]:
     """The mode's audits by hand whose columns equal these values, oldest first."""
     same = "".join(f" AND {column} = ${column}" for column in ("mode", *equal))
-    query = f"SELECT * FROM {{stored.audits}} WHERE monitor IS NULL{same} ORDER BY drawn_at"
+    by_hand = "monitor IS NULL AND difference_id IS NULL"
+    query = f"SELECT * FROM {{stored.audits}} WHERE {by_hand}{same} ORDER BY drawn_at"
     audits = project.store.rows(Audit, query, mode=mode, **equal)
     if not audits:
         return []

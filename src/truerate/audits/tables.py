@@ -48,6 +48,10 @@ class Audit(Frozen):
     drawn_at: datetime
     # Set for one window's part of a monitor's weekly labels, which has no rate of its own.
     monitor: str | None = None
+    # Set for one sample's part of the audit of a difference, which covers only its two sides.
+    difference_id: str | None = None
+    # The fields among whose slices its labels were shared.
+    sliced_by: tuple[str, ...] = ()
 
 
 class Draw(Frozen):

@@ -172,7 +172,7 @@ def describe_estimate(estimate: Estimate) -> Iterator[Line]:
         yield f"The mix of traffic was not compared with that of {source_of(estimate.basis)}"
     if estimate.basis == Basis.FINAL_TEST:
         yield from estimate.caveats
-    if not estimate.model_confirmed:
+    if not (estimate.model_confirmed or estimate.caveats):
         yield UNCONFIRMED_MODEL
 
 

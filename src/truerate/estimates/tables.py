@@ -67,6 +67,8 @@ class Estimate(Frozen):
     # Rows of the window that could not be read.
     unreadable: int = 0
     source: str | None
+    # What the sample's rows had to meet.
+    condition: str | None = None
     window_start: datetime | None
     window_end: datetime | None
     cost: float | None
