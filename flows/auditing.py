@@ -21,6 +21,7 @@ def audit(
     limits: Limits | None = None,
     during: str | None = None,
     monitor: str | None = None,
+    where: str | None = None,
 ) -> Audit:
     """Draw the traces whose labels say most, from new traces, a period or the last sample."""
     check_budget(labels)
@@ -33,7 +34,7 @@ def audit(
     elif traces is None:
         drawn, verdicts = find_judged_sample(project, judge, version)
     else:
-        drawn = draw_sample(project, judge, traces, sample)
+        drawn = draw_sample(project, judge, traces, sample, where)
         verdicts = judge_for_audit(project, judge, version, drawn, limits)
     return draw_audit(project, judge, drawn, verdicts, labels)
 
@@ -44,11 +45,12 @@ def find_suspects(
     judge: str | None = None,
     sample: int = DEFAULT_SAMPLE_SIZE,
     limits: Limits | None = None,
+    where: str | None = None,
 ) -> Run:
     """Judge the project's unlabelled traces, so that the suspects queue can offer the flagged."""
     project = open_project(project_dir)
     judge = project.judge_name(judge)
     version = current_version(project, judge)
     return judge_for_audit(
-        project, judge, version, draw_sample(project, judge, None, sample), limits
+        project, judge, version, draw_sample(project, judge, None, sample, where), limits
     )

@@ -19,13 +19,14 @@ def estimate(
     traces: str | Path | None = None,
     sample: int = DEFAULT_SAMPLE_SIZE,
     limits: Limits | None = None,
+    where: str | None = None,
 ) -> Estimate:
     """Judge a random sample, and correct its rate with the final test's numbers."""
     project = open_project(project_dir)
     judge = project.judge_name(judge)
     version = current_version(project, judge)
     test = check_final_test(project, judge, version)
-    drawn = draw_sample(project, judge, traces, sample)
+    drawn = draw_sample(project, judge, traces, sample, where)
     verdicts = judge_sample(project, judge, version, test, drawn, limits)
     return correct_rate(project, judge, test, drawn, verdicts)
 
@@ -39,13 +40,14 @@ def validate_and_estimate(
     yes: bool = False,
     below_minimum: bool = False,
     limits: Limits | None = None,
+    where: str | None = None,
 ) -> Estimate:
     """The whole method. It stops wherever a person must decide, and a second run carries on."""
     project = open_project(project_dir)
     judge = project.judge_name(judge)
     if traces is not None:
-        check_source(project, str(traces))
+        check_source(project, str(traces), where)
     test = validate(project_dir, judge, yes, below_minimum, limits)
     if not below_minimum:
         refuse_failed_test(judge, test)
-    return estimate(project_dir, judge, traces, sample, limits)
+    return estimate(project_dir, judge, traces, sample, limits, where)

@@ -20,14 +20,20 @@ def check_final_test(project: ProjectFolder, judge: str, version: JudgeVersion) 
 
 
 @task
-def draw_sample(project: ProjectFolder, judge: str, source: str | Path | None, size: int) -> Sample:
+def draw_sample(
+    project: ProjectFolder,
+    judge: str,
+    source: str | Path | None,
+    size: int,
+    where: str | None = None,
+) -> Sample:
     mode, versions = project.judge(judge).mode, [current_version(project, judge)]
     most = size_to_keep(versions, source, size)
     if source is None:
-        sample = samples.sample_unlabelled(project, mode, most)
+        sample = samples.sample_unlabelled(project, mode, most, where)
         count_unlabelled(project, versions, mode, sample)
     else:
-        sample = samples.sample_source(project, [mode], str(source), most)
+        sample = samples.sample_source(project, [mode], str(source), most, where)
         count_source(project, versions, str(source), [sample])
     estimates.refuse_empty_sample(sample, judge)
     return sample

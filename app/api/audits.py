@@ -36,6 +36,7 @@ class AuditMethods(ProjectBase):
         *,
         labels: int | None = None,
         traces: Data | None = None,
+        where: str | None = None,
         sample: int | None = None,
         during: str | None = None,
         monitor: str | None = None,
@@ -53,7 +54,7 @@ class AuditMethods(ProjectBase):
         project = self._open()
         judge = project.judge_name(judge)
         mode = project.judge(judge).mode
-        only_with("--traces FILE", traces, sample=sample)
+        only_with("--traces FILE", traces, sample=sample, where=where)
         only_with("--traces FILE", during or traces, max_cost=max_cost, max_calls=max_calls)
         only_with("--during FROM..TO", during, monitor=monitor)
         not_with("--traces", traces, during=during)
@@ -70,7 +71,9 @@ class AuditMethods(ProjectBase):
             labels = DEFAULT_LABELS if labels is None else labels
             with self._source_if_given(traces) as source:
                 size = sample or DEFAULT_SAMPLE_SIZE
-                drawn = self._run(audit, judge, labels, source, size, limits, during, monitor)
+                drawn = self._run(
+                    audit, judge, labels, source, size, limits, during, monitor, where
+                )
             (found,) = audit_results(project, mode, audit_id=drawn.audit_id)
         status = judge_status(project, judge)
         result = Audited.of(found, status.validation.final_test, next_step=status.next_step)

@@ -40,6 +40,7 @@ class GateMethods(RateMethods):
         judge: str | None = None,
         *,
         traces: Data | None = None,
+        where: str | None = None,
         limit: float | str | None = None,
         at_least: float | str | None = None,
         sample: int | None = None,
@@ -58,12 +59,13 @@ class GateMethods(RateMethods):
                 "Give both --traces FILE and --limit RATE, or neither to check the judge alone."
             )
         only_with("--traces FILE", traces, sample=sample, max_cost=max_cost, max_calls=max_calls)
+        only_with("--traces FILE", traces, where=where)
         highest, bar = (None if one is None else parse_limit(str(one)) for one in (limit, at_least))
         project = self._open()
         judge = project.judge_name(judge)
         found = gate_judge(project, judge, bar)
         if found.outcome == GateOutcome.PASSED and highest is not None:
-            estimate = self._estimate(judge, traces, sample, limits)
+            estimate = self._estimate(judge, traces, sample, limits, where)
             found = gate_rate(found.validation, estimate, highest)
         return _result(judge, found, highest)
 

@@ -23,6 +23,7 @@ class RateMethods(ProjectBase):
         judge: str | None = None,
         *,
         traces: Data | None = None,
+        where: str | None = None,
         sample: int = DEFAULT_SAMPLE_SIZE,
         max_cost: float | None = None,
         max_calls: int | None = None,
@@ -30,11 +31,12 @@ class RateMethods(ProjectBase):
         """Judge a random sample, and give the true failure rate with its range.
 
         It judges at most `sample` of `traces`, or else of the project's unlabelled traces.
+        `where` keeps only those that meet a condition, such as "lang = de".
         """
         within(1, sample=sample)
         limits = limits_of(max_cost, max_calls)
         judge = self._open().judge_name(judge)
-        result = EstimateResult.of(self._estimate(judge, traces, sample, limits))
+        result = EstimateResult.of(self._estimate(judge, traces, sample, limits, where))
         return result.described([f"Estimate for {judge}", *indented(result.lines)])
 
     def run(
@@ -42,6 +44,7 @@ class RateMethods(ProjectBase):
         judge: str | None = None,
         *,
         traces: Data | None = None,
+        where: str | None = None,
         sample: int = DEFAULT_SAMPLE_SIZE,
         yes: bool = False,
         below_minimum: bool = False,
@@ -58,13 +61,27 @@ class RateMethods(ProjectBase):
         judge = project.judge_name(judge)
         with self._source_if_given(traces) as source, self._on_server():
             found = self._run(
-                flows.validate_and_estimate, judge, source, sample, yes, below_minimum, limits
+                flows.validate_and_estimate,
+                judge,
+                source,
+                sample,
+                yes,
+                below_minimum,
+                limits,
+                where,
             )
         status = judge_status(project, judge)
         return WholeRun.of(found, **dict(JudgeState.from_status(status))).described(summary(status))
 
     def _estimate(
-        self, judge: str, traces: Data | None, sample: int | None, limits: Limits
+        self,
+        judge: str,
+        traces: Data | None,
+        sample: int | None,
+        limits: Limits,
+        where: str | None = None,
     ) -> Estimate:
         with self._source_if_given(traces) as source:
-            return self._run(flows.estimate, judge, source, sample or DEFAULT_SAMPLE_SIZE, limits)
+            return self._run(
+                flows.estimate, judge, source, sample or DEFAULT_SAMPLE_SIZE, limits, where
+            )

@@ -22,6 +22,7 @@ class SuspectMethods(ProjectBase):
         self,
         judge: str | None = None,
         *,
+        where: str | None = None,
         sample: int = DEFAULT_SAMPLE_SIZE,
         max_cost: float | None = None,
         max_calls: int | None = None,
@@ -32,7 +33,7 @@ class SuspectMethods(ProjectBase):
         within(1, sample=sample)
         project = self._open()
         judge = project.judge_name(judge)
-        run = self._run(find_suspects, judge, sample, limits_of(max_cost, max_calls))
+        run = self._run(find_suspects, judge, sample, limits_of(max_cost, max_calls), where)
         waiting = len(queued_traces(project, run.mode, Queue.SUSPECTS, 10**9))
         judged = counted(run.traces, "unlabelled trace")
         lines: list[Line] = [f"{judge} flagged {run.flagged:,} of {judged}."]

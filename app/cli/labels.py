@@ -14,7 +14,7 @@ from truerate.app.api import (
 )
 from truerate.app.api.labels import Labelling
 from truerate.app.cli.label_session import ask_in_terminal
-from truerate.app.cli.options import JudgeArgument, MaxCalls, MaxCost, Reviewer
+from truerate.app.cli.options import JudgeArgument, MaxCalls, MaxCost, Reviewer, Where
 from truerate.app.cli.shell import api_project, invocation, show
 
 ModeArgument = Annotated[
@@ -180,6 +180,7 @@ def label(
 
 def suspects(
     judge: JudgeArgument = None,
+    where: Where = None,
     sample: Annotated[
         int, typer.Option(min=1, metavar="N", help="How many to judge, at most.")
     ] = DEFAULT_SAMPLE_SIZE,
@@ -187,7 +188,11 @@ def suspects(
     max_calls: MaxCalls = None,
 ) -> None:
     """Judge the project's unlabelled traces, to find rare failures to label."""
-    show(api_project().suspects(judge, sample=sample, max_cost=max_cost, max_calls=max_calls))
+    show(
+        api_project().suspects(
+            judge, where=where, sample=sample, max_cost=max_cost, max_calls=max_calls
+        )
+    )
 
 
 def sheet(

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from truerate.app.cli.options import JudgeArgument, MaxCalls, MaxCost, SizeWithTraces
+from truerate.app.cli.options import JudgeArgument, MaxCalls, MaxCost, SizeWithTraces, Where
 from truerate.app.cli.shell import api_project, show
 
 MonitorArgument = Annotated[
@@ -55,6 +55,7 @@ def backfill(
 def gate(
     judge: JudgeArgument = None,
     traces: Annotated[str | None, typer.Option(metavar="FILE", help="Traces to judge.")] = None,
+    where: Where = None,
     limit: Annotated[
         str | None, typer.Option(metavar="RATE", help="The highest failure rate: 0.1 or 10%.")
     ] = None,
@@ -73,6 +74,7 @@ def gate(
     result = api_project().gate(
         judge,
         traces=traces,
+        where=where,
         limit=limit,
         at_least=at_least,
         sample=size,

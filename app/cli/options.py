@@ -28,6 +28,10 @@ Traces = Annotated[
         help="A file or address of production traces. Without it, the project's unlabelled ones.",
     ),
 ]
+Where = Annotated[
+    str | None,
+    typer.Option(metavar="CONDITION", help='Only the traces that meet this, as in "lang = de".'),
+]
 SampleSize = Annotated[
     int, typer.Option("--sample", metavar="N", help="How many to judge, at most.")
 ]

@@ -5,13 +5,14 @@ from typing import Annotated
 import typer
 
 from truerate.app.api import DEFAULT_SAMPLE_SIZE
-from truerate.app.cli.options import JudgeArgument, MaxCalls, MaxCost, SampleSize, Traces
+from truerate.app.cli.options import JudgeArgument, MaxCalls, MaxCost, SampleSize, Traces, Where
 from truerate.app.cli.shell import api_project, show
 
 
 def estimate(
     judge: JudgeArgument = None,
     traces: Traces = None,
+    where: Where = None,
     size: SampleSize = DEFAULT_SAMPLE_SIZE,
     max_cost: MaxCost = None,
     max_calls: MaxCalls = None,
@@ -19,7 +20,7 @@ def estimate(
     """Judge a random sample, and give the true failure rate with its range."""
     show(
         api_project().estimate(
-            judge, traces=traces, sample=size, max_cost=max_cost, max_calls=max_calls
+            judge, traces=traces, where=where, sample=size, max_cost=max_cost, max_calls=max_calls
         )
     )
 
@@ -33,6 +34,7 @@ def audit(
         str | None,
         typer.Option(metavar="FILE", help="Judge a sample of these first. Needs no final test."),
     ] = None,
+    where: Where = None,
     size: Annotated[
         int | None, typer.Option("--sample", metavar="N", help="With --traces: how many.")
     ] = None,
@@ -57,6 +59,7 @@ def audit(
             judge,
             labels=labels,
             traces=traces,
+            where=where,
             sample=size,
             during=during,
             monitor=monitor,

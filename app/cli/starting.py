@@ -23,6 +23,7 @@ from truerate.app.cli.options import (
     SampleSize,
     Traces,
     VerdictPattern,
+    Where,
     Yes,
 )
 from truerate.app.cli.shell import answer, api_project, invocation, say, show
@@ -167,6 +168,7 @@ def status(
 def run(
     judge: JudgeArgument = None,
     traces: Traces = None,
+    where: Where = None,
     size: SampleSize = DEFAULT_SAMPLE_SIZE,
     yes: Yes = False,
     below_minimum: BelowMinimum = False,
@@ -181,6 +183,7 @@ def run(
         api_project().run(
             judge,
             traces=traces,
+            where=where,
             sample=size,
             yes=yes,
             below_minimum=below_minimum,

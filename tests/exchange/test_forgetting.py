@@ -151,6 +151,9 @@ def test_every_column_that_can_hold_text_is_one_that_forget_reaches():
         ("recorded_values", "field"),
         ("estimates", "moved_field"),
         ("labels", "from_field"),
+        # The names of files, and conditions as they were typed.
+        *((table, "source_file") for table in ("traces", "sampled_traces")),
+        *((table, "condition") for table in ("samples", "estimates")),
         # Hashes, and group ids, which stay.
         *(
             ("traces", "turns"),

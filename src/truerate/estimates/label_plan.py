@@ -10,6 +10,7 @@ from truerate.estimates.error_rates import error_rates_for
 from truerate.estimates.records import estimates_of
 from truerate.judges import JudgeVersion, current_version
 from truerate.project_folder import ProjectFolder
+from truerate.samples import Population
 from truerate.stats import MOST_LABELS, MarginPlan, likely_rate, plan_margin
 from truerate.steps import Line, advise, step
 from truerate.validation import FinalTest, round_of_version, validation_of
@@ -35,7 +36,8 @@ def plan_labels(
     if rate is not None and not 0 < rate < 1:
         raise BadInput(f"A rate lies between 0 and 1 (0.05 for 5%), and cannot be {rate:g}.")
     version, mode = current_version(project, judge), project.judge(judge).mode
-    audits = [one for one in fullest(audit_results(project, mode)) if one.is_headline]
+    whole = (one for one in audit_results(project, mode) if one.audit.population != Population.PART)
+    audits = [one for one in fullest(whole) if one.is_headline]
     validation = validation_of(project, judge, version)
     counts, numbers_from = _two_numbers(project, judge, version, validation.current_test)
     rate_from = "as given"

@@ -61,6 +61,7 @@ def sample_reading(
             {(window.start, window.end): known for window, known in reading.items()},
             name=name,
             timezone=monitor.timezone,
+            where=monitor.where,
             times_optional=monitor.source is None and reading[newest] is None,
         )
         count_source(project, versions, source, list(drawn.values()), monitor.timezone)

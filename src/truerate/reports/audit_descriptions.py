@@ -42,6 +42,9 @@ def describe_audit(result: AuditResult, test: FinalTest | None) -> Iterator[Line
     sampled = counted(sum(audit.stratum_sizes), "judged trace")
     if audit.population == Population.PRODUCTION:
         yield f"Population: production, by way of {sampled} from {audit.source}"
+    elif audit.population == Population.PART:
+        source = audit.source or "this project"
+        yield f"Population: a part of the traffic, by way of {sampled} from {source}"
     else:
         yield f"Population: {sampled} with no label in this project, which is not production"
     if decided := result.sealed.labelled:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         sample_groups,
         typical_group_size,
     )
+    from truerate.samples.parts import condition_in, traces_meeting, unlabelled_pool
     from truerate.samples.sealed_traces import audited_in_full, likely_failures, sealed_part
     from truerate.samples.tables import (
         DEFAULT_SAMPLE_SIZE,

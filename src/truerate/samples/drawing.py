@@ -18,6 +18,7 @@ from truerate.judges import (
 from truerate.labels import sealed_content
 from truerate.models import CallOptions
 from truerate.project_folder import ProjectFolder
+from truerate.samples.parts import condition_in, unlabelled_pool
 from truerate.samples.tables import DEFAULT_SAMPLE_SIZE, SAMPLED_TRACES, SAMPLES, Population, Sample
 from truerate.store import parquet_files
 from truerate.traces import (
@@ -38,13 +39,17 @@ Window = tuple[datetime, datetime]
 
 
 def sample_source(
-    project: ProjectFolder, modes: Collection[str], source: str, size: int = DEFAULT_SAMPLE_SIZE
+    project: ProjectFolder,
+    modes: Collection[str],
+    source: str,
+    size: int = DEFAULT_SAMPLE_SIZE,
+    where: str | None = None,
 ) -> Sample:
     """A random sample of production traces, read with the saved field mapping."""
-    options, seed = _read_options(project), str(project.seed)
+    options, seed = _read_options(project, where), str(project.seed)
     with project.store.scratch() as scratch:
         drawn = draw_sample(source, options, size=_checked(size), seed=seed, scratch=scratch)
-        return store_production_sample(project, modes, drawn, Path(source).name, None)
+        return store_production_sample(project, modes, drawn, Path(source).name, None, where)
 
 
 def sample_windows(
@@ -57,6 +62,7 @@ def sample_windows(
     name: str,
     timezone: str,
     times_optional: bool = False,
+    where: str | None = None,
 ) -> dict[Window, Sample]:
     """A sample of each window, from one reading of the source.
 
@@ -65,7 +71,7 @@ def sample_windows(
     with project.store.scratch() as scratch:
         samples, notes = draw_windows(
             source,
-            _read_options(project).model_copy(update={"timezone": timezone}),
+            _read_options(project, where).model_copy(update={"timezone": timezone}),
             size=size,
             # Ids that start again in each window must not be drawn alike in each.
             seeds={window: f"{project.seed} {window[0]}" for window in known},
@@ -75,7 +81,7 @@ def sample_windows(
         for note in notes:
             watcher().note(note)
         return {
-            window: store_production_sample(project, modes, drawn, name, window)
+            window: store_production_sample(project, modes, drawn, name, window, where)
             for (window, traces), drawn in zip(known.items(), samples, strict=True)
             if traces is None or drawn.population > traces
         }
@@ -87,7 +93,9 @@ def store_production_sample(
     drawn: DrawnSample,
     name: str,
     window: Window | None,
+    where: str | None = None,
 ) -> Sample:
+    """A monitor's condition says what its traffic is. Any other picks a part of the traffic."""
     for note in drawn.notes:
         watcher().note(note)
     # Sealed traces stay in the sample, to count by their labels. No judge is sent them.
@@ -97,25 +105,29 @@ def store_production_sample(
         sealed=list(sealed_content(project, modes)),
     )
     drawn = replace(drawn, size=drawn.size - sealed)
-    return _store(project, drawn, sealed, Population.PRODUCTION, name, window)
+    population = Population.PART if where and not window else Population.PRODUCTION
+    return _store(project, drawn, sealed, population, name, window, where)
 
 
-def check_source(project: ProjectFolder, source: str) -> None:
+def check_source(project: ProjectFolder, source: str, where: str | None = None) -> None:
     """Finds a wrong path or field before anything is paid for or spent. It stores nothing."""
     with project.store.scratch() as scratch:
         if is_live(source):
             check_connection(source, scratch)
         if is_read_once(source):
             return
-        if not draw_sample(source, _read_options(project), size=1, seed="", scratch=scratch).size:
+        options = _read_options(project, where)
+        if not draw_sample(source, options, size=1, seed="", scratch=scratch).size:
             raise BadInput(f"{source} holds no traces, so there is no rate to estimate.")
 
 
-def sample_unlabelled(project: ProjectFolder, mode: str, size: int = DEFAULT_SAMPLE_SIZE) -> Sample:
+def sample_unlabelled(
+    project: ProjectFolder, mode: str, size: int = DEFAULT_SAMPLE_SIZE, where: str | None = None
+) -> Sample:
     """A random sample of the project's traces that have no label in this mode."""
-    store, pool = project.store, sql.query("unlabelled_pool")
+    store, (pool, given) = project.store, unlabelled_pool(project, mode, where)
     ((population, left_out),) = store.tuples(
-        f"SELECT count(*), count(*) FILTER (sealed) FROM ({pool})", mode=mode
+        f"SELECT count(*), count(*) FILTER (sealed) FROM ({pool})", **given
     )
     with store.scratch() as scratch:
         path = scratch / "sample"
@@ -125,12 +137,13 @@ def sample_unlabelled(project: ProjectFolder, mode: str, size: int = DEFAULT_SAM
                     SELECT trace_id FROM ({pool}) WHERE NOT sealed
                     ORDER BY md5($seed || trace_id) LIMIT $size
                 ) USING (trace_id)""",
-            mode=mode,
             seed=f"sample {project.seed} ",
             size=_checked(size),
+            **given,
         )
         drawn = DrawnSample(path=path, size=count, population=population, notes=())
-        return _store(project, drawn, left_out, Population.UNLABELLED, None, None)
+        kind = Population.PART if where else Population.UNLABELLED
+        return _store(project, drawn, left_out, kind, None, None, where)
 
 
 def judge_sample(
@@ -158,7 +171,7 @@ def judge_sample(
                 if row["content_hash"] not in sealed:
                     yield Trace.from_row(row)
 
-    if sample.population == Population.UNLABELLED:
+    if sample.source is None:
         refuse_values_of_other_versions(project, judge, version, traces)
     models = sorted(expect_models)
     return run_judge(
@@ -173,8 +186,11 @@ def judge_sample(
     )
 
 
-def _read_options(project: ProjectFolder) -> ReadOptions:
-    return ReadOptions(saved=project.settings.fields, redact=project.settings.project.redact)
+def _read_options(project: ProjectFolder, where: str | None) -> ReadOptions:
+    if where:
+        condition_in(project, where)
+    settings = project.settings
+    return ReadOptions(saved=settings.fields, redact=settings.project.redact, where=where)
 
 
 def _checked(size: int) -> int:
@@ -189,17 +205,16 @@ def _store(
     left_out: int,
     population: Population,
     source: str | None,
-    window: tuple[datetime, datetime] | None,
+    window: Window | None,
+    where: str | None,
 ) -> Sample:
     """The same traces drawn again are the same sample."""
     store, rows = project.store, parquet_files([drawn.path])
-    content = store.value(
-        "SELECT bit_xor(md5_number(concat_ws(' ', trace_id, content_hash, group_id, fields)))"
-        f"::VARCHAR FROM {rows}"
-    )
-    unreadable = [drawn.unreadable] if drawn.unreadable else []
+    ((content, files),) = store.tuples(f"WITH drawn AS (FROM {rows}) {sql.query('sample_digests')}")
+    # A part that most samples lack counts only where it is present, so that stored ids stay.
+    rare = filter(None, (drawn.unreadable, files, where))
     sample = Sample(
-        sample_id=digest(population, source, window, drawn.population, content, *unreadable),
+        sample_id=digest(population, source, window, drawn.population, content, *rare),
         population=population,
         source=source,
         population_size=drawn.population,
@@ -209,6 +224,7 @@ def _store(
         window_start=window[0] if window else None,
         window_end=window[1] if window else None,
         drawn_at=now(),
+        condition=where,
     )
     with store.lock():
         if stored := store.find(SAMPLES, sample_id=sample.sample_id):

@@ -18,6 +18,8 @@ class SampledTrace(TraceColumns):
 class Population(StrEnum):
     PRODUCTION = "production"
     UNLABELLED = "unlabelled"
+    # Only the traces that meet a condition, so it says nothing of the whole.
+    PART = "part"
 
 
 class Sample(Frozen):
@@ -33,6 +35,8 @@ class Sample(Frozen):
     window_start: datetime | None = None
     window_end: datetime | None = None
     drawn_at: datetime
+    # What its rows had to meet, as `--where` gave it.
+    condition: str | None = None
 
 
 class Census(Frozen):

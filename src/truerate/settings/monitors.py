@@ -73,6 +73,8 @@ class MonitorSettings(Frozen):
     source: str | None = Field(default=None, min_length=1)
     # A program that prints the window's traces as JSONL.
     command: Annotated[str, AfterValidator(_check_command)] | None = None
+    # Only the rows that meet this are its traffic, as in "env = prod".
+    where: str | None = Field(default=None, min_length=1)
     command_timeout: Duration = timedelta(minutes=30)
     schedule: Annotated[str, AfterValidator(_check_cron)] = "0 0 * * *"
     timezone: Annotated[str, AfterValidator(_check_timezone)] = "UTC"

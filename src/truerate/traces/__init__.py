@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
+    from truerate.traces.conditions import Condition, NotComparable
     from truerate.traces.cut_text import CUT_IN_LOG, is_cut
     from truerate.traces.faults import MOST_SKIPPED, BadRow, Faults, json_text
-    from truerate.traces.field_values import field_at, flat_fields
+    from truerate.traces.field_values import field_at, flat_fields, items_of, value_text
     from truerate.traces.live.address import address_within, is_live
     from truerate.traces.live.fetching import check_connection
     from truerate.traces.model import Message, Trace

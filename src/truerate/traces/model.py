@@ -7,7 +7,10 @@ from typing import Any, Literal, Self
 
 import orjson
 
+from truerate.settings import FieldMapping
 from truerate.traces.faults import json_text
+from truerate.traces.field_values import field_at, is_source_file
+from truerate.traces.readers.field_names import GROUPS, IDS, TIMES, plain_name
 from truerate.traces.turns import copy_key, turn_marks
 from truerate.values import digest
 
@@ -23,6 +26,7 @@ TRACE_COLUMNS = {
     "fields": "VARCHAR",
     "turns": "VARCHAR",
     "copy_key": "VARCHAR",
+    "source_file": "VARCHAR",
 }
 
 
@@ -51,6 +55,8 @@ class Trace:
     fields: Mapping[str, Any] = field(default_factory=dict)
     group: str | None = None
     time: datetime | None = None
+    # Kept out of `fields`: a name such as fails.csv must reach no reviewer.
+    source_file: str | None = field(default=None, compare=False)
 
     @property
     def content(self) -> dict[str, Any]:
@@ -73,6 +79,18 @@ class Trace:
             value = value.get(key) if isinstance(value, Mapping) else None
         return value
 
+    def named(self, name: str, mapping: FieldMapping | None = None) -> Any:
+        """What its row held under this name, even if that became its id, group or time."""
+        if (value := field_at(self.fields, name)) is not None:
+            return value
+        if is_source_file(name):
+            return self.source_file
+        for part, usual in (("id", IDS), ("group", GROUPS), ("time", TIMES)):
+            mapped = getattr(mapping, part, None)
+            if plain_name(name) in ((part, plain_name(mapped)) if mapped else usual):
+                return getattr(self, part)
+        return None
+
     def to_row(self) -> dict[str, Any]:
         content = self.content
         return {
@@ -84,6 +102,7 @@ class Trace:
             "fields": json_text(self.fields),
             "turns": turn_marks(content["messages"]),
             "copy_key": copy_key(content),
+            "source_file": self.source_file,
         }
 
     @classmethod
@@ -105,6 +124,7 @@ class Trace:
             orjson.loads(row["fields"]),
             row["group_id"],
             row["time"],
+            row.get("source_file"),
         )
 
 

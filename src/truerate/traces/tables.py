@@ -16,6 +16,8 @@ class TraceColumns(Frozen):
     # See `turn_marks`. They outlast the text, so that forgetting a trace regroups no others.
     turns: str | None = None
     copy_key: str | None = None
+    # Its path inside the folder that was read, or the name of the one file.
+    source_file: str | None = None
 
 
 class StoredTrace(TraceColumns):

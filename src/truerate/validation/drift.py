@@ -2,6 +2,7 @@
 
 from truerate.audits import AuditResult, audit_results, fullest
 from truerate.project_folder import ProjectFolder
+from truerate.samples import Population
 from truerate.stats import shift
 from truerate.store import store_exists
 from truerate.validation.lock_format import Drift, LockedDrift, locked_tests
@@ -29,7 +30,9 @@ def drift_found(project: ProjectFolder, test: FinalTest) -> LockedDrift | None:
     results = []
     if store_exists(project.data_dir):
         results = audit_results(project, test.mode, fingerprint=test.fingerprint)
-    for result in reversed(fullest(results)):
+    # The test speaks for all traffic together, so one part's audit cannot contradict it.
+    whole = (one for one in results if one.audit.population != Population.PART)
+    for result in reversed(fullest(whole)):
         if result.audit.drawn_at > test.finished_at and (drift := drift_between(test, result)):
             return LockedDrift(audit_id=result.audit.audit_id, found=drift)
     here = {result.audit.audit_id for result in results}

@@ -15,6 +15,7 @@ from truerate.traces.readers.label_reading import FoundLabel, LabelReader
 from truerate.traces.readers.label_words import UnclearLabel
 from truerate.traces.readers.layout import MAPPED, SCORES, Layout, Layouts
 from truerate.traces.readers.options import ReadOptions
+from truerate.traces.readers.row_filter import RowFilter
 from truerate.traces.readers.row_traces import Clock, check_id, metadata_group_key
 from truerate.traces.readers.trace_files import TraceFile
 from truerate.traces.redaction import Redactor
@@ -73,10 +74,13 @@ class Gatherer(ABC):
         self.label_readers = [LabelReader(one, self._redactor) for one in options.all_labels]
         self._clocks: dict[int, Clock] = {}
         self._last_layout: Layout | None = None
+        self.filter = RowFilter(options.where, options, self.layouts) if options.where else None
 
     @property
     def labels(self) -> list[FoundLabel]:
-        return [label for reader in self.label_readers for label in reader.labels()]
+        left_out = self.filter.ids_left_out if self.filter else ()
+        found = (label for reader in self.label_readers for label in reader.labels())
+        return [label for label in found if label.trace_id not in left_out]
 
     def clock(self, file: TraceFile) -> Clock:
         if id(file) not in self._clocks:
@@ -85,7 +89,13 @@ class Gatherer(ABC):
 
     def take_all(self, file: TraceFile) -> None:
         for place, row in file.rows():
+            self.take_if_wanted(file, place, row)
+
+    def take_if_wanted(self, file: TraceFile, place: int, row: Record) -> None:
+        if self.filter is None or self.filter.admits(file, place, row):
             self.take(file, place, row)
+        else:
+            self.notice(row)
 
     def take(self, file: TraceFile, place: int, row: Record) -> bool:
         """False for a bad row."""
@@ -153,7 +163,7 @@ class Gatherer(ABC):
 def id_clash(trace_id: str, other: str) -> Mendable:
     return Mendable(
         f"the id {trace_id[:80]!r} is on an earlier row with {other} (if several traces share it, "
-        "name the fields that tell them apart, as in --id system,id)"
+        "name the fields that tell them apart, as in --id system,id or --id source_file,id)"
     )
 
 

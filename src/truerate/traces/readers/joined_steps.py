@@ -29,6 +29,9 @@ class JoinedSteps(JsonLines):
     sources: tuple[RowFile, ...]
     origins: "array[int]"
 
+    def source_file_at(self, place: int) -> str | None:
+        return self.sources[self.origins[2 * place - 2]].source_file
+
     def where(self, place: int) -> str:
         index, place_there = self.origins[2 * place - 2 : 2 * place]
         return self.sources[index].where(place_there)

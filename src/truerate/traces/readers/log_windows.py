@@ -66,7 +66,8 @@ def draw_windows(
             draw = _Draw(options, staged)
             draw.fill(_in_order(files, ranking, ahead, held), size or len(ranking) * ROWS_PER_ID)
         samples.append(draw.sample(source, len(ranking), undated))
-    return samples, [*finish_reading(source, files, gatherer), *faults.notes(), *skimmer.notes()]
+    notes = finish_reading(source, files, gatherer, may_be_empty=True)
+    return samples, [*notes, *faults.notes(), *skimmer.notes()]
 
 
 def _held(

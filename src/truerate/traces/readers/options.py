@@ -31,6 +31,8 @@ class ReadOptions(Frozen):
     redact: tuple[str, ...] = ()
     # The zone of times that name none. Unset, they are in UTC.
     timezone: str | None = None
+    # Only the rows that meet this condition. See conditions.py.
+    where: str | None = None
     skip_bad: bool = False
     labels: LabelOptions | None = None
     # Those of further failure modes.

@@ -92,16 +92,20 @@ def read_source(
     )
 
 
-def finish_reading(source: str, files: list[TraceFile], gatherer: Gatherer) -> list[str]:
+def finish_reading(
+    source: str, files: list[TraceFile], gatherer: Gatherer, *, may_be_empty: bool = False
+) -> list[str]:
     """Checks what only the whole source can show, and gives notes on it."""
     for file in files:
         file.check_unchanged()
+    notes = [note for file in files for note in file.file.notes()]
     if files:
+        if gatherer.filter:
+            notes += gatherer.filter.finish(source, gatherer.tally.keys, may_be_empty=may_be_empty)
         check_asked_fields(source, gatherer, files)
         for reader in gatherer.label_readers:
             reader.check_complete(source)
             gatherer.tally.fields_used |= reader.fields_used
-    notes = [note for file in files for note in file.file.notes()]
     if passed_over := sum(file.passed_over for file in files):
         notes += [
             f"Passed over {counted(passed_over, 'row')} with neither a trace nor a score, "

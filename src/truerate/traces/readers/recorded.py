@@ -100,7 +100,7 @@ class _Recorder(Gatherer):
             first, *rest = row.values() if is_sheet else [None]
             if not (isinstance(first, str) and " " in first.strip() and set(rest) == {None}):
                 for one in held:
-                    self.take(file, *one)
+                    self.take_if_wanted(file, *one)
                 held.clear()
         if held:
             self.notes.append(f"Passed over a footer, from {file.file.where(held[0][0])}.")

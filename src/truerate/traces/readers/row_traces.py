@@ -67,13 +67,13 @@ class Clock:
         """Only in a spreadsheet, and not in a column that may well hold milliseconds taken."""
         if self._file.file.kind not in ("CSV", "xlsx"):
             return False
-        head = TraceFile(self._file.file, self._file.format).head()
+        head = self._file.again().head()
         path = Layouts(self._options).of(head[0]).time if head else None
         return bool(self._options.fields.time or (path and plain_name(path[0]) != "time"))
 
     def _order_shown(self) -> DateOrder | None:
         layouts = Layouts(self._options)
-        again = TraceFile(self._file.file, self._file.format)
+        again = self._file.again()
         times = (value_at(row, path) for _, row in again.rows() if (path := layouts.of(row).time))
         shown = set(map(order_shown_by, times)) - {None}
         return shown.pop() if len(shown) == 1 else None
@@ -142,7 +142,7 @@ def _about_the_answer(trace: Trace, layout: Layout) -> list[Doubt]:
 def has_blank_output(file: TraceFile, options: ReadOptions) -> bool:
     """Whether the output's column is unused, as in an export that keeps all in its input."""
     layouts, rows = Layouts(options), 0
-    for _, row in TraceFile(file.file, file.format).rows():
+    for _, row in file.again().rows():
         if (path := layouts.of(row).output) and value_at(row, path) not in (None, ""):
             return False
         rows += 1

@@ -8,7 +8,7 @@ from itertools import compress, islice
 from typing import Any
 
 from truerate.errors import BadInput
-from truerate.traces.field_values import field_at
+from truerate.traces.field_values import is_source_file
 from truerate.traces.readers.field_names import Record, id_text, path_to, value_at
 from truerate.traces.readers.files.base import Skimmed, skimmed
 from truerate.traces.readers.intake import Gatherer
@@ -34,7 +34,8 @@ class Skimmer:
         windows: Sequence[Window],
         fields: Sequence[str] = (),
     ) -> None:
-        self.files, self._gatherer, self._fields = files, gatherer, fields
+        self.files, self._gatherer, self._filter = files, gatherer, gatherer.filter
+        self._fields = [*fields, *(self._filter.condition.fields if self._filter else ())]
         self._windows = [(naive_utc(start), naive_utc(end)) for start, end in windows]
         self._timed = self._untimed = 0
         # For each file, the places and times of the rows beside any line that gave no time.
@@ -47,7 +48,8 @@ class Skimmer:
                 continue  # A score is no trace, and its own trace may not be in the source.
             for batch in self._ids_and_times(file):
                 dealt = self._dealt(file, batch) if self._windows else [(0, batch)]
-                yield from ((number, index, part) for number, part in dealt)
+                for number, part in dealt:
+                    yield number, index, self._filter.admitted(file, part) if self._filter else part
         if self._untimed and not self._timed:
             raise NoTimes(
                 f"No trace in {self.files[0].file.name} has a time, so none can be placed in a "
@@ -85,12 +87,12 @@ class Skimmer:
         layouts = self._gatherer.layouts
         shapes = {(layout.id, layout.time) for layout in map(layouts.of, file.head())}
         file.passed_over = 0
-        if file.format.plain is None and len(shapes) == 1:
+        if file.is_plain and len(shapes) == 1:
             yield from self._skimmed(file, *shapes.pop())
             return
         rows = file.rows()
         while batch := list(islice(rows, 256)):
-            yield self._read_whole(batch)
+            yield self._read_whole(file, batch)
 
     def _skimmed(
         self, file: TraceFile, id_at: Path | None, time_at: Path | None
@@ -103,6 +105,9 @@ class Skimmer:
             columns = [
                 _inside(values, path) for values, path in zip(batch.columns, paths, strict=True)
             ]
+            for at, name in enumerate(self._fields, 1):
+                if is_source_file(name):
+                    columns[at] = [x or file.file.source_file for x in columns[at]]
             if self._windows and None in columns[-1]:
                 # These rows may keep their time under another name than the file's first rows do.
                 timed = [value is not None for value in columns[-1]]
@@ -116,16 +121,16 @@ class Skimmer:
             yield batch._replace(columns=columns)
         others = file.rows_at(untimed) if untimed else iter(())
         while rest := list(islice(others, 256)):
-            yield self._read_whole(rest)
+            yield self._read_whole(file, rest)
 
-    def _read_whole(self, rows: list[tuple[int, Record]]) -> Skimmed:
+    def _read_whole(self, file: TraceFile, rows: list[tuple[int, Record]]) -> Skimmed:
         ids, times = [], []
         for _, row in rows:
             layout = self._gatherer.notice(row)
             ids.append(value_at(row, layout.id) if layout.id else None)
             times.append(value_at(row, layout.time) if layout.time else None)
         whole = () if all(map(id_text, ids)) else skimmed(rows, ()).rows
-        named = [[field_at(row, name) for _, row in rows] for name in self._fields]
+        named = [[file.value(*placed, name) for placed in rows] for name in self._fields]
         columns = [ids, *named, *([times] if self._windows else [])]
         return Skimmed([place for place, _ in rows], columns, whole)
 

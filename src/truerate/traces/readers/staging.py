@@ -30,9 +30,10 @@ class Stager(Gatherer):
         self._tasks: dict[tuple[str, str], str] = {}
 
     def _keep(self, row: Row, trace_id: str | None, labelled: bool) -> str | None:
-        file, _, record, layout = row
+        file, place, record, layout = row
         if layout.has_content:
-            return self._stage(self._build(file, record, layout, self._time(*row)))
+            built = self._build(file, record, layout, self._time(*row))
+            return self._stage(built, file.file.source_file_at(place))
         if not layout.label and SCORES not in record:
             self.tally.no_content += 1
             self.understanding.count([BLANK])
@@ -60,7 +61,7 @@ class Stager(Gatherer):
                     return whole
         return build_trace(row, layout, time)
 
-    def _stage(self, built: Built) -> str | None:
+    def _stage(self, built: Built, source_file: str | None) -> str | None:
         trace, has_media, doubts = built
         doubts = [(kind, self._redactor.text(name)[:40]) for kind, name in doubts]
         if not _has_content(trace):
@@ -70,6 +71,7 @@ class Stager(Gatherer):
         self._require_id(trace.id)
         trace = self._redactor.trace(trace)
         stored = trace.to_row()
+        stored["source_file"] = source_file
         size = len(stored["content"]) + len(stored["fields"])
         if size > MAX_TRACE_BYTES:
             raise BadRow(f"its trace is over the limit of {MAX_TRACE_BYTES // MEGABYTE} MB of text")

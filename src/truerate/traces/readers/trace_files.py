@@ -4,16 +4,17 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from truerate.errors import BadInput, Incomplete
 from truerate.settings import DateOrder
 from truerate.traces.faults import BadRow, Faults
+from truerate.traces.field_values import field_at, is_source_file
 from truerate.traces.platforms.base import Format
 from truerate.traces.platforms.recognition import format_of
-from truerate.traces.readers.field_names import Record, id_text, path_to, plain_name, value_at
+from truerate.traces.readers.field_names import Record, id_text, plain_name
 from truerate.traces.readers.files.base import RowFile
 from truerate.traces.readers.files.sources import open_source
 from truerate.traces.readers.joined_steps import JoinedSteps, join_steps, packed, trace_of_packed
@@ -38,6 +39,8 @@ class TraceFile:
     passed_over: int = 0
     # Shared by the files of one source.
     scores: JudgeScores = field(default_factory=JudgeScores)
+    # Names of ids and groups that no row has as they stand, such as `source_file,id`.
+    made_fields: tuple[str, ...] = ()
     # Each takes a pass over the whole file, so it is found once for all the windows that need it.
     output_is_unused: bool | None = None
     date_order: DateOrder | None = None
@@ -72,8 +75,30 @@ class TraceFile:
     def head(self) -> list[Record]:
         return [row for _, row in islice(self.rows(), _HEAD_ROWS)]
 
+    def again(self) -> "TraceFile":
+        """For a pass of its own, in the middle of another."""
+        return TraceFile(self.file, self.format, made_fields=self.made_fields)
+
+    @property
+    def is_plain(self) -> bool:
+        return self.format.plain is None and not self.made_fields
+
     def plain(self, rows: Iterator[tuple[int, Record]]) -> Iterator[tuple[int, Record]]:
-        return rows if self.format.plain is None else self._rewritten(rows)
+        rows = rows if self.format.plain is None else self._rewritten(rows)
+        return map(self._with_made_fields, rows) if self.made_fields else rows
+
+    def value(self, place: int, row: Record, name: str) -> Any:
+        """A row's own field called `source_file` comes before the name of its file."""
+        value = field_at(row, name)
+        return self.file.source_file_at(place) if value is None and is_source_file(name) else value
+
+    def _with_made_fields(self, placed: tuple[int, Record]) -> tuple[int, Record]:
+        place, row = placed
+        for name in self.made_fields:
+            parts = [id_text(self.value(place, row, one.strip())) or "" for one in name.split(",")]
+            if all(parts):
+                row = {name: ",".join(parts), **row}
+        return place, row
 
     def _rewritten(self, rows: Iterable[tuple[int, Record]]) -> Iterator[tuple[int, Record]]:
         assert self.format.plain
@@ -117,9 +142,9 @@ def open_trace_files(
         joined = join_steps(tuple(file for file, _ in sources), _packed_steps(sources), scratch)
         files.append(TraceFile(joined, replace(found, plain=trace_of_packed)))
     _share_scores(files)
-    if "," in (id_name := options.fields.id or options.saved.id or ""):
-        for one in files:
-            one.format = replace(one.format, plain=partial(_with_joined_id, one.format, id_name))
+    named = (options.fields.id or options.saved.id, options.fields.group or options.saved.group)
+    for one in files:
+        one.made_fields = tuple(x for x in named if x and ("," in x or is_source_file(x)))
     return files
 
 
@@ -132,16 +157,6 @@ def _share_scores(files: list[TraceFile]) -> None:
             # A bad row is reported when the file is read for people's labels.
             with suppress(*_WRONG_SHAPE):
                 scores.gather((one.format.plain and one.format.plain(row)) or {})
-
-
-def _with_joined_id(found: Format, name: str, row: Record) -> Record | None:
-    """For the id `system,id`, a row that has both fields gains one of that name."""
-    plain = found.plain(row) if found.plain else row
-    if plain is None:
-        return None
-    paths = (path_to(plain, part.strip()) for part in name.split(","))
-    parts = [(path and id_text(value_at(plain, path))) or "" for path in paths]
-    return {name: ",".join(parts), **plain} if all(parts) else plain
 
 
 def _packed_steps(sources: list[tuple[RowFile, Format]]) -> Iterator[tuple[int, int, bytes]]:

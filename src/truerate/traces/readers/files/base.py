@@ -39,6 +39,8 @@ class RowFile(ABC):
     faults: Faults
     # Names that the user asked for, which help to find a header or the columns.
     expected: frozenset[str] = field(default=frozenset(), kw_only=True)
+    # Its path inside the source's folder. A table in memory and a platform have none.
+    source_file: str | None = field(default=None, kw_only=True)
 
     kind: ClassVar[str]
     place_word: ClassVar[str] = "line"
@@ -59,6 +61,9 @@ class RowFile(ABC):
     def notes(self) -> list[str]:
         """What the file holds beside the rows that are read."""
         return []
+
+    def source_file_at(self, place: int) -> str | None:
+        return self.source_file
 
     def where(self, place: int) -> str:
         return f"{self.name}, {self.place_word} {place}"

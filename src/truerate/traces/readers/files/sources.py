@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 import tempfile
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from truerate.errors import BadInput, Incomplete
@@ -37,7 +38,23 @@ def open_source(
     if is_live(source):
         return [fetch(source, scratch, faults)]
     found = _from_s3(source, scratch) if source.startswith("s3://") else _local(source, scratch)
-    return [_row_file(path, name, faults, expected) for name, path in sorted(found.items())]
+    return [
+        replace(_row_file(path, name, faults, expected), source_file=_inside(source, name))
+        for name, path in sorted(found.items())
+    ]
+
+
+def _inside(source: str, name: str) -> str:
+    """
+    >>> _inside("runs", "runs/a/1.csv"), _inside("runs/*/1.csv", "runs/a/1.csv")
+    ('a/1.csv', 'a/1.csv')
+    >>> _inside("runs/a/1.csv", "runs/a/1.csv"), _inside("s3://b/runs?region=x", "s3://b/runs/1")
+    ('1.csv', '1')
+    """
+    path = Path(name).expanduser()
+    typed = Path(source.partition("?")[0] if source.startswith("s3://") else source).expanduser()
+    folder = next((one for one in path.parents if typed.is_relative_to(one)), path.parent)
+    return path.relative_to(folder).as_posix()
 
 
 def is_read_once(source: str) -> bool:

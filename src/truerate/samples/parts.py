@@ -1,0 +1,63 @@
+"""The part of a project's own traces that meets a condition."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import orjson
+
+from truerate import sql
+from truerate.errors import BadInput
+from truerate.judges import verdict_fields
+from truerate.project_folder import ProjectFolder
+from truerate.traces import Condition, NotComparable, Trace
+
+
+def condition_in(project: ProjectFolder, where: str) -> Condition:
+    condition = Condition.parse(where, project.settings.fields.dates)
+    condition.refuse_verdicts(verdict_fields(project))
+    return condition
+
+
+def traces_meeting(project: ProjectFolder, where: str) -> list[str]:
+    """The ids of the project's traces that meet it. A field that none of them has is refused."""
+    condition, mapping = condition_in(project, where), project.settings.fields
+    found, unseen = [], condition.fields
+    for trace in _without_text(project):
+        value_of = partial(trace.named, mapping=mapping)
+        unseen = tuple(name for name in unseen if value_of(name) is None)
+        try:
+            if condition.holds_for(value_of):
+                found.append(trace.id)
+        except NotComparable as fault:
+            raise BadInput(f"The trace {trace.id[:80]!r}: {fault}.") from None
+    if unseen:
+        raise BadInput(f"No trace in the project has a field {unseen[0]!r}, which --where names.")
+    if not found:
+        raise BadInput(
+            f"No trace in the project meets --where {condition.text!r}. Check its values: "
+            "capitals count."
+        )
+    return found
+
+
+def unlabelled_pool(
+    project: ProjectFolder, mode: str, where: str | None
+) -> tuple[str, dict[str, str]]:
+    """Its query, and that query's parameters."""
+    pool = sql.query("unlabelled_pool")
+    if not where:
+        return pool, {"mode": mode}
+    return (
+        f"FROM ({pool}) WHERE trace_id IN (SELECT unnest($meeting::JSON::VARCHAR[]))",
+        {"mode": mode, "meeting": orjson.dumps(traces_meeting(project, where)).decode()},
+    )
+
+
+def _without_text(project: ProjectFolder) -> Iterator[Trace]:
+    query = (
+        "SELECT trace_id, fields, group_id, time, source_file FROM {stored.traces} "
+        "WHERE NOT forgotten"
+    )
+    for row in project.store.stream(query):
+        trace_id, fields, *rest = row.values()
+        yield Trace(trace_id, (), (), orjson.loads(fields), *rest)
