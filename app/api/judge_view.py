@@ -15,7 +15,13 @@ from truerate.estimates import (
     show_flagged,
 )
 from truerate.judges import JudgeForm, ShownFields, current_version, fields_to_show
-from truerate.labels import LabelProgress, label_progress, labels_that_count
+from truerate.labels import (
+    LabelProgress,
+    label_progress,
+    labels_that_count,
+    load_members,
+    state_of_test_set,
+)
 from truerate.monitors import Alert, alerts_of
 from truerate.project_folder import ProjectFolder
 from truerate.reports import JudgeStatus, Trend, judge_status, trends_of
@@ -121,6 +127,10 @@ class JudgeView:
     def final_test(self) -> FinalTest | None:
         version = current_version(self._project, self.name)
         return validation_of(self._project, self.name, version).final_test
+
+    def has_unfinished_test(self) -> bool:
+        members = load_members(self._project, self.mode)
+        return bool(state_of_test_set(self._project, self.mode, members.test_set).open_claim)
 
     def final_offer(self, below_minimum: bool = False) -> FinalOffer:
         """What a final test would spend now, or what stands in its way."""

@@ -3,9 +3,10 @@
 import traceback
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from threading import Lock, Thread
+from typing import Any
 
 from truerate.app.api.calls import shown_by
 from truerate.app.api.wording import Watcher
@@ -30,12 +31,23 @@ class Job(Watcher):
     destination: str
     # An uploaded file, kept while running the job again may need it.
     holds: ExitStack = field(default_factory=ExitStack)
-    phase: Phase = Phase.RUNNING
-    notes: list[Line] = field(default_factory=list)
-    done: int = 0
-    total: int = 0
-    stop: TruerateError | None = None
-    stopping: bool = False
+    # A page for this very result. Where it gives None, the run's own page shows the result.
+    page_of: Callable[[Any], str | None] | None = None
+    # Whether stopped work is still to do, since a terminal can finish it too.
+    is_left: Callable[[], bool] = lambda: True
+    phase: Phase = field(default=Phase.RUNNING, init=False)
+    notes: list[Line] = field(default_factory=list, init=False)
+    done: int = field(default=0, init=False)
+    total: int = field(default=0, init=False)
+    result: Any = field(default=None, init=False)
+    stop: TruerateError | None = field(default=None, init=False)
+    stopping: bool = field(default=False, init=False)
+    # Its page has said why it stopped.
+    explained: bool = field(default=False, init=False)
+
+    @property
+    def can_resume(self) -> bool:
+        return self.phase == Phase.STOPPED and isinstance(self.stop, Incomplete) and self.is_left()
 
     def note(self, text: Line) -> None:
         self.notes.append(text)
@@ -52,7 +64,7 @@ class Job(Watcher):
     def run(self) -> None:
         try:
             with shown_by(self):
-                self.work()
+                self.result = self.work()
         except TruerateError as stop:
             self.stop = stop
         except Exception as error:
@@ -78,6 +90,14 @@ class Jobs:
     def running(self) -> Job | None:
         return self.latest if self.latest and self.latest.phase == Phase.RUNNING else None
 
+    @property
+    def unfinished(self) -> Job | None:
+        """What every page points to: work that runs, can go on, or stopped with nobody looking."""
+        job = self.latest
+        if job is None or job.phase == Phase.DONE:
+            return None
+        return job if self.running or job.can_resume or not job.explained else None
+
     def refuse_if_busy(self) -> None:
         if busy := self.running:
             raise Refused(
@@ -94,7 +114,7 @@ class Jobs:
             self._thread.start()
 
     def again(self, job: Job) -> None:
-        self.start(Job(job.title, job.judge, job.work, job.destination, job.holds))
+        self.start(replace(job))
 
     def forget_stopped(self) -> None:
         with self._lock:

@@ -1,5 +1,6 @@
 """The pages' addresses, and the page on which each next step is taken."""
 
+import json
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
@@ -12,7 +13,22 @@ _JUDGE_PAGES = {
     "final": ("Go to the final test", "final"),
     "audit": ("Go to the audit", "production#audit"),
     "estimate": ("Estimate the rate", "production"),
+    "difference": ("Measure a difference", "difference"),
+    "compare": ("Change the model", "tune#editor"),
+    "suggest": ("Edit the judge", "tune#editor"),
 }
+# Steps that need no form: /step says what one does, and takes it as it stands.
+ONE_CLICK = {
+    "audit": ("Draw the audit", "It draws traces for people to label. It may call the judge."),
+    "backfill": ("Fill in the windows", "It calls the judge on a sample of each missing window."),
+    "difference": ("Measure the difference", "It compares traces that are already judged."),
+    "examples": ("Update the examples", "Other examples make a new version of the judge."),
+    "monitor": ("Run the monitor now", "It calls the judge on each window that is due."),
+    "plan": ("Plan the labels", "It works out how many labels a narrower range takes."),
+    "suggest": ("Draft a prompt", "A model drafts and scores a prompt. Accepting it saves it."),
+}
+# A person must choose these, so an address never carries them.
+_CHOSEN = {"traces", "model", "api_base"}
 
 
 @dataclass(frozen=True)
@@ -30,6 +46,10 @@ def judge_page(judge: str, name: str, /, **query: object) -> str:
     return link(f"/judges/{judge}/{name}", **query)
 
 
+def is_one_click(step: Step) -> bool:
+    return step.action in ONE_CLICK and _CHOSEN.isdisjoint(step.arguments)
+
+
 def button(step: Step) -> Button | None:
     """None for a step that only the command line can take."""
     match step.action, step.arguments:
@@ -43,9 +63,21 @@ def button(step: Step) -> Button | None:
             text, to = "Label traces", link("/label", **arguments)
         case "fresh", arguments:
             text, to = "Start a fresh test", link("/label", tab="reserve", **arguments)
+        case "init", _:
+            text, to = "Add a judge", "/start"
+        case "paste", _:
+            text, to = "Give the answers", "/run"
+        case "audit", {"judge": str(judge), **more} if set(more) <= {"labels", "traces", "sample"}:
+            text, to = _JUDGE_PAGES["audit"][0], judge_page(judge, _JUDGE_PAGES["audit"][1])
+        case "tune", {"judge": str(judge), "restore": True}:
+            text, to = "See what changed", judge_page(judge, "final#changes")
+        case action, arguments if is_one_click(step):
+            given = json.dumps(dict(arguments), separators=(",", ":"))
+            text, to = ONE_CLICK[action][0], link("/step", action=action, arguments=given)
         case action, {"judge": str(judge), **more} if action in _JUDGE_PAGES:
             text, page = _JUDGE_PAGES[action]
-            to = judge_page(judge, page, test=1 if more.get("test") else None)
+            asked = {name: 1 for name in ("test", "below_minimum") if more.get(name)}
+            to = judge_page(judge, page, **asked)
         case _:
             return None
     return Button(step.purpose[0].upper() + step.purpose[1:] if step.purpose else text, to)

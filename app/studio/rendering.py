@@ -8,6 +8,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from truerate.app.api import wording
+from truerate.app.studio.advice import on_a_page
 from truerate.app.studio.links import button, judge_page, link
 from truerate.app.studio.outlines import as_text, outline
 from truerate.app.studio.workspace import Visit
@@ -16,13 +17,13 @@ from truerate.steps import as_command
 
 
 def page(visit: Visit, template: str, /, **context: Any) -> HTMLResponse:
-    shared = {"settings": visit.project.settings, "notice": visit.workspace.notice}
-    visit.workspace.notice = ()
+    shared = {"settings": visit.settings, "notice": visit.take_notice()}
     return _render(visit.request, template, shared | context)
 
 
 def fragment(template: str, /, **context: Any) -> HTMLResponse:
-    return HTMLResponse(_templates.get_template(template).render(context))
+    # JSON inside a trace can spell half a character, which UTF-8 cannot hold.
+    return HTMLResponse(_templates.get_template(template).render(context).encode(errors="replace"))
 
 
 def problem_page(request: Request, error: TruerateError, status: int) -> HTMLResponse:
@@ -53,9 +54,7 @@ def _render(
         "path": request.url.path,
         "judge": request.path_params.get("judge"),
     }
-    html = _templates.get_template(template).render(shared | context)
-    # JSON inside a trace can spell half a character, which UTF-8 cannot hold.
-    return HTMLResponse(html.encode(errors="replace"), status)
+    return HTMLResponse(fragment(template, **shared | context).body, status)
 
 
 _templates = Environment(
@@ -65,7 +64,7 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters["button"] = button
+_templates.filters |= {"button": button, "on_a_page": on_a_page}
 _templates.globals |= {
     "wording": wording,
     **{one.__name__: one for one in (as_command, as_text, judge_page, link, outline)},

@@ -60,7 +60,8 @@ def test_a_command_in_a_persons_own_text_is_no_button(visitor):
         (step("disagreements", judge="tone", test=True), "/judges/tone/disagreements?test=1"),
         (step("label", mode="tone", queue="audit"), "/label?tab=audit&mode=tone"),
         (step("label", mode="tone", queue="suspects"), None),
-        (step("suggest", judge="tone"), None),
+        (step("plan"), "/step?action=plan&arguments=%7B%7D"),
+        (step("serve"), None),
     ],
 )
 def test_a_step_leads_to_the_page_that_takes_it(one, address):

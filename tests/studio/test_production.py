@@ -26,7 +26,7 @@ def test_an_upload_brings_traces_and_labels_and_leaves_no_copy(bench, visitor):
     upload = ("../my [1].csv", "id,input,output,bad\n1,Hi,Hello,yes\n2,Bye,Later,no\n3,So,Well,\n")
     form = visitor.open("/import")
     unclear = visitor.submit(form, "/import", file=upload, label="bad")
-    assert (unclear.status, "--fail-value" in unclear.text) == (400, True)
+    assert (unclear.status, "“Value that means fail”" in unclear.text) == (400, True)
     page = visitor.submit(form, "/import", file=upload, label="bad", fail_value="yes")
     assert "Imported 3 traces and 2 labels" in page.text
     assert bench.sql("SELECT trace_id, label FROM labels ORDER BY 1") == [

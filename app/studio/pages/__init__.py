@@ -8,6 +8,7 @@ from truerate.app.studio.pages import (
     overview,
     production,
     running,
+    steps,
     tuning,
 )
 
@@ -22,5 +23,6 @@ ROUTERS = [
         final,
         production,
         running,
+        steps,
     )
 ]

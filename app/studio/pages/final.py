@@ -41,7 +41,11 @@ def run_final(
         project.view(judge).refuse_unless_offered(offer)
         project.final(judge, yes=confirmed, below_minimum=below_minimum)
 
-    visit.workspace.jobs.start(Job("The final test", judge, work, judge_page(judge, "final")))
+    def is_left() -> bool:
+        return view.has_unfinished_test()
+
+    here = judge_page(judge, "final")
+    visit.workspace.jobs.start(Job("The final test", judge, work, here, is_left=is_left))
     return go_to("/run")
 
 

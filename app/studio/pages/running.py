@@ -8,7 +8,7 @@ from truerate.app.api.wording import counted
 from truerate.app.studio.jobs import Job, Phase
 from truerate.app.studio.rendering import go_to, page
 from truerate.app.studio.workspace import Visit, Visiting
-from truerate.errors import BadInput, Incomplete
+from truerate.errors import BadInput
 
 router = APIRouter(prefix="/run")
 
@@ -20,19 +20,20 @@ def run_page(visit: Visiting) -> Response:
         return go_to("/")
     # Read once: the job's thread can change it while the page is drawn.
     phase = job.phase
-    if phase == Phase.DONE:
+    if phase == Phase.DONE and (to := job.page_of(job.result) if job.page_of else job.destination):
         visit.workspace.notify(f"{job.title} is finished.", *job.notes)
-        return go_to(job.destination)
-    can_resume = phase == Phase.STOPPED and isinstance(job.stop, Incomplete)
-    pasting = (
-        project.paste(job.judge) if can_resume and project.view(job.judge).is_pasted() else None
-    )
+        return go_to(to)
+    job.explained = phase == Phase.STOPPED
+    can_resume = job.explained and job.can_resume
+    is_judge = job.judge in project.settings.judges
+    by_hand = can_resume and is_judge and project.view(job.judge).is_pasted()
+    pasting = project.paste(job.judge) if by_hand else None
     return page(
         visit,
         "run.html",
         job=job,
         judge=job.judge,
-        running=phase == Phase.RUNNING,
+        phase=phase,
         can_resume=can_resume,
         prompt=pasting if pasting and pasting.prompt else None,
     )

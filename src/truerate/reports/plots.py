@@ -1,45 +1,21 @@
-"""Plots, as SVG text that reads well on a light or a dark page.
+"""Plots of a judge's rate and of its two numbers."""
 
-The background is transparent. Inline in a page, the text takes the CSS variable `--plot-ink`.
-"""
-
-import io
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
-from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from truerate.reports.canvas import AMBER, BLUE, GREEN, INK, RED, as_html, canvas
 from truerate.stats import Share
-from truerate.validation import MINIMUM, TARGET
+from truerate.validation import MINIMUM, TARGET, CutOffs
 from truerate.wording import AGREES, CATCHES
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-INK, BLUE, GREEN, AMBER, RED = "#747c89", "#3b82f6", "#0d9f7e", "#c77c0e", "#e5484d"
 # Past this many points, markers would hide the line.
 MOST_MARKERS = 45
-_STYLE: Any = {
-    "svg.fonttype": "none",
-    "svg.hashsalt": "truerate",
-    "font.size": 10,
-    "text.color": INK,
-    "text.parse_math": False,
-    "axes.edgecolor": INK,
-    "axes.labelcolor": INK,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.spines.left": False,
-    "xtick.color": INK,
-    "ytick.color": INK,
-    "ytick.left": False,
-}
-# Matplotlib's settings are global, and the studio draws from several threads.
-_drawing = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -69,7 +45,7 @@ def rate_over_time(
     ordered = sorted([*points, *blank], key=lambda point: point.time)
     times = _days([point.time for point in ordered])
     few = len(points) <= MOST_MARKERS
-    with _axes() as axes:
+    with canvas() as axes:
         axes.plot(
             times, [point.rate for point in ordered], color=BLUE, label="True failure rate",
             linewidth=2 if few else 1, marker="o" if few else "", markersize=4, zorder=3,
@@ -107,7 +83,7 @@ def rate_over_time(
             )
         )
         axes.set_ylim(0, min(1.0, axes.get_ylim()[1] * 1.08))
-        return _svg(axes, "The true failure rate over time, with its 95% range")
+        return as_html(axes, "The true failure rate over time, with its 95% range")
 
 
 @lru_cache(maxsize=32)
@@ -115,18 +91,33 @@ def agreement_by_round(rounds: tuple[tuple[str, Share, Share], ...]) -> str:
     """Each is a name for the axis, then catches real failures, then agrees on good traces."""
     places = range(len(rounds))
     catches, agrees = [each[1] for each in rounds], [each[2] for each in rounds]
-    with _axes() as axes:
+    with canvas() as axes:
         _with_ranges(axes, [x - 0.08 for x in places], catches, BLUE, CATCHES, "o")
         _with_ranges(axes, [x + 0.08 for x in places], agrees, GREEN, AGREES, "s")
-        axes.axhline(float(TARGET), color=INK, linestyle="--", linewidth=1, label="Target")
-        axes.axhline(float(MINIMUM), color=AMBER, linestyle=":", linewidth=1.4, label="Minimum")
-        # Counting from the end always names the newest.
-        named = places[::-1][:: len(rounds) // 9 + 1]
-        axes.set_xticks(named, [rounds[place][0] for place in named])
+        _bars(axes)
+        axes.set_xticks(places, [name for name, _, _ in rounds])
         axes.set_xlim(-0.5, max(1, len(rounds)) - 0.5)
         lowest = min((share.low for share in (*catches, *agrees)), default=0)
         axes.set_ylim(max(-0.02, min(lowest, 0.75) - 0.05), 1.02)
-        return _svg(axes, "Both numbers in each round, with their 95% ranges")
+        return as_html(axes, "Both numbers in each round, with their 95% ranges")
+
+
+@lru_cache(maxsize=32)
+def agreement_by_cut_off(found: CutOffs) -> str:
+    values = [row.value for row in found.table]
+    with canvas() as axes:
+        axes.plot(values, [row.catches for row in found.table], "o-", color=BLUE, label=CATCHES)
+        axes.plot(values, [row.agrees for row in found.table], "s-", color=GREEN, label=AGREES)
+        _bars(axes)
+        axes.axvline(found.current.value, color=INK, linewidth=1.2, label="Now")
+        axes.set_xlabel(f"A score fails {found.setting.removeprefix('fail_')}")
+        axes.set_ylim(-0.03, 1.03)
+        return as_html(axes, "Both numbers at each cut-off")
+
+
+def _bars(axes: "Axes") -> None:
+    axes.axhline(float(TARGET), color=INK, linestyle="--", linewidth=1, label="Target")
+    axes.axhline(float(MINIMUM), color=AMBER, linestyle=":", linewidth=1.4, label="Minimum")
 
 
 def _days(times: Sequence[datetime]) -> list[float]:
@@ -143,31 +134,3 @@ def _with_ranges(
 ) -> None:
     axes.vlines(places, [s.low for s in shares], [s.high for s in shares], color=colour, lw=1.6)
     axes.plot(places, [s.rate for s in shares], marker, color=colour, label=label, zorder=4)
-
-
-@contextmanager
-def _axes() -> Iterator["Axes"]:
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-    from matplotlib.ticker import MaxNLocator
-
-    with _drawing, rc_context(_STYLE):
-        # Fixed margins: a layout engine would draw the figure twice.
-        axes = Figure(figsize=(9, 3.4)).add_axes((0.06, 0.14, 0.92, 0.74))
-        axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-        axes.yaxis.set_major_formatter(lambda share, _: f"{share * 100:.3g}%")
-        axes.grid(axis="y", color=INK, alpha=0.2)
-        yield axes
-
-
-def _svg(axes: "Axes", description: str) -> str:
-    axes.legend(loc="lower left", bbox_to_anchor=(-0.01, 1), ncols=6, frameon=False)
-    buffer = io.StringIO()
-    figure = axes.get_figure(root=True)
-    assert figure is not None
-    unsigned = dict.fromkeys(("Date", "Creator", "Format", "Type"))
-    figure.savefig(buffer, format="svg", transparent=True, metadata=unsigned)
-    drawing = buffer.getvalue().partition("<svg ")[2]
-    # Matplotlib's own style sheet selects `*`, which inline would reach the whole page.
-    drawing = drawing.replace(">*{", ">svg.plot *{").replace(INK, f"var(--plot-ink, {INK})")
-    return f'<svg class="plot" role="img" aria-label="{escape(description)}" {drawing}'

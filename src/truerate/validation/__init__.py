@@ -17,6 +17,7 @@ if TYPE_CHECKING:
         round_before,
         round_entrant,
     )
+    from truerate.validation.advice.cut_offs import CutOffs
     from truerate.validation.advice.disagreements import Disagreement, find_disagreements
     from truerate.validation.advice.drafts import Suggestion, accept_draft
     from truerate.validation.advice.next_move import NextMove, next_move
