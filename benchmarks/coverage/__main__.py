@@ -5,7 +5,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from benchmarks.coverage import audits, counts, groups, mixes, peers, real
+from benchmarks.coverage import audits, counts, differences, groups, mixes, peers, real
 from benchmarks.coverage.plot import save_plot
 
 SIMULATED = {
@@ -21,6 +21,8 @@ SIMULATED = {
     "Groups: duplicates": (groups.duplicates, 700),
     "Later estimates": (audits.later_estimates, 1000),
     "Later differences": (audits.later_differences, 500),
+    "Own labels: differences": (differences.simulated, 1000),
+    "Own labels: differences in sessions": (differences.in_sessions, 1000),
 }
 PLOTTED = ("Corrected rate", "Audited rate")
 
@@ -52,6 +54,10 @@ def main():
         studies[f"Corrected rate on {name}"] = (partial(real.corrected, **source), 1400)
         studies[f"Audited rate on {name}"] = (partial(real.audits, **source), 700)
         studies[f"Audit of whole groups on {name}"] = (partial(real.grouped_audits, **source), 1400)
+        studies[f"Own labels: differences on {name}"] = (
+            partial(differences.resampled, **source),
+            1000,
+        )
     results, started = {}, time.monotonic()
     for title, (study, runs) in studies.items():
         if options.only in title:

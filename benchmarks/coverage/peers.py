@@ -31,6 +31,12 @@ def ppi_range(rng, failed, proxy, budget) -> Range:
     return _glide(PPIMeanEstimator(), failed, drawn, proxy)
 
 
+def ppi_difference(rng, changes, proxy, pairs) -> Range:
+    """Each input's second label less its first, with the same of the verdicts as the proxy."""
+    drawn = rng.choice(len(changes), pairs, replace=False)
+    return _glide(PPIMeanEstimator(), changes, drawn, proxy, floor=-1.0)
+
+
 def active_range(rng, failed, proxy, risk, budget) -> Range:
     """Active sampling, told each trace's true chance of being a failure."""
     spread = np.sqrt(risk * (1 - risk))
@@ -43,11 +49,11 @@ def active_range(rng, failed, proxy, risk, budget) -> Range:
         return _glide(ASIMeanEstimator(), failed, np.flatnonzero(picks == 1), proxy, chances)
 
 
-def _glide(estimator, failed, drawn, proxy, *more) -> Range:
+def _glide(estimator, failed, drawn, proxy, *more, floor=0.0) -> Range:
     if failed[drawn].min() == failed[drawn].max():
         # glide-py raises here. Its formula gives that one value, with no width.
         return Range(*[float(failed[drawn[0]])] * 3)
     labels = np.full(len(failed), np.nan)
     labels[drawn] = failed[drawn]
     found = estimator.estimate(labels, proxy.astype(float), *more).confidence_interval
-    return Range(found.mean, max(0.0, found.lower_bound), min(1.0, found.upper_bound))
+    return Range(found.mean, max(floor, found.lower_bound), min(1.0, found.upper_bound))

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from truerate.stats.jeffreys import margins
     from truerate.stats.mix import Mix, Traits, Value, combined, mix_of
     from truerate.stats.mix_shift import Kind, Move, moved_kind
+    from truerate.stats.pairs import Failing, Pair, PairStratum, paired_rates, plan_pairs
     from truerate.stats.planning import (
         MOST_LABELS,
         ByAudit,
@@ -36,6 +37,14 @@ if TYPE_CHECKING:
         stays_above,
     )
     from truerate.stats.shares import Share, design_effect, design_effect_of, likeness, share
+    from truerate.stats.sides import (
+        UNKNOWN,
+        SideRate,
+        difference_between,
+        draw_by_weight,
+        labelled_rate,
+        plan_sides,
+    )
     from truerate.stats.significance import fisher_lower_p, p_against_best, paired_p
     from truerate.stats.strata import Stratum, total_size
     from truerate.stats.weekly import (
