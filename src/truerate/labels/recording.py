@@ -132,7 +132,7 @@ def not_yet_imported(project: ProjectFolder, labels: Sequence[NewLabel]) -> list
         row[:3]: row[3:]
         for row in project.store.tuples(
             "SELECT mode, trace_id, reviewer, label, reason, close_call, audit_id "
-            "FROM {stored.labels} WHERE from_file ORDER BY label_id"
+            "FROM {labels} WHERE from_file AND NOT withdrawn ORDER BY label_id"
         )
     }
     # Within one file, too, a reviewer's last word on a trace is the one that counts.
