@@ -87,4 +87,6 @@ def fields_to_show(project: ProjectFolder, *modes: str) -> ShownFields:
     """The named fields that the modes' judges see. Others can hold a recorded verdict."""
     judges = [name for name, judge in project.settings.judges.items() if judge.mode in modes]
     seen = (name for judge in judges for name in current_version(project, judge).seen_fields)
-    return ShownFields(tuple(dict.fromkeys(seen)), verdict_fields(project))
+    mapping = project.settings.fields
+    hidden = (*verdict_fields(project), *mapping.label_fields)
+    return ShownFields(tuple(dict.fromkeys(seen)), hidden, mapping.context)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from truerate.traces.live.address import address_within, is_live
     from truerate.traces.live.fetching import check_connection
     from truerate.traces.model import Message, Trace
+    from truerate.traces.passages import blind_passages
     from truerate.traces.platforms.steps import STEP_IDS
     from truerate.traces.readers.chat_shapes import as_text
     from truerate.traces.readers.field_columns import field_columns
@@ -67,6 +68,7 @@ if TYPE_CHECKING:
         Rereading,
         TraceColumns,
     )
+    from truerate.traces.tool_uses import ToolUse, reading_order
     from truerate.traces.turns import BRIEF, copy_key, turn_marks
 else:
     __getattr__, __all__ = exports_on_first_use(__name__)
