@@ -109,11 +109,11 @@ def init(
 
 
 @contextmanager
-def project_to_import_into(folder: str | Path, source: str) -> Iterator[Project]:
+def project_to_import_into(folder: str | Path, source: str | None) -> Iterator[Project]:
     """A pmstack project brings its own failure modes and judges, so it needs no `init`."""
     from truerate.exchange import find_pmstack, project_for
 
-    with project_for(Path(folder)) if find_pmstack(source) else nullcontext():
+    with project_for(Path(folder)) if source and find_pmstack(source) else nullcontext():
         yield Project(folder)
 
 

@@ -14,7 +14,7 @@ from truerate.app.api import (
 )
 from truerate.app.api.labels import Labelling
 from truerate.app.cli.label_session import ask_in_terminal
-from truerate.app.cli.options import JudgeArgument, MaxCalls, MaxCost, Reviewer, Where
+from truerate.app.cli.options import JudgeArgument, MaxCalls, MaxCost, Reviewer, Where, Where
 from truerate.app.cli.shell import api_project, invocation, show
 
 ModeArgument = Annotated[
@@ -33,12 +33,12 @@ def _about_labels(flag: str, text: str, metavar: str | None = None) -> Any:
 
 def import_(
     source: Annotated[
-        str,
+        str | None,
         typer.Argument(
-            metavar="FILE",
+            metavar="[FILE]",
             help="A file, folder, quoted glob, or an address such as s3://... or phoenix://PROJECT.",
         ),
-    ],
+    ] = None,
     mode: Annotated[str | None, _about_labels("--mode", "Their failure mode.", "ID")] = None,
     label: Annotated[
         list[str] | None,
@@ -64,7 +64,10 @@ def import_(
     why: Annotated[
         list[str] | None, _about_labels("--why", "The reviewer's reason.", "FIELD")
     ] = None,
-    reviewer: Annotated[str | None, _about_labels("--reviewer", "Who gave them.", "NAME")] = None,
+    reviewer: Annotated[
+        list[str] | None,
+        _about_labels("--reviewer", "Who gave them. Repeat it as COLUMN=NAME for several.", "NAME"),
+    ] = None,
     reviewer_field: Annotated[
         str | None, _about_labels("--reviewer-field", "Who gave each one.", "FIELD")
     ] = None,
@@ -78,6 +81,9 @@ def import_(
     labels_only: Annotated[
         bool, _about_labels("--labels-only", "Pass over the trace text beside them.")
     ] = False,
+    withdraw: Annotated[
+        int | None, _about_labels("--withdraw", "Take back the labels of import number N.", "N")
+    ] = None,
     id_field: Annotated[str | None, _field("--id", "The trace's id.")] = None,
     input_field: Annotated[str | None, _field("--input", "The question or the messages.")] = None,
     output: Annotated[str | None, _field("--output", "The product's answer.")] = None,
@@ -92,6 +98,7 @@ def import_(
     reread: Annotated[
         bool, typer.Option("--reread", help="Take a better reading of known traces.")
     ] = False,
+    where: Where = None,
     sample: Annotated[int | None, typer.Option(metavar="N", help="Take a random N.")] = None,
     skip_bad: Annotated[
         bool, typer.Option("--skip-bad", help="Count broken rows and go on.")
@@ -125,6 +132,8 @@ def import_(
             dates=dates,
             accept=accept,
             reread=reread,
+            where=where,
+            withdraw=withdraw,
             sample=sample,
             skip_bad=skip_bad,
             dry_run=dry_run,

@@ -45,7 +45,10 @@ def test_a_file_with_ids_gives_each_call_its_own_result(calls, answered):
             [(["a1", "a2"], ["a1"]), (["b1"], ["b1"])],
         ),
         ([asks("a1", "b1"), answer("b1", False)], [(["a1", "b1"], ["b1"])]),
-        ([asks("a1", "b1"), answer("b1"), answer("a1", False)], [(["a1"], ["a1"]), (["b1"], ["b1"])]),
+        (
+            [asks("a1", "b1"), answer("b1"), answer("a1", False)],
+            [(["a1"], ["a1"]), (["b1"], ["b1"])],
+        ),
         ([asks("a1"), answer("b1")], [(["a1"], []), ([], ["b1"])]),
         ([asks("a1"), Message("assistant", "Done."), answer("a1")], [(["a1"], []), ([], ["a1"])]),
     ],

@@ -22,11 +22,14 @@ class ImportOptions(Frozen):
     more_labels: tuple[LabelOptions, ...] = ()
     # Who gave the labels, where the file does not say.
     reviewer: str | None = None
+    # A column of labels -> who gave them.
+    column_reviewers: dict[str, str] = Field(default_factory=dict)
     # The labels go to tuning, where they would otherwise wait in the reserve.
     for_tuning: bool = False
     # The traces were picked because of a judge's verdict, so they stay out of both numbers.
     picked_by_verdict: bool = False
     labels_only: bool = False
+    where: str | None = None
     sample: int | None = None
     skip_bad: bool = False
     # Known traces take the file's reading, where it differs from the stored one.
@@ -39,6 +42,8 @@ class ImportReport(Frozen):
     traces: int = 0
     labels: int = 0
     fail_labels: int = 0
+    # The number by which its labels can be withdrawn, if it stored any.
+    import_id: int | None = None
     modes: tuple[str, ...] = ()
     # Mode -> reviewer -> how many of their labels the source holds, new or known.
     reviewers: dict[str, dict[str, int]] = Field(default_factory=dict)

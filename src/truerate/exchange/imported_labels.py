@@ -7,7 +7,7 @@ from truerate.errors import BadInput
 from truerate.exchange.import_report import ImportOptions
 from truerate.labels import UNNAMED_REVIEWER, NewLabel, Picked
 from truerate.project_folder import ProjectFolder
-from truerate.traces import FoundLabel, labels_in_force, plain_name
+from truerate.traces import FoundLabel, Staged, labels_in_force, plain_name
 from truerate.watching import watcher
 
 
@@ -23,8 +23,13 @@ def new_labels(
     `modes` gives the failure mode for each `mode` of the labels.
     """
     labels, undecided = [], 0
+    named = _reviewers_of_columns(found, options)
     for asked, mode in modes.items():
-        own = _as_named_before(project, mode, [x for x in found if x.mode == asked], options)
+        own = [x for x in found if x.mode == asked]
+        own = [
+            *(x._replace(reviewer=named[x.field]) for x in own if x.field in named),
+            *_as_named_before(project, mode, [x for x in own if x.field not in named], options),
+        ]
         last = labels_in_force(own, options.reviewer or UNNAMED_REVIEWER)
         both = {key for key, rows in last.items() if len(rows) > 1}
         if both and not options.skip_bad:
@@ -61,6 +66,29 @@ def count_by_reviewer(labels: Iterable[NewLabel]) -> dict[str, Counter[str]]:
     return dict(counts)
 
 
+def refuse_column_as_reviewer(source: str, staged: Staged, options: ImportOptions) -> None:
+    """A column of names, given as one name, would make one reviewer of all who are in it."""
+    columns = set(map(plain_name, staged.keys)) - set(map(plain_name, staged.label_fields))
+    for name in filter(None, (options.reviewer, *options.column_reviewers.values())):
+        if plain_name(name) in columns:
+            raise BadInput(
+                f"{name!r} is a column of {source}, and --reviewer takes a person's name. If that "
+                "column says who gave each label, name it with --reviewer-field."
+            )
+
+
+def _reviewers_of_columns(
+    found: Sequence[FoundLabel], options: ImportOptions
+) -> dict[str | None, str]:
+    """By each column's name as the file spells it."""
+    given = {plain_name(column): name for column, name in options.column_reviewers.items()}
+    fields = {label.field for label in found if label.field} if given else ()
+    if stray := given.keys() - set(map(plain_name, fields)):
+        column = next(one for one in options.column_reviewers if plain_name(one) in stray)
+        raise BadInput(f"{column!r} holds no labels of one person, so it takes no --reviewer.")
+    return {one: given[plain_name(one)] for one in fields if plain_name(one) in given}
+
+
 def _as_named_before(
     project: ProjectFolder, mode: str, labels: Sequence[FoundLabel], options: ImportOptions
 ) -> list[FoundLabel]:
@@ -72,8 +100,8 @@ def _as_named_before(
         )
     earlier: defaultdict[str, list[str]] = defaultdict(list)
     for reviewer, field in project.store.tuples(
-        "SELECT reviewer, arg_max(from_field, label_id) FROM {stored.labels} "
-        "WHERE mode = $mode AND from_field IS NOT NULL GROUP BY reviewer",
+        "SELECT reviewer, arg_max(from_field, label_id) FROM {labels} "
+        "WHERE mode = $mode AND from_field IS NOT NULL AND NOT withdrawn GROUP BY reviewer",
         mode=mode,
     ):
         earlier[plain_name(field)].append(reviewer)

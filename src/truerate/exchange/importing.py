@@ -1,12 +1,18 @@
 """Importing traces and labels. Everything is checked before anything is stored."""
 
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from truerate.arguments import not_with, only_with
 from truerate.errors import BadInput
+from truerate.exchange.columns import HEAD_ROWS, columns_in, is_beside_labels
 from truerate.exchange.import_report import ImportOptions, ImportReport, report_of
-from truerate.exchange.imported_labels import count_by_reviewer, new_labels
+from truerate.exchange.imported_labels import (
+    count_by_reviewer,
+    new_labels,
+    refuse_column_as_reviewer,
+)
 from truerate.exchange.late_scores import with_late_scores
 from truerate.exchange.merging import judged_fields, plan_merge
 from truerate.exchange.pmstack import import_pmstack
@@ -15,6 +21,7 @@ from truerate.exchange.returned_sheets import import_sheets, sheets_in
 from truerate.exchange.storing import store_import
 from truerate.judges import recorded_versions, verdict_fields
 from truerate.project_folder import ProjectFolder
+from truerate.samples import condition_in
 from truerate.settings import edit_settings, edited_settings
 from truerate.traces import (
     MOST_SKIPPED,
@@ -23,10 +30,10 @@ from truerate.traces import (
     Staged,
     plain_name,
     read_source,
+    staged_traces,
 )
 from truerate.wording import counted
 
-_LABEL_NAMES = ("label", "labels", "human", "humanlabel", "passfail", "annotation")
 _MOST_NAMED = 8
 _ALWAYS_FEW = 5
 
@@ -57,6 +64,7 @@ def _import_rows(
         labels=options.labels,
         more_labels=options.more_labels,
         labels_only=options.labels_only,
+        where=None if options.where is None else condition_in(project, options.where),
         judged_fields=(*judged_fields(project), *recorded),
     )
     modes = {one.mode: project.mode_name(one.mode or options.mode) for one in reading.all_labels}
@@ -85,6 +93,7 @@ def _import_rows(
             )
     if staged.labels:
         _refuse_many_skipped(staged)
+        refuse_column_as_reviewer(source, staged, options)
     labels, undecided = new_labels(project, source, staged.labels, modes, options)
     report = report_of(staged, _advice(project, staged, reading, options, undecided))
     report = report.model_copy(update={"reviewers": count_by_reviewer(labels)})
@@ -151,7 +160,12 @@ def _advice(
             f"Traces that share a {group!r} are one group and stay in one split. To group by "
             "another field, give --group FIELD."
         )
-    seen = {plain_name(name) for field in judged for name in (field, field.partition(".")[0])}
+    head = (trace.fields for trace in islice(staged_traces(staged.path), HEAD_ROWS))
+    likely = [one.name for one in columns_in(project, [head]) if one.looks_like_labels]
+    # A judge that was shown people's labels would only repeat them.
+    beside = filter(is_beside_labels, staged.kept) if likely or staged.labels else ()
+    not_advised = (*judged, *likely, *beside)
+    seen = {plain_name(name) for field in not_advised for name in (field, field.partition(".")[0])}
     unseen = [name[:40] for name in staged.kept if plain_name(name) not in seen]
     takes_no_inputs = 0 < len(recorded_versions(project)) == len(project.settings.judges)
     if unseen and staged.traces and not takes_no_inputs:
@@ -174,9 +188,10 @@ def _advice(
         elif len(found) == 1 and {asked.rating_fails_below, asked.rating_fails_above} != {None}:
             notes.append(f"Every rating in {asked.field!r} is a {found.pop()}. Check the cut-off.")
     if options.labels is None:
-        likely = [key for key in staged.keys if plain_name(key) in _LABEL_NAMES]
         if names := sorted(staged.score_names) or likely:
             notes.append(
                 f"No labels were read. To read them, add --label with one of: {', '.join(names)}"
             )
+    elif likely:
+        notes.append(f"These look like labels too, and were not read: {', '.join(likely)}")
     return notes

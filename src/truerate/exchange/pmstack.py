@@ -63,7 +63,7 @@ def import_pmstack(
         "a pmstack project, which comes in whole with its own modes and labels",
         True,
         label=options.labels,
-        **options.model_dump(include={"mode", "sample", "labels_only"}),
+        **options.model_dump(include={"mode", "where", "sample", "labels_only"}),
     )
     theirs = read_pmstack(path)
     mapping = _mapping(theirs)
@@ -84,6 +84,8 @@ def import_pmstack(
             "pmstack made its own ids for traces with none, and they match no trace."
         )
     report = report_of(staged, setup.notes).model_copy(update={"formats": ("pmstack project",)})
+    # Its labels are one person's, so a later copy of the project corrects an earlier one.
+    options = options.model_copy(update={"reviewer": options.reviewer or UNNAMED_REVIEWER})
     with project.store.lock():
         merge = plan_merge(project, str(path), staged.path, scratch)
         if options.dry_run:

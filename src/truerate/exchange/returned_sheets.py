@@ -62,6 +62,8 @@ def import_sheets(
         "a reviewer's sheet",
         True,
         sample=options.sample,
+        where=options.where,
+        reviewer=tuple(options.column_reviewers),
         labels_only=options.labels_only,
         label=options.more_labels,
         **options.fields.model_dump(),
@@ -175,8 +177,8 @@ def _not_yet_given(
     it since the sheet went out.
     """
     rows = project.store.tuples(
-        "SELECT mode, trace_id, reviewer, label, max(labelled_at) FROM {stored.labels} "
-        "WHERE resolves GROUP BY ALL"
+        "SELECT mode, trace_id, reviewer, label, max(labelled_at) FROM {labels} "
+        "WHERE resolves AND NOT withdrawn GROUP BY ALL"
     )
     given_at = {row[:4]: row[4] for row in rows}
     return [

@@ -14,7 +14,7 @@ from truerate.judges import ShownFields, fields_to_show
 from truerate.labels import SHEET_ROWS, Queue, SheetRow, definition_hash, queued_traces
 from truerate.project_folder import ProjectFolder
 from truerate.steps import step
-from truerate.traces import Trace, as_text, load_traces
+from truerate.traces import ToolUse, Trace, as_text, load_traces, reading_order
 from truerate.values import now
 from truerate.wording import listed
 
@@ -66,14 +66,15 @@ def write_sheet(
                 step("status").to("see what is next"),
             )
         refs = {REF_PREFIX + secrets.token_hex(6): one for one in queued if one.trace_id in traces}
+        own = {(mode, one.trace_id): one for mode in asked for one in queues[mode]}
         rows = [
             SheetRow(
                 ref=f"{ref}-{number}" if len(asked) > 1 else ref,
                 mode=mode,
                 trace_id=one.trace_id,
                 reviewer=reviewer,
-                picked=one.picked,
-                audit_id=one.audit_id,
+                picked=own.get((mode, one.trace_id), one).picked,
+                audit_id=own.get((mode, one.trace_id), one).audit_id,
                 for_tuning=for_tuning,
                 definition_hash=definition_hash(project, mode),
                 written_at=now(),
@@ -111,7 +112,7 @@ def _out_with_others(project: ProjectFolder, mode: str, reviewer: str) -> set[st
     rows = project.store.tuples(
         """SELECT trace_id FROM {stored.sheet_rows} sheet
            WHERE mode = $mode AND reviewer <> $reviewer AND NOT EXISTS (
-               FROM {stored.labels} given WHERE given.mode = $mode
+               FROM {labels} given WHERE given.mode = $mode AND NOT withdrawn
                AND given.trace_id = sheet.trace_id AND given.labelled_at >= sheet.written_at)""",
         mode=mode,
         reviewer=reviewer,
@@ -149,13 +150,14 @@ def _cells(
 
 
 def _paragraphs(trace: Trace, user_word: str, fields: Sequence[ShownFields]) -> Iterator[str]:
-    yield from (f"CONTEXT: {text}" for text in trace.context)
-    for message in trace.messages:
-        if message.role == "tool":
-            yield f"RESULT OF {message.name or 'THE TOOL'}: {message.text}"
-        elif message.text or not message.tool_calls:
-            speaker = user_word if message.role == "user" else message.role
-            yield f"{speaker.upper()}: {message.text}"
-        yield from (f"TOOL CALL: {call.name} {call.arguments}" for call in message.tool_calls)
+    yield from (f"CONTEXT: {text}" for text in fields[0].context(trace))
+    for part in reading_order(trace.messages):
+        if isinstance(part, ToolUse):
+            yield from (f"TOOL CALL: {call.name} {call.arguments}" for call in part.calls)
+            yield from (f"RESULT OF {one.name or 'THE TOOL'}: {one.text}" for one in part.results)
+            yield from [f"({part.remark})"] if part.remark else []
+        else:
+            speaker = user_word if part.role == "user" else part.role
+            yield f"{speaker.upper()}: {part.text}"
     shown = {name: value for one in fields for name, value in one.of(trace).items()}
     yield from (f"{name.upper()}: {as_text(value)}" for name, value in shown.items())

@@ -1,11 +1,15 @@
 """The last step of every kind of import: traces first, then the labels on them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
 
 from truerate import sql
+from truerate.errors import BadInput
 from truerate.exchange.import_report import ImportOptions, ImportReport
 from truerate.exchange.merging import Merge
+from truerate.exchange.withdrawing import labels_to_bring_back, numbered
 from truerate.judges import current_version, preview_text
 from truerate.labels import UNNAMED_REVIEWER, NewLabel, Picked, not_yet_imported, record_labels
 from truerate.project_folder import ProjectFolder
@@ -62,18 +66,19 @@ def store_import(
         or UNNAMED_REVIEWER in (said := earlier.get((label.mode, label.trace_id), {}))
         or label.label not in said.values()
     ]
-    added: Sequence[NewLabel]
-    if options.dry_run:
-        added = not_yet_imported(project, wanted)
-    else:
-        merge.store()
-        added = (record_and_settle if settle else record_labels)(project, wanted)
-    before = (earlier.get((x.mode, x.trace_id), {}).get(x.reviewer, x.label) for x in added)
-    if reversed_labels := sum(old != new.label for old, new in zip(before, added, strict=True)):
+    added = not_yet_imported(project, wanted)
+    notes += _about_replaced(merge.source, added, earlier, options)
+    if back := labels_to_bring_back(project, added):
         notes.append(
-            f"{counted(reversed_labels, 'label')} replaced the opposite one from the same "
-            "reviewer's earlier file. A second person's file needs --reviewer NAME."
+            f"Against the withdrawn file, this changes {counted(len(back), 'label')} on traces "
+            "that have a verdict. The two numbers go on counting the earlier label of each."
         )
+    import_id = None
+    if not options.dry_run:
+        merge.store()
+        import_id = numbered(project, Path(merge.source).name) if added else None
+        record_labels(project, _of_import(back, import_id))
+        (record_and_settle if settle else record_labels)(project, _of_import(wanted, import_id))
     return report.model_copy(
         update={
             "traces": merge.new,
@@ -82,6 +87,7 @@ def store_import(
             "new_readings": len(merge.rereadings.rows),
             "labels": len(added),
             "fail_labels": sum(label.label is PassFail.FAIL for label in added),
+            "import_id": import_id,
             "known_labels": len(matched) - len(added),
             "labels_with_no_trace": len(labels) - len(matched),
             "modes": tuple(dict.fromkeys(label.mode for label in matched)),
@@ -90,6 +96,33 @@ def store_import(
             "preview": _preview(project, merge, options.mode) if options.dry_run else None,
         }
     )
+
+
+def _of_import(labels: Sequence[NewLabel], import_id: int | None) -> list[NewLabel]:
+    return [label.model_copy(update={"import_id": import_id}) for label in labels]
+
+
+def _about_replaced(
+    source: str,
+    added: Sequence[NewLabel],
+    earlier: Mapping[tuple[str, str], Mapping[str, str]],
+    options: ImportOptions,
+) -> list[str]:
+    """A reviewer may change their mind. Two files that name nobody may be two people."""
+    reversing = [
+        new
+        for new in added
+        if earlier.get((new.mode, new.trace_id), {}).get(new.reviewer, new.label) != new.label
+    ]
+    unnamed = sum(new.reviewer == UNNAMED_REVIEWER for new in reversing)
+    if unnamed and options.reviewer != UNNAMED_REVIEWER:
+        raise BadInput(
+            f"{source} would reverse {counted(unnamed, 'label')} of an earlier file, and neither "
+            "names its reviewer. Say who gave these with --reviewer. To correct the earlier "
+            f"file's labels, give the name {UNNAMED_REVIEWER}."
+        )
+    replaced = f"{counted(len(reversing), 'label')} replaced the opposite one"
+    return [f"{replaced} from the same reviewer's earlier file."] if reversing else []
 
 
 def _shared_questions(project: ProjectFolder, merge: Merge) -> str | None:
@@ -111,7 +144,7 @@ def _imported_before(project: ProjectFolder) -> dict[tuple[str, str], dict[str, 
     """Mode and trace -> reviewer -> what their last file said."""
     said: defaultdict[tuple[str, str], dict[str, str]] = defaultdict(dict)
     for mode, trace_id, reviewer, label in project.store.tuples(
-        "SELECT mode, trace_id, reviewer, label FROM {stored.labels} WHERE from_file "
+        "SELECT mode, trace_id, reviewer, label FROM {labels} WHERE from_file AND NOT withdrawn "
         "ORDER BY label_id"
     ):
         said[mode, trace_id][reviewer] = label
@@ -135,6 +168,8 @@ def _preview(project: ProjectFolder, merge: Merge, mode: str | None) -> str | No
     if trace is None:
         return None
     judges = [name for name, one in project.settings.judges.items() if mode in (None, one.mode)]
-    if not judges:
-        return render_trace(trace, DEFAULT_INPUTS, project.settings.project.user_word)
-    return preview_text(current_version(project, judges[0], examples=()), trace)
+    # A prompt that is half written does not stop an import, so it does not stop a dry run.
+    with suppress(BadInput):
+        for judge in judges[:1]:
+            return preview_text(current_version(project, judge, examples=()), trace)
+    return render_trace(trace, DEFAULT_INPUTS, project.settings.project.user_word)

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
         labels_that_count,
         not_yet_imported,
         record_labels,
+        withdraw_labels,
     )
     from truerate.labels.reserve import (
         FRESH_TRACES,
@@ -50,12 +51,14 @@ if TYPE_CHECKING:
     )
     from truerate.labels.tables import (
         CLAIMS,
+        IMPORTS,
         LABELS,
         RELEASES,
         SHEET_ROWS,
         SHOWN_VERDICTS,
         Claim,
         Label,
+        LabelImport,
         NewLabel,
         Picked,
         Release,

@@ -38,6 +38,8 @@ class NewLabel(Frozen):
     from_file: bool = False
     # The file's field that held it, so that one column is never two reviewers.
     from_field: str | None = None
+    # The import that brought it, by which it can be withdrawn.
+    import_id: int | None = None
     audit_id: str | None = None
     labelled_at: datetime | None = None
 
@@ -47,6 +49,13 @@ class Label(NewLabel):
     label_id: int
     content_hash: str
     definition_hash: str
+
+
+class LabelImport(Frozen):
+    import_id: int
+    # The file's name, without its folder.
+    source: str
+    imported_at: datetime
 
 
 class Withdrawal(Frozen):
@@ -81,6 +90,7 @@ class Assignment(Frozen):
 
 
 LABELS = Table("labels", Label, key=("label_id",))
+IMPORTS = Table("imports", LabelImport, key=("import_id",))
 WITHDRAWALS = Table("withdrawals", Withdrawal, key=("label_id",))
 SHOWN_VERDICTS = Table("sightings", ShownVerdict, key=("mode", "content_hash"))
 ASSIGNMENTS = Table("assignments", Assignment, key=("mode", "trace_id", "test_set", "lent"))

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
         number_in,
         word_of,
     )
+    from truerate.traces.readers.layout import SCORES
     from truerate.traces.readers.log_windows import draw_windows
     from truerate.traces.readers.options import LabelOptions, ReadOptions
     from truerate.traces.readers.reader import (
