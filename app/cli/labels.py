@@ -14,7 +14,7 @@ from truerate.app.api import (
 )
 from truerate.app.api.labels import Labelling
 from truerate.app.cli.label_session import ask_in_terminal
-from truerate.app.cli.options import JudgeArgument, MaxCalls, MaxCost, Reviewer, Where, Where
+from truerate.app.cli.options import JudgeArgument, MaxCalls, MaxCost, Reviewer, Where
 from truerate.app.cli.shell import api_project, invocation, show
 
 ModeArgument = Annotated[

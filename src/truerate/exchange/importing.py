@@ -55,6 +55,8 @@ def _import_rows(
     project: ProjectFolder, source: str, options: ImportOptions, scratch: Path
 ) -> ImportReport:
     _check_options(options)
+    if options.where is not None:
+        condition_in(project, options.where)
     recorded = (one.name for one in recorded_versions(project).values())
     reading = ReadOptions(
         fields=options.fields,
@@ -64,7 +66,7 @@ def _import_rows(
         labels=options.labels,
         more_labels=options.more_labels,
         labels_only=options.labels_only,
-        where=None if options.where is None else condition_in(project, options.where),
+        where=options.where,
         judged_fields=(*judged_fields(project), *recorded),
     )
     modes = {one.mode: project.mode_name(one.mode or options.mode) for one in reading.all_labels}
