@@ -106,7 +106,8 @@ def test_new_fields_are_merged_and_label_columns_never_come_back(bench):
     row = record("a", tone="fail", facts="pass", meta={"app": 1})
     run(bench, [row])
     assert run(bench, [row], "--label", "tone").json["updated_traces"] == 1
-    run(bench, [row | {"meta": {"channel": "web"}, "group": "g"}], "--label", "facts")
+    more = row | {"meta": {"channel": "web"}, "group": "g"}
+    run(bench, [more], "--label", "facts", "--reviewer", "second")
     assert bench.sql("SELECT fields, group_id FROM traces") == [
         ('{"meta":{"app":1,"channel":"web"}}', "g")
     ]
@@ -192,7 +193,8 @@ def test_leaving_out_the_reviewers_name_makes_no_second_reviewer(bench):
 
 def test_a_file_that_reverses_a_label_says_so(bench):
     run(bench, [record("a", label="pass")], "--label", "label")
-    notes = run(bench, [record("a", label="fail")], "--label", "label").json["notes"]
+    corrected = ("--label", "label", "--reviewer", "unnamed")
+    notes = run(bench, [record("a", label="fail")], *corrected).json["notes"]
     assert notes[-1].startswith("1 label replaced the opposite one")
     assert bench.members.by_id["a"].label == "fail"
 
