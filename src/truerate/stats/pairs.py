@@ -31,6 +31,10 @@ class Pair(NamedTuple):
     second: Failing
     group: Hashable
 
+    @property
+    def sides(self) -> tuple[Failing, Failing]:
+        return self.first, self.second
+
 
 class PairStratum(NamedTuple):
     size: float
@@ -76,7 +80,7 @@ def paired_rates(strata: Sequence[PairStratum], group_size: float = 1.0) -> Pair
         return 1 + alike * (group_size - 1)
 
     first, second = (
-        _side_rate(strata, side, effect([pair[side].guess > 0 for pair in pairs]))
+        _side_rate(strata, side, effect([pair.sides[side].guess > 0 for pair in pairs]))
         for side in (0, 1)
     )
     changes = [pair.second.guess - pair.first.guess for pair in pairs]
@@ -94,7 +98,7 @@ def _side_rate(strata: Sequence[PairStratum], side: int, effect: float) -> SideR
     least, guess, most = (
         audited_rate(
             [
-                Stratum(size, len(reached), sum(pair[side][way] for pair in reached))
+                Stratum(size, len(reached), sum(pair.sides[side][way] for pair in reached))
                 for size, reached in strata
             ],
             design_effect=effect,
