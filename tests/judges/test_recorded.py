@@ -199,3 +199,12 @@ def test_a_source_without_the_field_is_told_its_name(recorded):
     recorded.validate(scored)
     live = recorded.write("live", map(record, ids("live", 5, 45)))
     assert "judge.score" in recorded.refused("too_many_no_verdicts", "estimate", "--traces", live)
+
+
+def test_a_second_test_keeps_the_caveat(recorded):
+    recorded.validate(scored)
+    more = [scored(one) | {"human": one.split("-")[1]} for one in ids("b", 20, 20)]
+    recorded.ok("import", recorded.write("more", more), "--label", "human")
+    recorded.ok("fresh")
+    said = recorded.cli("final", "--yes").out
+    assert "count together" in said and "cannot know whether it was tuned" in said

@@ -22,6 +22,8 @@ def counted_together(tests: Sequence[FinalTest]) -> FinalTest:
         numbers |= {f"{name}_{part}": getattr(found, part) for part in ("rate", "low", "high")}
         numbers |= {f"{name}_worst": found.rate, f"{total}_design_effect": effect}
     left_out = [test.conflicts_left_out for test in tests]
+    # What was said of every one of them still holds of them together.
+    lasting = [one for one in last.warnings if all(one in test.warnings for test in earlier)]
     together = last.model_copy(update=numbers)
     return together.model_copy(
         update={
@@ -30,7 +32,7 @@ def counted_together(tests: Sequence[FinalTest]) -> FinalTest:
             "conflicts_left_out": None
             if None in left_out
             else max(filter(None, left_out), default=0),
-            "warnings": (describe_each(tests),),
+            "warnings": (describe_each(tests), *lasting),
         }
     )
 
