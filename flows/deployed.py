@@ -58,7 +58,7 @@ def _unattended() -> Iterator[None]:
             yield
     except TruerateError as stop:
         # A service's output is kept in logs, where an excerpt of a trace does not belong.
-        _show(f"Stopped: {stop}" + (" Run it by hand to see more." if stop.excerpt else ""))
+        _show(f"Stopped: {stop.advice}" + (" Run it by hand to see more." if stop.excerpt else ""))
         raise
     except Exception:
         _show("The run crashed. Prefect's UI has its log.")

@@ -8,6 +8,7 @@ import orjson
 from pydantic import PrivateAttr, computed_field
 
 from truerate.app.api.progress import printable
+from truerate.errors import BadInput
 from truerate.steps import Advice, Line, Step, as_call, worded
 from truerate.values import Frozen
 
@@ -16,7 +17,12 @@ def as_json(data: object) -> bytes:
     def plain(value: Any) -> Any:
         return value.model_dump() if hasattr(value, "model_dump") else str(value)
 
-    return orjson.dumps(data, default=plain, option=orjson.OPT_NAIVE_UTC)
+    options = orjson.OPT_NAIVE_UTC | orjson.OPT_NON_STR_KEYS
+    try:
+        return orjson.dumps(data, default=plain, option=options)
+    except orjson.JSONEncodeError as error:
+        # Only a user's own query can give such a value, as a 128-bit sum does.
+        raise BadInput(f"JSON cannot hold this result ({error}). Cast it to text.") from None
 
 
 class Result(Frozen):

@@ -140,10 +140,7 @@ def _with_plain_help(app: typer.Typer) -> Any:
 
 
 def _report(stop: TruerateError) -> int:
-    if isinstance(stop, Refused):
-        kind = {"refused": stop.code}
-    else:
-        kind = {"error": "incomplete" if isinstance(stop, Incomplete) else "bad_input"}
+    kind = {"refused" if isinstance(stop, Refused) else "error": stop.code}
     say(stop.full_message)
     steps = [one.to_dict() for one in stop.steps]
     answer([], kind | {"message": stop.full_message, "next_steps": steps})

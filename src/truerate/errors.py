@@ -11,6 +11,8 @@ class TruerateError(Exception):
     """
 
     exit_code = 2
+    # Stable, for scripts to match.
+    code = "bad_input"
 
     def __init__(self, message: str, *steps: Step, excerpt: str | None = None) -> None:
         super().__init__(message)
@@ -34,7 +36,7 @@ class BadInput(TruerateError, ValueError):
 
 
 class Refused(TruerateError):
-    """A rule forbids it. `code` is stable, for scripts to match."""
+    """A rule forbids it, and `code` says which."""
 
     exit_code = 3
 
@@ -51,6 +53,7 @@ class Incomplete(TruerateError):
     """The work is part done and kept. Running the same command again carries on."""
 
     exit_code = 4
+    code = "incomplete"
 
 
 class LimitReached(Incomplete):

@@ -113,3 +113,5 @@ def test_output_is_utf8_in_any_locale(bench):
 def test_sql_prints_values_that_json_cannot_hold(bench):
     ran = bench.cli("sql", "SELECT 1::HUGEINT << 70, histogram(range) FROM range(3)")
     assert ran.code == 0 and str(2**70) in ran.out
+    assert bench.sql("SELECT histogram(range) FROM range(2)") == [({"0": 1, "1": 1},)]
+    assert "Cast it" in bench.cli("sql", "SELECT 1::HUGEINT << 70", "--json").json["message"]
