@@ -6,6 +6,7 @@ WITH draw AS (
 SELECT
     draw.audit_id,
     draw.trace_id,
+    draw.sample_trace_id,
     draw.stratum,
     draw.group_name,
     draw.labelled_before,

@@ -1,6 +1,6 @@
 -- A sample's traces that a run left out because they were sealed, and what their labels say.
 -- One whose reviewers are tied, or whose label is withdrawn or to re-check, has none but counts.
-SELECT count(*), count(*) FILTER (lead <> 0), count(*) FILTER (lead > 0)
+SELECT trace_id, CASE sign(lead) WHEN 1 THEN 'fail' WHEN -1 THEN 'pass' END
 FROM (
     SELECT trace_id, content_hash, content IS NULL AS forgotten
     FROM {stored.sampled_traces} WHERE sample_id = $sample_id

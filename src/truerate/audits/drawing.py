@@ -1,42 +1,49 @@
 """Choosing a judged sample, and drawing an audit from it."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from truerate import sql
-from truerate.audits.tables import AUDIT_SOURCE, AUDITS, DRAWS, Audit, Draw, Said, Signal
+from truerate.audits.tables import (
+    AUDIT_SOURCE,
+    AUDITS,
+    DEFAULT_LABELS,
+    DRAWS,
+    Audit,
+    Draw,
+    Said,
+    Signal,
+)
 from truerate.errors import BadInput, Refused
 from truerate.judges import JudgeVersion, Run, find_run
 from truerate.project_folder import ProjectFolder
 from truerate.samples import (
     SAMPLES,
     Sample,
+    Slicing,
+    judged_rows,
     sample_design_effect,
     sample_group_names,
     sample_groups,
     typical_group_size,
 )
-from truerate.stats import Design, Signals, VerdictClass, design_audit
+from truerate.stats import (
+    Design,
+    Signals,
+    VerdictClass,
+    design_audit,
+    design_by_slice,
+    labels_for_slices,
+)
 from truerate.steps import step
 from truerate.traces import TRACES
 from truerate.values import PassFail, digest, now
 from truerate.watching import watcher
 
 FEWEST_LABELS = 10
-# Production comes first: the unlabelled traces stand in only when there is nothing else.
-_LATEST = """
-    SELECT run_id, sample_id FROM (
-        SELECT run_id, sample_id, population, window_end, estimated_at AS made
-        FROM {stored.estimates} WHERE judge = $judge AND fingerprint = $fingerprint
-        UNION ALL
-        SELECT run_id, sample_id, population, window_end, drawn_at
-        FROM {stored.audits}
-        WHERE judge = $judge AND fingerprint = $fingerprint AND difference_id IS NULL
-    )
-    GROUP BY run_id, sample_id, population, window_end
-    ORDER BY population = 'production' DESC, coalesce(window_end, min(made)) DESC LIMIT 1"""
 SIDES = {
     PassFail.PASS: VerdictClass.PASSED,
     None: VerdictClass.NO_VERDICT,
@@ -45,29 +52,49 @@ SIDES = {
 
 
 def latest_judged_sample(
-    project: ProjectFolder, judge: str, version: JudgeVersion
+    project: ProjectFolder,
+    judge: str,
+    version: JudgeVersion,
+    where: str | None = None,
+    by: Sequence[str] = (),
 ) -> tuple[Sample, Run]:
-    found = project.store.tuples(_LATEST, judge=judge, fingerprint=version.fingerprint)
+    found = project.store.tuples(
+        sql.query("latest_sample"),
+        judge=judge,
+        fingerprint=version.fingerprint,
+        condition=where,
+        sliced_by=list(by),
+    )
     run = find_run(project, found[0][0]) if found else None
     if run is None:
+        part = f" where {where}" if where else ""
         raise Refused(
             "no_sample",
-            f"This version of {judge} has judged no sample to draw from. Give it production "
-            f"traces.",
-            step("audit", judge=judge, traces="FILE"),
+            f"This version of {judge} has judged no sample{part} to draw from. Give it "
+            f"production traces.",
+            step("audit", judge=judge, traces="FILE", where=where, by=",".join(by) or None),
         )
     return project.store.find(SAMPLES, sample_id=found[0][1])[0], run
 
 
-def check_budget(labels: int) -> None:
-    if labels < FEWEST_LABELS:
+def check_budget(labels: int | None) -> None:
+    if labels is not None and labels < FEWEST_LABELS:
         raise BadInput(f"An audit takes {FEWEST_LABELS} labels or more, not {labels}.")
 
 
-def draw_audit(project: ProjectFolder, judge: str, sample: Sample, run: Run, labels: int) -> Audit:
-    """The same run and number of labels give the same audit, stored once."""
+def draw_audit(
+    project: ProjectFolder,
+    judge: str,
+    sample: Sample,
+    run: Run,
+    labels: int | None,
+    by: tuple[str, ...] = (),
+) -> Audit:
+    """The same run, number of labels and slices give the same audit, stored once."""
     check_budget(labels)
-    store, audit_id = project.store, digest("audit", run.run_id, min(labels, run.traces))
+    slice_of = _slice_numbers(project, sample, run, by) if by else {}
+    labels = labels or max(DEFAULT_LABELS, labels_for_slices(Counter(slice_of.values()).values()))
+    store, audit_id = project.store, digest("audit", run.run_id, min(labels, run.traces), *by)
     with store.lock():
         if stored := store.find(AUDITS, audit_id=audit_id):
             watcher().note(
@@ -90,7 +117,7 @@ def draw_audit(project: ProjectFolder, judge: str, sample: Sample, run: Run, lab
                 "be labelled.",
                 step("audit", judge=judge, traces="FILE"),
             )
-        signals, design = _design(frame, rows[len(frame) :], labels)
+        signals, design = _design(frame, rows[len(frame) :], labels, slice_of)
         # The frame is in random order, so the first traces of a stratum are a random draw of it.
         draws = {
             frame[place][0]: (stratum, count / design.sizes[stratum])
@@ -105,6 +132,7 @@ def draw_audit(project: ProjectFolder, judge: str, sample: Sample, run: Run, lab
             audit_id=audit_id,
             drawn=len(draws),
             signals=signals,
+            sliced_by=by,
             stratum_verdicts=tuple(Said[side.name] for side in design.sides),
             stratum_sizes=design.sizes,
         )
@@ -125,11 +153,28 @@ def new_audit(project: ProjectFolder, judge: str, sample: Sample, run: Run, **ow
     )
 
 
+def _slice_numbers(
+    project: ProjectFolder, sample: Sample, run: Run, by: tuple[str, ...]
+) -> dict[str, int]:
+    """For each trace, the place of its slice in the table that will show them."""
+    traces = [row.trace for row in judged_rows(project, [(sample, run)]).rows]
+    slicing = Slicing.of(project, by, traces)
+    places = {key: place for place, key in enumerate(slicing.keys)}
+    return {trace.id: places[slicing(trace)] for trace in traces}
+
+
 def _design(
-    frame: Sequence[tuple[Any, ...]], known: Sequence[tuple[Any, ...]], labels: int
+    frame: Sequence[tuple[Any, ...]],
+    known: Sequence[tuple[Any, ...]],
+    labels: int,
+    slice_of: Mapping[str, int],
 ) -> tuple[tuple[Signal, ...], Design]:
-    _, verdicts, confidence, votes, given = zip(*frame, *known, strict=True)
+    trace_ids, verdicts, confidence, votes, given = zip(*frame, *known, strict=True)
     sides, size = np.array([SIDES[verdict] for verdict in verdicts]), len(frame)
+    failed = np.array([label == PassFail.FAIL for label in given[size:]], dtype=bool)
+    if slice_of:
+        numbers = np.array([slice_of[one] for one in trace_ids[:size]])
+        return (), design_by_slice(numbers, sides[:size], sides[size:], failed, labels)
     graded = {
         signal: values
         for signal, values in (
@@ -143,7 +188,7 @@ def _design(
     design = design_audit(
         Signals(sides[:size], suspicion[:size]),
         Signals(sides[size:], suspicion[size:]),
-        np.array([label == PassFail.FAIL for label in given[size:]], dtype=bool),
+        failed,
         labels,
     )
     return tuple(graded) if len(design.sides) > len(set(design.sides)) else (), design

@@ -1,22 +1,34 @@
 """What audits show, from their traces' labels as they stand today."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import attrgetter
 
 from truerate import sql
 from truerate.audits.tables import AUDIT_READINGS, Audit, AuditReading, Said
 from truerate.labels import definition_hash
 from truerate.project_folder import ProjectFolder
-from truerate.samples import audited_in_full, sealed_part
-from truerate.stats import LABELS_FOR_HEADLINE, AuditCounts, AuditedRate, Share, Stratum, likeness
+from truerate.samples import SAMPLES, audited_in_full, sealed_part
+from truerate.stats import (
+    LABELS_FOR_HEADLINE,
+    AuditCounts,
+    AuditedRate,
+    Share,
+    Stratum,
+    likeness,
+    total_size,
+)
 from truerate.values import Frozen, PassFail, now
+
+MOST_UNSEEN = 0.1
 
 
 class DrawnLabel(Frozen):
     audit_id: str
     trace_id: str
+    sample_trace_id: str
     stratum: int
     group_name: str | None
     labelled_before: bool
@@ -25,6 +37,8 @@ class DrawnLabel(Frozen):
     reached: bool
     verdict_seen: bool
     contested: bool
+    # How many labels it counts as, where it is pooled with labels of other weights.
+    worth: float = 1
 
     @property
     def other_label(self) -> PassFail | None:
@@ -45,20 +59,22 @@ class AuditResult:
     contested_right: int
     trace_ids: frozenset[str]
     # In each stratum, the skipped traces that do have labels, but none that stands.
-    undecided: tuple[int, ...]
+    undecided: tuple[float, ...]
     # Traces whose label changed once their verdict could be known, and the strata if each flips.
     relabelled: int
     relabelled_strata: tuple[Stratum, ...]
     sealed: Stratum
     design_effect: float
+    # The draws up to the last one that a reviewer reached.
+    counted: Sequence[DrawnLabel]
 
     @property
     def labelled(self) -> int:
-        return int(sum(stratum.labelled for stratum in self.strata))
+        return sum(one.label is not None for one in self.counted)
 
     @property
     def skipped(self) -> int:
-        return int(sum(stratum.skipped for stratum in self.strata))
+        return len(self.counted) - self.labelled
 
     @property
     def is_headline(self) -> bool:
@@ -115,6 +131,10 @@ class AuditResult:
     def _reaches_all(self) -> bool:
         """Labels on one verdict only give that verdict's failure rate, and 0% or 100% caught."""
         counts = self.counts()
+        # Early on, the slices that have labels must not speak for those that have none.
+        unseen = total_size(one for one in self.strata if not one.labelled + one.skipped)
+        if self.audit.sliced_by and unseen > MOST_UNSEEN * counts.sampled:
+            return False
         return all(any(s.labelled for s in side) for side in (counts.flagged, counts.rest) if side)
 
 
@@ -127,7 +147,7 @@ def audit_results(project: ProjectFolder, mode: str, **equal: str) -> list[Audit
     if not audits:
         return []
     drawn = drawn_labels(project, mode, [audit.audit_id for audit in audits])
-    return [_result(project, audit, drawn[audit.audit_id]) for audit in audits]
+    return [result_of(project, audit, drawn[audit.audit_id]) for audit in audits]
 
 
 def drawn_labels(
@@ -146,10 +166,16 @@ def drawn_labels(
     return drawn
 
 
-def latest_audit(project: ProjectFolder, judge: str) -> AuditResult | None:
+def latest_audit(
+    project: ProjectFolder, judge: str, where: str | None = None
+) -> AuditResult | None:
     """The largest audit of the judge's last audited sample. It holds the smaller ones."""
     results = audit_results(project, project.judge(judge).mode, judge=judge)
-    last = (one for one in results if one.audit.run_id == results[-1].audit.run_id)
+    if where:
+        meeting = {one.sample_id for one in project.store.find(SAMPLES, condition=where)}
+        results = [one for one in results if one.audit.sample_id in meeting]
+    drawn_as = attrgetter("audit.run_id", "audit.sliced_by")
+    last = (one for one in results if drawn_as(one) == drawn_as(results[-1]))
     return max(last, key=lambda one: one.audit.drawn, default=None)
 
 
@@ -162,11 +188,18 @@ def fullest(results: Iterable[AuditResult]) -> list[AuditResult]:
 def changed_readings(project: ProjectFolder) -> list[AuditReading]:
     by_mode = [audit_results(project, mode) for mode in project.settings.modes]
     results = [result for results in by_mode for result in results]
+    headlines = {one.audit.audit_id for own in by_mode for one in fullest(own) if one.is_headline}
+    return readings_to_store(project, results, headlines)
+
+
+def readings_to_store(
+    project: ProjectFolder, results: Sequence[AuditResult], headlines: Collection[str]
+) -> list[AuditReading]:
+    """Those that differ from the stored ones. `headlines` holds audits' ids."""
     if not results:
         return []
     stored = {row.audit_id: row for row in project.store.find(AUDIT_READINGS, "read_at")}
     changed = []
-    headlines = {one.audit.audit_id for own in by_mode for one in fullest(own) if one.is_headline}
     for result in results:
         before, rate = stored.get(result.audit.audit_id), result.rate
         reading = AuditReading(
@@ -184,20 +217,29 @@ def changed_readings(project: ProjectFolder) -> list[AuditReading]:
     return changed
 
 
-def _result(project: ProjectFolder, audit: Audit, drawn: Sequence[DrawnLabel]) -> AuditResult:
+def result_of(project: ProjectFolder, audit: Audit, drawn: Sequence[DrawnLabel]) -> AuditResult:
     to_label = sum(not one.reached for one in drawn)
     # A label from before the draw says nothing of how far the reviewer has got.
     given = [place for place, one in enumerate(drawn, 1) if one.reached and not one.labelled_before]
     counted = drawn[: max(given, default=0)] if to_label else drawn
-    undecided = Counter(one.stratum for one in counted if one.reached and not one.label)
+    sealed = sealed_part(
+        project, audit.mode, audit.sample_id, audit.run_id, sum(audit.stratum_sizes)
+    )
+    return result_from(audit, drawn, counted, sealed)
+
+
+def result_from(
+    audit: Audit, drawn: Sequence[DrawnLabel], counted: Sequence[DrawnLabel], sealed: Stratum
+) -> AuditResult:
+    undecided = _strata(audit, ((one, None) for one in counted if one.reached and not one.label))
     contested = [one for one in counted if one.contested and one.label]
     right = {(Said.FLAGGED, PassFail.FAIL), (Said.PASSED, PassFail.PASS)}
     return AuditResult(
         audit,
-        _strata(audit, ((one.stratum, one.label) for one in counted)),
-        to_label,
+        _strata(audit, ((one, one.label) for one in counted)),
+        to_label=sum(not one.reached for one in drawn),
         relabelled=sum(one.relabelled and one.label is not None for one in counted),
-        relabelled_strata=_strata(audit, ((one.stratum, one.other_label) for one in counted)),
+        relabelled_strata=_strata(audit, ((one, one.other_label) for one in counted)),
         not_blind=sum(one.verdict_seen for one in counted),
         contested=len(contested),
         contested_right=sum(
@@ -205,15 +247,18 @@ def _result(project: ProjectFolder, audit: Audit, drawn: Sequence[DrawnLabel]) -
         ),
         trace_ids=frozenset(one.trace_id for one in drawn),
         design_effect=_design_effect(audit, counted),
-        undecided=tuple(undecided[stratum] for stratum in range(len(audit.stratum_sizes))),
-        sealed=sealed_part(
-            project, audit.mode, audit.sample_id, audit.run_id, sum(audit.stratum_sizes)
-        ),
+        undecided=tuple(stratum.skipped for stratum in undecided),
+        sealed=sealed,
+        counted=counted,
     )
 
 
-def _strata(audit: Audit, labels: Iterable[tuple[int, PassFail | None]]) -> tuple[Stratum, ...]:
-    cells = Counter(labels)
+def _strata(
+    audit: Audit, labels: Iterable[tuple[DrawnLabel, PassFail | None]]
+) -> tuple[Stratum, ...]:
+    cells: dict[tuple[int, PassFail | None], float] = defaultdict(int)
+    for one, label in labels:
+        cells[one.stratum, label] += one.worth
     return tuple(
         Stratum(
             size,

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from truerate.estimates.gate import Gate, GateOutcome, gate_judge, gate_rate, parse_limit
     from truerate.estimates.headlines import WEEKLY_LABELS, Headline, headline_of, of_newest_traffic
     from truerate.estimates.label_plan import describe_plan, plan_labels
+    from truerate.estimates.part_rates import PartRate, rates_of_parts
     from truerate.estimates.records import (
         current_error_rates,
         estimates_of,
@@ -42,6 +43,23 @@ if TYPE_CHECKING:
         no_verdict_advice,
         record_estimate,
     )
+    from truerate.estimates.slice_descriptions import (
+        describe_slices,
+        describe_table,
+        rests_on,
+        short_name,
+        slice_findings,
+        slice_notes,
+        slice_title,
+    )
+    from truerate.estimates.sliced_traffic import (
+        measured_in_round,
+        slices_of_monitor,
+        slices_of_round,
+        slices_of_sample,
+    )
+    from truerate.estimates.slices import Slice, SliceTable
+    from truerate.estimates.stored_slices import forget_slice_names, newest_slices, record_slices
     from truerate.estimates.tables import ESTIMATES, Basis, Contradiction, Estimate
 else:
     __getattr__, __all__ = exports_on_first_use(__name__)

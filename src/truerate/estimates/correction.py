@@ -1,14 +1,14 @@
 """Correcting a sample's flags: with a test's numbers, or with those that audits measured."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import hypot
 from typing import Literal
 
 from truerate.audits import AuditResult
 from truerate.estimates.tables import Contradiction
-from truerate.samples import likely_failures
+from truerate.samples import Counts, likely_failures
 from truerate.stats import (
     Share,
     Stratum,
@@ -38,6 +38,11 @@ class Flags:
             "flagged": flagged / self.design_effect,
             "sampled": self.sampled / self.design_effect,
         }
+
+    def with_shares_of(self, whole: Counts) -> "Flags":
+        """The range stays as wide as the sample's, in which alone groups can be seen."""
+        scale = whole.traces / self.sampled
+        return replace(self, flagged=whole.flagged / scale, no_verdict=whole.no_verdict / scale)
 
     def share(self, *, no_verdict_flagged: bool = False) -> Share:
         return share(*self.effective(no_verdict_flagged=no_verdict_flagged).values())
@@ -97,7 +102,7 @@ def corrected_by_audits(audits: Sequence[AuditResult], flags: Flags) -> Correcte
     return Corrected(found.rate, low, high, None)
 
 
-def with_sealed_part(found: Corrected, judged: int, sealed: Stratum) -> Corrected:
+def with_sealed_part(found: Corrected, judged: float, sealed: Stratum) -> Corrected:
     """The rate over the judged traces and the sealed ones, whose labels are known, together.
 
     The range covers those that have no agreed label both as passes and as failures.
@@ -114,7 +119,7 @@ def with_sealed_part(found: Corrected, judged: int, sealed: Stratum) -> Correcte
     return Corrected(rate, clip(part + fewest.rate - below), clip(part + most.rate + above), None)
 
 
-def with_unreadable_rows(found: Corrected, traces: int, unreadable: int) -> Corrected:
+def with_unreadable_rows(found: Corrected, traces: float, unreadable: float) -> Corrected:
     """Broken rows may be the failures, so the range covers them both as passes and as failures."""
     if not unreadable or found.contradiction:
         return found

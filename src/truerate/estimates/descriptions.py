@@ -81,6 +81,8 @@ def unchecked(judge: str, **window: str) -> Advice:
 
 def why_unknown(estimate: Estimate) -> str:
     source = source_of(estimate.basis)
+    if estimate.contradiction == "too_few_labels":
+        return "Too few traces of this part have a label"
     if estimate.contradiction == "mix_moved":
         return f"The mix of traffic has moved since {source}"
     return f"The sample contradicts {source}"
@@ -111,21 +113,23 @@ def _days(dates: Sequence[datetime]) -> str:
 
 def describe_population(estimate: Estimate) -> str:
     size = counted(estimate.population_size, "trace")
-    sampled = estimate.sampled + estimate.left_out * (estimate.population == Population.PRODUCTION)
+    sampled = estimate.sampled + estimate.left_out * (estimate.source is not None)
     drawn = f"a random sample of {sampled:,} of the {size}"
     if sampled == estimate.population_size:
         drawn = f"all {size}"
-    if estimate.population == Population.UNLABELLED:
+    if estimate.source is None:
         text = (
             f"{drawn} with no label in this project. Such traces are often picked on purpose, "
             "so this is not the production rate"
         )
     else:
         text = f"production, {drawn} in {estimate.source}"
+    if estimate.condition:
+        text = f"only the traces where {estimate.condition}: {text.removeprefix('production, ')}"
     if estimate.window_start and estimate.window_end:
         start, end = (f"{at:%Y-%m-%d %H:%M}" for at in (estimate.window_start, estimate.window_end))
         text += f" from {start} to {end} UTC"
-    if estimate.left_out and estimate.population == Population.UNLABELLED:
+    if estimate.left_out and estimate.source is None:
         text += f" (leaving out {estimate.left_out:,} sealed for a test)"
     elif estimate.undecided:
         text += f" ({estimate.left_out:,} are sealed for a test, and no judge saw them)"
@@ -143,6 +147,8 @@ def describe_undecided(undecided: int) -> str:
 
 def describe_estimate(estimate: Estimate) -> Iterator[Line]:
     window = naming_window(estimate.source, estimate.window_start, estimate.window_end)
+    if estimate.population == Population.PART and estimate.condition:
+        window = {"where": estimate.condition}
     headline = f"Likely true failure rate: {rate_or_unknown(estimate)}"
     # Where there is no rate, the stored point is a wrong one, which people would remember.
     if estimate.contradiction:
@@ -168,7 +174,7 @@ def describe_estimate(estimate: Estimate) -> Iterator[Line]:
         since = ", and drifted since" if estimate.drifted else ""
         role = "behind it" if estimate.basis == Basis.FINAL_TEST else "(its numbers were not used)"
         yield f"Final test {role}: {describe_outcome(outcome, estimate)}{since}{warning}"
-    if not (estimate.mix_compared or estimate.basis == Basis.OWN_AUDIT):
+    if not (estimate.mix_compared or estimate.basis == Basis.OWN_AUDIT or estimate.contradiction):
         yield f"The mix of traffic was not compared with that of {source_of(estimate.basis)}"
     if estimate.basis == Basis.FINAL_TEST:
         yield from estimate.caveats
@@ -177,6 +183,8 @@ def describe_estimate(estimate: Estimate) -> Iterator[Line]:
 
 
 def _evidence(estimate: Estimate) -> str:
+    if estimate.contradiction == "too_few_labels":
+        return "the judge may not err on them as it does on the rest"
     if estimate.moved_kind:
         shares = estimate.moved_from or 0, estimate.moved_to or 0
         moved = Move(estimate.moved_kind, estimate.moved_field, *shares)

@@ -1,11 +1,13 @@
 """Which error rates hold for a judge version on some traffic, and where they come from."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from functools import cache, partial
 
-from truerate.audits import AuditResult, audit_results, fullest
+from truerate.audits import AuditResult, audit_by_part, audit_results, fullest, rows_by_part
 from truerate.estimates.correction import (
     Corrected,
     Flags,
@@ -13,13 +15,26 @@ from truerate.estimates.correction import (
     corrected_by_test,
     effective_counts,
     readings_of,
+    why_unusable,
 )
 from truerate.estimates.tables import Basis
+from truerate.judges import find_run
+from truerate.labels import TEST_LABELS_A_CLASS
 from truerate.project_folder import ProjectFolder
-from truerate.samples import Population
+from truerate.samples import (
+    SAMPLES,
+    PartOf,
+    Population,
+    condition_in,
+    judged_rows,
+    meeting,
+    unheld_fields,
+)
 from truerate.stats import (
     Difference,
+    Mix,
     Move,
+    Traits,
     beats_chance,
     carried_base,
     carried_errors,
@@ -32,19 +47,26 @@ from truerate.stats import (
     rate_difference,
 )
 from truerate.validation import (
+    Agreement,
     FinalTest,
     JudgedRun,
+    SampleRun,
     drift_between,
     drift_since,
     judged_traits,
+    measure_agreement,
     mixes_behind,
 )
+from truerate.validation.measured_traces import tested_traces
+from truerate.validation.mix import judged_traits_by_part, mix_of_traces
 from truerate.values import now
 
 RECENT = timedelta(days=90)
 # Audits further apart than this may have measured different errors, and pooling would hide it.
 POOLED_WITHIN = timedelta(days=30)
 LABELS_TO_REPLACE_TEST = 50
+# Those of the flagged traces, and those of the rest.
+_Traits = tuple[list[Traits], list[Traits]]
 
 
 @dataclass(frozen=True)
@@ -54,11 +76,16 @@ class Traffic:
     runs: Sequence[JudgedRun]
     flags: Flags
     population: Population = Population.PRODUCTION
+    # What its traces had to meet.
+    condition: str | None = None
 
 
 @dataclass(frozen=True)
 class ErrorRates:
-    """Those that the audits measured or, where there are none, the test's."""
+    """Those that the audits measured or, where there are none, the test's.
+
+    A part of the traffic may have neither, and then has no rate.
+    """
 
     test: FinalTest | None
     audits: tuple[AuditResult, ...]
@@ -67,12 +94,26 @@ class ErrorRates:
     # Whether the traffic's mix was compared with theirs. If a kind has moved, they do not hold.
     mix_compared: bool = False
     moved: Move | None = None
+    too_few_labels: bool = False
 
     @property
     def basis(self) -> Basis:
         return Basis.RECENT_AUDITS if self.audits else Basis.FINAL_TEST
 
+    @property
+    def labels(self) -> int:
+        if self.audits or not self.test:
+            return sum(one.labelled for one in self.audits)
+        return self.test.failures + self.test.good
+
+    @property
+    def measured(self) -> AuditResult | FinalTest | None:
+        """What gives the two numbers: of several audits, the largest."""
+        return max(self.audits, key=lambda one: one.labelled, default=None) or self.test
+
     def correct(self, flags: Flags) -> Corrected:
+        if self.too_few_labels:
+            return Corrected(flags.flagged / flags.sampled, 0, 1, "too_few_labels")
         if self.audits:
             found = corrected_by_audits(self.audits, flags)
         else:
@@ -149,17 +190,119 @@ def error_rates_for(
 
     Audits replace the test once they have enough labels, or have shown it to be wrong.
     """
-    recent = recent_audits(project, mode, fingerprint, test)
+    if traffic and (where := _part_named_by(traffic)) and _can_tell(project, test, where):
+        parts = error_rates_by_part(
+            project, mode, fingerprint, test, {True: traffic}, lambda _: True
+        )
+        return parts[True]
+    recent = _standing_for(project, recent_audits(project, mode, fingerprint, test), traffic)
+    if traffic and _part_named_by(traffic):
+        recent = [one for one in recent if one.audit.population == Population.PART] or recent
+    rates = _chosen(test, recent, bool(test and drift_since(project, test)), traffic)
+    if not (rates and traffic):
+        return rates
+    if rates.audits:
+        mixes = _audited_mix(judged_traits(project, [one.audit for one in rates.audits]))
+    else:
+        mixes = [mix for mix in mixes_behind(project, rates._tested) if mix]
+    return _compared(rates, traffic, mixes, lambda: judged_traits(project, traffic.runs))
+
+
+def error_rates_by_part(
+    project: ProjectFolder,
+    mode: str,
+    fingerprint: str,
+    test: FinalTest | None,
+    traffic: Mapping[Hashable, Traffic],
+    part_of: PartOf,
+) -> dict[Hashable, ErrorRates]:
+    """By the same rule, from only those labels of the test and the audits that lie in each part.
+
+    A judge errs differently on different traffic, so the whole test's numbers never stand in.
+    """
+    if not traffic:
+        return {}
+    first = next(iter(traffic.values()))
+    where, in_test = _part_named_by(first), part_of
+    part_of = meeting(project, where, part_of)
+    if where and _can_tell(project, test, where):
+        in_test = part_of
+    recent = _standing_for(project, recent_audits(project, mode, fingerprint, test), first)
+    audits = [_by_part(project, one, part_of) for one in recent]
+    tested = defaultdict(list)
+    for trace, judged in tested_traces(project, test) if test else ():
+        tested[in_test(trace)].append((trace, judged))
+    drifted, found = bool(test and drift_since(project, test)), {}
+    own_runs = [SampleRun(one.sample_id, one.run_id) for one in first.runs]
+    traits = cache(lambda *runs: judged_traits_by_part(project, runs, part_of))
+    for part, own in traffic.items():
+        measured = None
+        if test and tested[part] and not drifted:
+            measured = test.model_copy(update=vars(measure_agreement(j for _, j in tested[part])))
+        usable = measured if measured and can_correct_a_part(measured) else None
+        rates = _chosen(usable, [one[part] for one in audits if part in one], drifted, own)
+        if rates is None or (rates.audits and not _say_something(rates.audits, own)):
+            found[part] = ErrorRates(measured, (), drifted, too_few_labels=True)
+            continue
+        if rates.audits:
+            runs = (SampleRun(one.audit.sample_id, one.audit.run_id) for one in rates.audits)
+            mixes = _audited_mix(traits(*runs)[part])
+        else:
+            mixes = [mix_of_traces(project, tested[part])]
+        found[part] = _compared(rates, own, mixes, partial(lambda at: traits(*own_runs)[at], part))
+    return found
+
+
+def can_correct_a_part(measured: Agreement) -> bool:
+    """Its labels must be enough for a final test of their own."""
+    fewest = min(measured.failures, measured.good)
+    return fewest >= TEST_LABELS_A_CLASS and not why_unusable(measured)
+
+
+def _part_named_by(traffic: Traffic | None) -> str | None:
+    """A monitor's condition only says what its traffic is."""
+    return traffic.condition if traffic and traffic.population == Population.PART else None
+
+
+def _can_tell(project: ProjectFolder, test: FinalTest | None, where: str) -> bool:
+    """A condition on fields that no test trace has, such as `env = prod`, picks no part of it."""
+    if test is None:
+        return True
+    names = condition_in(project, where).fields
+    traces = [trace for trace, _ in tested_traces(project, test)]
+    return not traces or len(unheld_fields(project, traces, names)[0]) < len(names)
+
+
+def _standing_for(
+    project: ProjectFolder, audits: Sequence[AuditResult], traffic: Traffic | None
+) -> list[AuditResult]:
+    """The audit of a part speaks only for traffic that meets the same condition."""
+    where = _part_named_by(traffic)
+    same = {one.sample_id for one in project.store.find(SAMPLES, condition=where)} if where else ()
+    return [a for a in audits if a.audit.population != Population.PART or a.audit.sample_id in same]
+
+
+def _by_part(
+    project: ProjectFolder, result: AuditResult, part_of: PartOf
+) -> dict[Hashable, AuditResult]:
+    (sample,) = project.store.find(SAMPLES, sample_id=result.audit.sample_id)
+    if (run := find_run(project, result.audit.run_id)) is None:
+        return {}
+    return audit_by_part(result, rows_by_part(judged_rows(project, [(sample, run)]), part_of))
+
+
+def _chosen(
+    test: FinalTest | None, recent: Sequence[AuditResult], drifted: bool, traffic: Traffic | None
+) -> ErrorRates | None:
     population = traffic.population if traffic else Population.PRODUCTION
-    audits = _to_pool([one for one in recent if one.audit.population == population])
-    drifted = bool(test and drift_since(project, test))
+    alike = (population, Population.PRODUCTION) if _part_named_by(traffic) else (population,)
+    audits = _to_pool([one for one in recent if one.audit.population in alike])
     if test is None or drifted:
         if not (audits := audits or _to_pool(recent)):
             return None
     elif not _can_replace_test(audits, traffic):
         audits = []
-    rates = ErrorRates(test, tuple(audits), drifted)
-    return _compared(project, rates, traffic) if traffic else rates
+    return ErrorRates(test, tuple(audits), drifted)
 
 
 def _can_replace_test(audits: Sequence[AuditResult], traffic: Traffic | None) -> bool:
@@ -168,23 +311,30 @@ def _can_replace_test(audits: Sequence[AuditResult], traffic: Traffic | None) ->
         return False
     if traffic is None:
         return beats_chance([audit.counts() for audit in audits])
+    return _say_something(audits, traffic)
+
+
+def _say_something(audits: Sequence[AuditResult], traffic: Traffic) -> bool:
     found = corrected_by_audits(audits, traffic.flags)
     return bool(found.contradiction) or (found.low, found.high) != (0, 1)
 
 
-def _compared(project: ProjectFolder, rates: ErrorRates, traffic: Traffic) -> ErrorRates:
+def _audited_mix(traits: _Traits) -> list[Mix]:
+    """An audit's error rates are those of its whole sample, most of which has no label."""
+    return [mix_of([], traits[0] + traits[1])] if any(traits) else []
+
+
+def _compared(
+    rates: ErrorRates, traffic: Traffic, mixes: Sequence[Mix], sampled: Callable[[], _Traits]
+) -> ErrorRates:
     found = rates.correct(traffic.flags)
     if rates.audits:
-        # An audit's error rates are those of its whole sample, most of which has no label. No
-        # kind's share moves further than the failure rate does, unless the mix moves.
-        flagged, rest = judged_traits(project, [one.audit for one in rates.audits])
-        mixes = [mix_of([], flagged + rest)] if flagged or rest else []
+        # No kind's share moves further than the failure rate does, unless the mix moves.
         ends = (0.0, 0.0)
         slack = abs(found.rate - carried_base([one.counts() for one in rates.audits]))
     else:
-        mixes = [mix for mix in mixes_behind(project, rates._tested) if mix]
         ends, slack = (found.low, found.high), 0.0
-    if not mixes or not any(sample := judged_traits(project, traffic.runs)):
+    if not mixes or not any(sample := sampled()):
         return rates
     effect = traffic.flags.design_effect
     moved = moved_kind(

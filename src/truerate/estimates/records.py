@@ -18,7 +18,7 @@ from truerate.estimates.tables import ESTIMATES, Estimate
 from truerate.judges import JudgeVersion, Run, stored_version
 from truerate.project_folder import ProjectFolder
 from truerate.samples import (
-    Population,
+    Counts,
     Sample,
     sample_design_effect,
     sample_groups,
@@ -85,7 +85,7 @@ def refuse_empty_sample(sample: Sample, judge: str) -> None:
             "Every one of these traces is sealed for a test, so no judge may see it.",
             step("estimate", judge=judge, traces="OTHER_FILE"),
         )
-    if sample.population == Population.PRODUCTION:
+    if sample.source is not None:
         raise BadInput(f"{sample.source} holds no traces, so there is no rate to estimate.")
     raise Refused(
         "no_traces",
@@ -117,7 +117,9 @@ def record_estimate(
         )
     effect = sample_design_effect(sample_groups(project, sample, run))
     flags = Flags(run.flagged, run.no_verdict, run.traces, effect)
-    traffic = Traffic([SampleRun(sample.sample_id, run.run_id)], flags, sample.population)
+    traffic = Traffic(
+        [SampleRun(sample.sample_id, run.run_id)], flags, sample.population, sample.condition
+    )
     rates = current_error_rates(project, judge, run.mode, run.fingerprint, test, traffic)
     sealed = sealed_part(project, run.mode, sample.sample_id, run.run_id, run.traces)
     repeats = repeats_in(project, sample, run)
@@ -128,15 +130,14 @@ def record_estimate(
         else whole_counts(project, sample, run)
     )
     counts = whole or run
-    # The range stays as wide as the sample's, in which alone groups can be seen.
     scale = counts.traces / run.traces
-    flags = Flags(counts.flagged / scale, counts.no_verdict / scale, run.traces, effect)
+    flags = flags.with_shares_of(Counts(counts.traces, counts.flagged, counts.no_verdict))
     for note in notes_on(repeats, run.traces):
         watcher().note(advise(note, step("audit", judge=judge).to("narrow it")))
     found = corrected_with_repeats(rates.correct, flags, repeats)
     found = with_sealed_part(found, run.traces, sealed)
     found = with_unreadable_rows(found, sample.population_size, sample.unreadable)
-    if sample.population == Population.PRODUCTION:
+    if sample.source is not None:
         sample = sample.model_copy(update={"left_out": sealed.size})
     if whole:
         sample = sample.model_copy(update={"left_out": 0, "population_size": whole.traces})

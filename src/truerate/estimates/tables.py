@@ -5,14 +5,16 @@ from enum import StrEnum
 from typing import Literal
 
 from truerate.samples import Population
-from truerate.stats import Kind
+from truerate.stats import Kind, Shift
 from truerate.store import Table
 from truerate.validation import Outcome
 from truerate.values import Frozen
 
 # Why there is no rate: the sample has fewer or more flags than the error rates allow, or it holds
-# other kinds of trace than they were measured on.
-Contradiction = Literal["too_few", "too_many", "mix_moved"]
+# other kinds of trace than they were measured on, or it is a part of the traffic in which too few
+# traces have a label.
+Contradiction = Literal["too_few", "too_many", "mix_moved", "too_few_labels"]
+NoRate = Literal["too_few", "too_many", "mix_moved", "too_few_labels", "no_verdicts", "chance"]
 
 
 class Basis(StrEnum):
@@ -82,4 +84,55 @@ class Estimate(Frozen):
         return self.estimated_at
 
 
+class StoredSlice(Frozen):
+    """A row of a table of slices, as it stood at one time. See slices.py for its columns."""
+
+    table_id: str
+    position: int
+    judge: str
+    mode: str
+    fingerprint: str
+    sliced_by: tuple[str, ...]
+    # JSON. None once any trace has been forgotten.
+    slice: str | None
+    folded: int
+    traffic: int
+    share: float
+    sampled: int
+    flagged: int
+    no_verdict: int
+    rate: float | None
+    low: float | None
+    high: float | None
+    why_no_rate: NoRate | None
+    basis: str | None
+    labels: int
+    differs: Shift | None
+    catches_count: float | None
+    catches_total: float | None
+    catches_rate: float | None
+    catches_low: float | None
+    catches_high: float | None
+    catches_differs: Shift | None
+    agrees_count: float | None
+    agrees_total: float | None
+    agrees_rate: float | None
+    agrees_low: float | None
+    agrees_high: float | None
+    agrees_differs: Shift | None
+    sample_id: str | None
+    run_id: str | None
+    monitor: str | None
+    source: str | None
+    condition: str | None
+    since: datetime | None
+    until: datetime | None
+    unplaced: int
+    # How many labels, audits and tests the project had.
+    evidence: int
+    asked_at: datetime
+    read_at: datetime
+
+
+SLICES = Table("slices", StoredSlice, key=("table_id", "read_at", "position"))
 ESTIMATES = Table("estimates", Estimate, key=("estimate_id",))

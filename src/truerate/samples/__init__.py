@@ -6,7 +6,7 @@ from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
     from truerate.samples.census import count_source, count_unlabelled, size_to_keep
-    from truerate.samples.census_counts import whole_counts
+    from truerate.samples.census_counts import Counts, whole_counts, whole_counts_by_slice
     from truerate.samples.drawing import (
         check_source,
         judge_sample,
@@ -20,7 +20,27 @@ if TYPE_CHECKING:
         typical_group_size,
     )
     from truerate.samples.parts import condition_in, traces_meeting, unlabelled_pool
-    from truerate.samples.sealed_traces import audited_in_full, likely_failures, sealed_part
+    from truerate.samples.rows import (
+        JudgedRow,
+        JudgedRows,
+        JudgedSamples,
+        groups_among,
+        judged_rows,
+    )
+    from truerate.samples.sealed_traces import (
+        audited_in_full,
+        likely_failures,
+        sealed_part,
+        sealed_stratum,
+    )
+    from truerate.samples.slicing import (
+        PartOf,
+        Slicing,
+        meeting,
+        require_fields,
+        require_fields_in,
+        unheld_fields,
+    )
     from truerate.samples.tables import (
         DEFAULT_SAMPLE_SIZE,
         SAMPLED_TRACES,

@@ -22,7 +22,7 @@ def traces_meeting(project: ProjectFolder, where: str) -> list[str]:
     """The ids of the project's traces that meet it. A field that none of them has is refused."""
     condition, mapping = condition_in(project, where), project.settings.fields
     found, unseen = [], condition.fields
-    for trace in _without_text(project):
+    for trace in traces_without_text(project, "{stored.traces}"):
         value_of = partial(trace.named, mapping=mapping)
         unseen = tuple(name for name in unseen if value_of(name) is None)
         try:
@@ -53,11 +53,9 @@ def unlabelled_pool(
     )
 
 
-def _without_text(project: ProjectFolder) -> Iterator[Trace]:
-    query = (
-        "SELECT trace_id, fields, group_id, time, source_file FROM {stored.traces} "
-        "WHERE NOT forgotten"
-    )
-    for row in project.store.stream(query):
+def traces_without_text(project: ProjectFolder, rows: str, **parameters: object) -> Iterator[Trace]:
+    """`rows` is SQL for a table of traces. Forgotten ones are left out."""
+    query = f"SELECT trace_id, fields, group_id, time, source_file FROM {rows} WHERE fields NOTNULL"
+    for row in project.store.stream(query, **parameters):
         trace_id, fields, *rest = row.values()
         yield Trace(trace_id, (), (), orjson.loads(fields), *rest)

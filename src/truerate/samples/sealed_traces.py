@@ -11,6 +11,7 @@ from truerate.labels import definition_hash
 from truerate.project_folder import ProjectFolder
 from truerate.samples.tables import SAMPLES
 from truerate.stats import AuditedRate, Stratum, audited_rate, total_size
+from truerate.values import PassFail
 
 
 def sealed_part(
@@ -20,13 +21,31 @@ def sealed_part(
     samples = project.store.find(SAMPLES)
     if any(one.sample_id == sample_id and one.size + one.left_out == judged for one in samples):
         return Stratum(0, 0, 0)
-    ((size, labelled, failures),) = project.store.tuples(
+    labels = sealed_labels(project, mode, sample_id, run_id).values()
+    return sealed_stratum([(label, 1) for label in labels])
+
+
+def sealed_labels(
+    project: ProjectFolder, mode: str, sample_id: str, run_id: str
+) -> dict[str, PassFail | None]:
+    rows = project.store.tuples(
         sql.query("unjudged_labels"),
         mode=mode,
         sample_id=sample_id,
         run_id=run_id,
         definition_hash=definition_hash(project, mode),
     )
+    return dict(rows)
+
+
+def sealed_stratum(labels: Sequence[tuple[PassFail | None, float]]) -> Stratum:
+    """Each label comes with how many traces it counts as."""
+    failures, good, skipped = (
+        sum(worth for label, worth in labels if label == kind)
+        for kind in (PassFail.FAIL, PassFail.PASS, None)
+    )
+    labelled = failures + good
+    size = labelled + skipped
     return Stratum(size, labelled, failures, skipped=size - labelled)
 
 
@@ -36,7 +55,7 @@ def likely_failures(part: Stratum) -> float:
 
 
 def audited_in_full(
-    strata: Sequence[Stratum], undecided: Sequence[int], sealed: Stratum, design_effect: float
+    strata: Sequence[Stratum], undecided: Sequence[float], sealed: Stratum, design_effect: float
 ) -> AuditedRate:
     """An audit's rate over its strata and the sealed part together.
 

@@ -50,6 +50,18 @@ class Census(Frozen):
     counted_at: datetime
 
 
+class SliceCensus(Census):
+    """The same for one slice, whose fields and values are kept only as digests."""
+
+    fields_hash: str
+    slice_hash: str
+
+
+SLICE_CENSUSES = Table(
+    "slice_censuses",
+    SliceCensus,
+    key=("sample_id", "fingerprint", "fields_hash", "slice_hash", "counted_at"),
+)
 CENSUSES = Table("censuses", Census, key=("sample_id", "fingerprint", "counted_at"))
 SAMPLES = Table("samples", Sample, key=("sample_id",))
 SAMPLED_TRACES = Table(

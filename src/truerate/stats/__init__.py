@@ -46,6 +46,16 @@ if TYPE_CHECKING:
         plan_sides,
     )
     from truerate.stats.significance import fisher_lower_p, p_against_best, paired_p
+    from truerate.stats.slice_draws import design_by_slice
+    from truerate.stats.slices import (
+        LABELS_FOR_A_SLICE,
+        Ranged,
+        apart_from_the_rest,
+        effective_worths,
+        labels_for_slices,
+        looks_among,
+        share_labels,
+    )
     from truerate.stats.strata import Stratum, total_size
     from truerate.stats.weekly import (
         FOUR_WEEKS,

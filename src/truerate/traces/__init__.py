@@ -47,7 +47,7 @@ if TYPE_CHECKING:
     from truerate.traces.readers.skimming import NoTimes
     from truerate.traces.readers.staged_file import StagedFile
     from truerate.traces.readers.times import read_time
-    from truerate.traces.readers.trace_files import open_trace_files
+    from truerate.traces.readers.trace_files import field_list, open_trace_files
     from truerate.traces.readers.understanding import TOO_MANY_TO_BE_CHANCE
     from truerate.traces.redaction import Redactor
     from truerate.traces.rendering import (
@@ -59,6 +59,15 @@ if TYPE_CHECKING:
         plain_text,
         render_source,
         render_trace,
+    )
+    from truerate.traces.slice_keys import (
+        FEWEST_LABELLED,
+        FEWEST_TRACES,
+        OTHER,
+        SliceKey,
+        large_slices,
+        slice_fields,
+        slice_value,
     )
     from truerate.traces.stored import content_hashes, load_trace, load_traces, no_such_trace
     from truerate.traces.tables import (

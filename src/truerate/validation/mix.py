@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
 
@@ -10,9 +10,10 @@ from truerate import sql
 from truerate.judges import verdict_fields, without_fields
 from truerate.labels import CLAIMS, Split, load_members
 from truerate.project_folder import ProjectFolder
-from truerate.samples import sample_group_names
+from truerate.samples import PartOf, sample_group_names
 from truerate.stats import Mix, Traits, Value, mix_of
 from truerate.traces import Trace, flat_fields, load_traces
+from truerate.validation.agreement import Judged
 from truerate.validation.tables import FinalTest
 from truerate.values import PassFail, as_score
 
@@ -77,12 +78,26 @@ def mix_of_test(project: ProjectFolder, test: FinalTest) -> Mix | None:
     return mix_of(traits[PassFail.FAIL], traits[PassFail.PASS], traits[None])
 
 
+def mix_of_traces(project: ProjectFolder, tested: Sequence[tuple[Trace, Judged]]) -> Mix:
+    verdicts = verdict_fields(project)
+    failures, good = (
+        [traits_of(trace, one.group, verdicts) for trace, one in tested if one.label == label]
+        for label in (PassFail.FAIL, PassFail.PASS)
+    )
+    return mix_of(failures, good)
+
+
 def judged_traits(
     project: ProjectFolder, runs: Sequence[JudgedRun]
 ) -> tuple[list[Traits], list[Traits]]:
     """Those of the flagged traces and those of the rest, in a random part of these samples."""
-    flagged: list[Traits] = []
-    rest: list[Traits] = []
+    return judged_traits_by_part(project, runs, lambda _: True)[True]
+
+
+def judged_traits_by_part(
+    project: ProjectFolder, runs: Sequence[JudgedRun], part_of: PartOf
+) -> dict[Hashable, tuple[list[Traits], list[Traits]]]:
+    parts: dict[Hashable, tuple[list[Traits], list[Traits]]] = defaultdict(lambda: ([], []))
     sample_ids = [run.sample_id for run in runs]
     groups, verdicts = sample_group_names(project, sample_ids), verdict_fields(project)
     for row in project.store.stream(
@@ -91,11 +106,11 @@ def judged_traits(
         run_ids=[run.run_id for run in runs],
         most=MOST_COMPARED,
     ):
-        traits = traits_of(
-            Trace.from_row(row), groups.get(row["content_hash"], row["content_hash"]), verdicts
-        )
+        trace = Trace.from_row(row)
+        traits = traits_of(trace, groups.get(row["content_hash"], row["content_hash"]), verdicts)
+        flagged, rest = parts[part_of(trace)]
         (flagged if row["verdict"] == PassFail.FAIL else rest).append(traits)
-    return flagged, rest
+    return parts
 
 
 @lru_cache(maxsize=1024)

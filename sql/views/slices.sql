@@ -1,0 +1,1 @@
+SELECT * EXCLUDE (evidence) FROM {_slices}
