@@ -7,8 +7,15 @@ from truerate.flows.validation import validate
 from truerate.judges import Limits, current_version
 from truerate.projects import open_project
 from truerate.samples import DEFAULT_SAMPLE_SIZE, check_source
-from truerate.tasks.estimation import check_final_test, correct_rate, draw_sample, judge_sample
+from truerate.tasks.estimation import (
+    check_final_test,
+    correct_rate,
+    draw_sample,
+    judge_sample,
+    slice_rate,
+)
 from truerate.tasks.options import flow
+from truerate.traces import slice_fields
 from truerate.validation import refuse_failed_test
 
 
@@ -20,15 +27,20 @@ def estimate(
     sample: int = DEFAULT_SAMPLE_SIZE,
     limits: Limits | None = None,
     where: str | None = None,
+    by: str | None = None,
 ) -> Estimate:
     """Judge a random sample, and correct its rate with the final test's numbers."""
     project = open_project(project_dir)
     judge = project.judge_name(judge)
     version = current_version(project, judge)
+    fields = slice_fields([by] if by else ())
     test = check_final_test(project, judge, version)
-    drawn = draw_sample(project, judge, traces, sample, where)
+    drawn = draw_sample(project, judge, traces, sample, where, fields)
     verdicts = judge_sample(project, judge, version, test, drawn, limits)
-    return correct_rate(project, judge, test, drawn, verdicts)
+    found = correct_rate(project, judge, test, drawn, verdicts)
+    if fields:
+        slice_rate(project, judge, drawn, verdicts, fields)
+    return found
 
 
 @flow

@@ -14,6 +14,7 @@ from truerate.tasks.monitoring import (
     measure_windows,
     read_settings,
     refresh_export,
+    slice_weeks,
 )
 from truerate.tasks.options import flow
 from truerate.tasks.weekly_labels import ask_for_labels, check_labels, draw_weekly_labels
@@ -36,6 +37,7 @@ def monitor(
         ask_for_labels(run, versions, limits)
         check_drift(run, versions, moment, limits)
         announce_alerts(run)
+        slice_weeks(run, versions)
         refresh_export(run)
     return MonitorRun(windows=windows, alerts=run.new_alerts())
 
@@ -53,5 +55,6 @@ def backfill(
         versions = choose_versions(run)
         windows = measure_windows(run, run.due_between(versions, since, until), limits)
         draw_weekly_labels(run)
+        slice_weeks(run, versions)
         refresh_export(run)
     return MonitorRun(windows=windows, alerts=[])

@@ -4,7 +4,7 @@ from truerate.audits import Audit, drawing
 from truerate.judges import JudgeVersion, Limits, Run, find_run
 from truerate.monitors import sample_of_windows, windows_during
 from truerate.project_folder import ProjectFolder
-from truerate.samples import Sample
+from truerate.samples import Sample, require_fields
 from truerate.tasks.cluster import calling
 from truerate.tasks.options import task
 from truerate.validation import judge_any_version
@@ -12,19 +12,27 @@ from truerate.validation import judge_any_version
 
 @task
 def find_judged_sample(
-    project: ProjectFolder, judge: str, version: JudgeVersion
+    project: ProjectFolder,
+    judge: str,
+    version: JudgeVersion,
+    where: str | None,
+    by: tuple[str, ...],
 ) -> tuple[Sample, Run]:
-    return drawing.latest_judged_sample(project, judge, version)
+    sample, run = drawing.latest_judged_sample(project, judge, version, where, by)
+    require_fields(project, [sample.sample_id], by)
+    return sample, run
 
 
 @task
 def sample_period(
-    project: ProjectFolder, judge: str, monitor: str | None, period: str
+    project: ProjectFolder, judge: str, monitor: str | None, period: str, by: tuple[str, ...]
 ) -> tuple[Sample, Run | None]:
     """A single window comes with its verdicts, whichever version gave them."""
     windows = windows_during(project, judge, monitor, period)
     run = find_run(project, str(windows[0].run_id)) if len(windows) == 1 else None
-    return sample_of_windows(project, windows), run
+    sample = sample_of_windows(project, windows)
+    require_fields(project, [sample.sample_id], by)
+    return sample, run
 
 
 @task
@@ -37,6 +45,11 @@ def judge_for_audit(
 
 @task
 def draw_audit(
-    project: ProjectFolder, judge: str, sample: Sample, verdicts: Run, labels: int
+    project: ProjectFolder,
+    judge: str,
+    sample: Sample,
+    verdicts: Run,
+    labels: int | None,
+    by: tuple[str, ...] = (),
 ) -> Audit:
-    return drawing.draw_audit(project, judge, sample, verdicts, labels)
+    return drawing.draw_audit(project, judge, sample, verdicts, labels, by)

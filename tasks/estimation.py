@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from truerate.estimates import Estimate
+from truerate.estimates import Estimate, slice_sample
 from truerate.estimates import records as estimates
 from truerate.judges import JudgeVersion, Limits, Run, current_version
 from truerate.project_folder import ProjectFolder
-from truerate.samples import Sample, count_source, count_unlabelled, size_to_keep
+from truerate.samples import Sample, count_source, count_unlabelled, require_fields, size_to_keep
 from truerate.samples import drawing as samples
 from truerate.tasks.artifacts import show_estimate
 from truerate.tasks.cluster import calling
@@ -26,16 +26,18 @@ def draw_sample(
     source: str | Path | None,
     size: int,
     where: str | None = None,
+    by: tuple[str, ...] = (),
 ) -> Sample:
     mode, versions = project.judge(judge).mode, [current_version(project, judge)]
     most = size_to_keep(versions, source, size)
     if source is None:
         sample = samples.sample_unlabelled(project, mode, most, where)
-        count_unlabelled(project, versions, mode, sample)
+        count_unlabelled(project, versions, mode, sample, by)
     else:
         sample = samples.sample_source(project, [mode], str(source), most, where)
-        count_source(project, versions, str(source), [sample])
+        count_source(project, versions, str(source), [sample], by=by)
     estimates.refuse_empty_sample(sample, judge)
+    require_fields(project, [sample.sample_id], by)
     return sample
 
 
@@ -59,3 +61,10 @@ def correct_rate(
     estimate = estimates.record_estimate(project, judge, test, sample, run)
     show_estimate(estimate)
     return estimate
+
+
+@task
+def slice_rate(
+    project: ProjectFolder, judge: str, sample: Sample, run: Run, by: tuple[str, ...]
+) -> None:
+    slice_sample(project, judge, sample.sample_id, run.run_id, by)

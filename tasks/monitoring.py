@@ -9,7 +9,15 @@ from prefect.events import emit_event
 
 from truerate.exchange import export_views
 from truerate.judges import Limits
-from truerate.monitors import Alert, Due, Monitoring, Watched, WindowResult, announce
+from truerate.monitors import (
+    Alert,
+    Due,
+    Monitoring,
+    Watched,
+    WindowResult,
+    announce,
+    record_monitor_slices,
+)
 from truerate.project_folder import ProjectFolder
 from truerate.projects import open_or_alert
 from truerate.tasks.artifacts import show_estimate
@@ -48,6 +56,12 @@ def check_drift(
 def announce_alerts(run: Monitoring) -> None:
     run.stops.record(run.judges)
     announce(run.project, emit_alert if in_prefect_run() else None)
+
+
+@task
+def slice_weeks(run: Monitoring, versions: Sequence[Watched]) -> None:
+    judges = (one.judge for one in versions if one.judge not in run.stops.errors)
+    record_monitor_slices(run.project, run.name, judges)
 
 
 @task

@@ -1,12 +1,17 @@
 """Labels drawn from production: audits, and how many labels a margin takes."""
 
+from contextlib import suppress
+
 from truerate.app.api.base import ProjectBase, limits_of
 from truerate.app.api.data import Data
+from truerate.app.api.options import Values
 from truerate.app.api.rate_results import AuditFindings
 from truerate.app.api.result import Advised, Result
+from truerate.app.api.slices import Slices, fields_in
 from truerate.arguments import not_with, only_with, within
-from truerate.audits import DEFAULT_LABELS, audit_results, latest_audit
-from truerate.estimates import describe_plan, plan_labels
+from truerate.audits import audit_results, latest_audit
+from truerate.errors import BadInput
+from truerate.estimates import Slice, describe_plan, plan_labels, slice_sample
 from truerate.reports import judge_status
 from truerate.samples import DEFAULT_SAMPLE_SIZE
 from truerate.stats import ByAudit, ByFinalTest
@@ -15,6 +20,9 @@ from truerate.steps import indented, prefixed
 
 class Audited(Advised, AuditFindings):
     """An audit, and what to do about it."""
+
+    # Empty unless `by` is given, or the audit was drawn by slices.
+    slices: tuple[Slice, ...]
 
 
 class Plan(Result):
@@ -37,6 +45,7 @@ class AuditMethods(ProjectBase):
         labels: int | None = None,
         traces: Data | None = None,
         where: str | None = None,
+        by: Values = None,
         sample: int | None = None,
         during: str | None = None,
         monitor: str | None = None,
@@ -47,19 +56,22 @@ class AuditMethods(ProjectBase):
 
         It draws `labels` traces, or 100. With `traces`, it judges a sample of those first, and
         needs no final test. `during` is a period of a monitor's windows, as "FROM..TO". With none
-        of the three, it gives the judge's latest audit.
+        of the three, it gives the judge's latest audit. `by` shares the labels among the values
+        of some fields, 30 to each unless `labels` is given, and gives each a rate.
         """
         within(1, sample=sample)
         limits = limits_of(max_cost, max_calls)
         project = self._open()
         judge = project.judge_name(judge)
         mode = project.judge(judge).mode
-        only_with("--traces FILE", traces, sample=sample, where=where)
+        only_with("--traces FILE", traces, sample=sample)
         only_with("--traces FILE", during or traces, max_cost=max_cost, max_calls=max_calls)
         only_with("--during FROM..TO", during, monitor=monitor)
         not_with("--traces", traces, during=during)
+        not_with("--during", during, where=where)
+        fields = fields_in(by)
         if during is None:
-            found = latest_audit(project, judge)
+            found = latest_audit(project, judge, where)
         else:
             # It loads Arrow, which no other reading command needs.
             from truerate.monitors import audit_of_windows, windows_during
@@ -68,22 +80,43 @@ class AuditMethods(ProjectBase):
         if labels is not None or traces is not None or found is None:
             from truerate.flows.auditing import audit
 
-            labels = DEFAULT_LABELS if labels is None else labels
             with self._source_if_given(traces) as source:
                 size = sample or DEFAULT_SAMPLE_SIZE
                 drawn = self._run(
-                    audit, judge, labels, source, size, limits, during, monitor, where
+                    audit,
+                    judge,
+                    labels,
+                    source,
+                    size,
+                    limits,
+                    during,
+                    monitor,
+                    where,
+                    ",".join(fields) or None,
                 )
             (found,) = audit_results(project, mode, audit_id=drawn.audit_id)
         status = judge_status(project, judge)
-        result = Audited.of(found, status.validation.final_test, next_step=status.next_step)
+        table, next_step = None, status.next_step
+        # An audit that was drawn by slices shows them unasked, while its traces have their fields.
+        with suppress(*() if fields else (BadInput,)):
+            if fields := fields or found.audit.sliced_by:
+                ids = found.audit.sample_id, found.audit.run_id
+                table = Slices.of(project, slice_sample(project, judge, *ids, fields))
+                next_step = table.next_step or next_step
+        result = Audited.of(
+            found,
+            status.validation.final_test,
+            next_step=next_step,
+            slices=table.slices if table else (),
+        )
         current = result.fingerprint == status.version.fingerprint
         earlier = "" if current else ", of an earlier version"
         return result.described(
             [
                 f"Audit of {judge}, drawn {result.drawn_at:%Y-%m-%d}{earlier}",
                 *indented(result.lines),
-                prefixed("Next: ", status.next_step),
+                *(line for line in (table.lines if table else ()) if isinstance(line, str)),
+                prefixed("Next: ", next_step),
             ]
         )
 

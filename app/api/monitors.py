@@ -6,14 +6,29 @@ from truerate import deployments, flows
 from truerate.app.api.base import ProjectBase, limits_of
 from truerate.app.api.result import Result
 from truerate.arguments import within
-from truerate.monitors import MonitorRun, monitor_name, parse_moment, refuse_missing_store
+from truerate.estimates import Slice, describe_table, newest_slices
+from truerate.monitors import (
+    MonitorRun,
+    fields_of,
+    monitor_name,
+    parse_moment,
+    refuse_missing_store,
+)
+from truerate.project_folder import ProjectFolder
 from truerate.projects import open_or_alert
 from truerate.values import now
 from truerate.wording import counted
 
 
+class JudgesSlice(Slice):
+    judge: str
+
+
 class Monitored(Result, MonitorRun):
     """The windows that are now up to date, and the alerts that this run raised."""
+
+    # Those of the last four weeks, if the monitor has a `by`.
+    slices: tuple[JudgesSlice, ...]
 
 
 class Stopped(Result):
@@ -44,7 +59,7 @@ class MonitorMethods(ProjectBase):
         project = open_or_alert(self.root)
         name = monitor_name(project, monitor)
         refuse_missing_store(project)
-        return _monitored(name, self._run(flows.monitor, name, limits=limits))
+        return _monitored(project, name, self._run(flows.monitor, name, limits=limits))
 
     def backfill(
         self,
@@ -66,10 +81,20 @@ class MonitorMethods(ProjectBase):
         zone = project.settings.monitors[name].timezone
         start = parse_moment(str(since), now(), zone)
         end = parse_moment(str(until), now(), zone) if until else None
-        return _monitored(name, self._run(flows.backfill, name, start, end, limits))
+        return _monitored(project, name, self._run(flows.backfill, name, start, end, limits))
 
 
-def _monitored(name: str, run: MonitorRun) -> Monitored:
+def _monitored(project: ProjectFolder, name: str, run: MonitorRun) -> Monitored:
     windows = counted(len({(one.window_start, one.window_end) for one in run.windows}), "window")
     alerts = counted(len(run.alerts), "new alert")
-    return Monitored.read_from(run).described([f"{name}: {windows} up to date, {alerts}."])
+    by = fields_of(project, name)
+    tables = [one for one in (newest_slices(project, by=by) if by else ()) if one.monitor == name]
+    slices = [
+        JudgesSlice(**dict(one), judge=table.judge) for table in tables for one in table.slices
+    ]
+    return Monitored.read_from(run, slices=slices).described(
+        [
+            f"{name}: {windows} up to date, {alerts}.",
+            *(line for table in tables for line in describe_table(project, table)),
+        ]
+    )

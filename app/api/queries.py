@@ -9,6 +9,7 @@ from truerate.app.api.base import ProjectBase
 from truerate.app.api.progress import printable
 from truerate.app.api.result import Result
 from truerate.audits import record_readings
+from truerate.estimates import newest_slices
 from truerate.steps import Line
 from truerate.store import run_user_query
 
@@ -59,6 +60,8 @@ class QueryMethods(ProjectBase):
         """Query the project's views, in DuckDB's SQL. With no query, list them."""
         project = self._open()
         record_readings(project)
+        if "slices" in query.lower():
+            newest_slices(project)
         columns, cells = run_user_query(project.store, query)
         records = tuple(dict(zip(columns, row, strict=True)) for row in cells)
         result = Rows(columns=tuple(columns), rows=records)

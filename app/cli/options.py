@@ -32,6 +32,10 @@ Where = Annotated[
     str | None,
     typer.Option(metavar="CONDITION", help='Only the traces that meet this, as in "lang = de".'),
 ]
+By = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FIELD", help="A row for each value of this field. A,B for two fields."),
+]
 SampleSize = Annotated[
     int, typer.Option("--sample", metavar="N", help="How many to judge, at most.")
 ]

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from truerate.app.api import DEFAULT_SAMPLE_SIZE
-from truerate.app.cli.options import JudgeArgument, MaxCalls, MaxCost, SampleSize, Traces, Where
+from truerate.app.cli.options import By, JudgeArgument, MaxCalls, MaxCost, SampleSize, Traces, Where
 from truerate.app.cli.shell import api_project, show
 
 
@@ -13,6 +13,7 @@ def estimate(
     judge: JudgeArgument = None,
     traces: Traces = None,
     where: Where = None,
+    by: By = None,
     size: SampleSize = DEFAULT_SAMPLE_SIZE,
     max_cost: MaxCost = None,
     max_calls: MaxCalls = None,
@@ -20,7 +21,13 @@ def estimate(
     """Judge a random sample, and give the true failure rate with its range."""
     show(
         api_project().estimate(
-            judge, traces=traces, where=where, sample=size, max_cost=max_cost, max_calls=max_calls
+            judge,
+            traces=traces,
+            where=where,
+            by=by,
+            sample=size,
+            max_cost=max_cost,
+            max_calls=max_calls,
         )
     )
 
@@ -28,13 +35,15 @@ def estimate(
 def audit(
     judge: JudgeArgument = None,
     labels: Annotated[
-        int | None, typer.Option(metavar="N", help="How many traces to draw. 100 if not given.")
+        int | None,
+        typer.Option(metavar="N", help="How many traces to draw. 100 if not given, or 30 a slice."),
     ] = None,
     traces: Annotated[
         str | None,
         typer.Option(metavar="FILE", help="Judge a sample of these first. Needs no final test."),
     ] = None,
     where: Where = None,
+    by: By = None,
     size: Annotated[
         int | None, typer.Option("--sample", metavar="N", help="With --traces: how many.")
     ] = None,
@@ -60,6 +69,7 @@ def audit(
             labels=labels,
             traces=traces,
             where=where,
+            by=by,
             sample=size,
             during=during,
             monitor=monitor,

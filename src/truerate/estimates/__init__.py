@@ -51,6 +51,7 @@ if TYPE_CHECKING:
         slice_findings,
         slice_notes,
         slice_title,
+        way_to_rates,
     )
     from truerate.estimates.sliced_traffic import (
         measured_in_round,
@@ -59,7 +60,12 @@ if TYPE_CHECKING:
         slices_of_sample,
     )
     from truerate.estimates.slices import Slice, SliceTable
-    from truerate.estimates.stored_slices import forget_slice_names, newest_slices, record_slices
+    from truerate.estimates.stored_slices import (
+        forget_slice_names,
+        newest_slices,
+        record_slices,
+        slice_sample,
+    )
     from truerate.estimates.tables import ESTIMATES, Basis, Contradiction, Estimate
 else:
     __getattr__, __all__ = exports_on_first_use(__name__)

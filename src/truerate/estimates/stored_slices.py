@@ -8,6 +8,7 @@ from truerate.estimates.sliced_traffic import slices_of_monitor, slices_of_sampl
 from truerate.estimates.slices import Slice, SliceTable
 from truerate.estimates.tables import SLICES, StoredSlice
 from truerate.project_folder import ProjectFolder
+from truerate.samples import require_fields
 from truerate.stats import Share
 from truerate.values import digest, now
 
@@ -28,14 +29,27 @@ def record_slices(project: ProjectFolder, table: SliceTable) -> SliceTable:
     return table
 
 
-def newest_slices(project: ProjectFolder, judge: str | None = None) -> list[SliceTable]:
+def slice_sample(
+    project: ProjectFolder, judge: str, sample_id: str, run_id: str, by: tuple[str, ...]
+) -> SliceTable:
+    require_fields(project, [sample_id], by)
+    return record_slices(project, slices_of_sample(project, judge, sample_id, run_id, by))
+
+
+def newest_slices(
+    project: ProjectFolder,
+    judge: str | None = None,
+    by: tuple[str, ...] = (),
+    run_id: str | None = None,
+) -> list[SliceTable]:
     """The table last asked for by each set of fields, newest first, with today's labels.
 
     It calls no model. Call it before reading the `slices` view.
     """
     stored: dict[str, list[StoredSlice]] = {}
     for row in project.store.rows(StoredSlice, _NEWEST, judge=judge):
-        if row.judge in project.settings.judges:
+        is_wanted = by in ((), row.sliced_by) and run_id in (None, row.run_id)
+        if is_wanted and row.judge in project.settings.judges:
             stored.setdefault(row.table_id, []).append(row)
     tables = (_up_to_date(project, rows) for rows in stored.values())
     return [table for table in tables if table and table.slices]

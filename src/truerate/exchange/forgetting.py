@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from truerate.errors import BadInput, Refused
+from truerate.estimates import forget_slice_names
 from truerate.exchange.quoted_text import Scrub, plan_scrub
 from truerate.judges import VERDICTS, VERSIONS, parse_version
 from truerate.models import forget_replies
@@ -92,6 +93,8 @@ def forget(
             replies = forget_replies(project.cache_dir, (one for (one,) in hashes))
             _erase_shared_replies(project, chosen, scratch / "replies")
             _erase_rows(project, chosen)
+            if hashes:
+                forget_slice_names(project)
             write_lock(project)
         sweep(project.data_dir / "scratch", grace_seconds=1)
     return Forgotten(count, replies, scrub.judges, kept)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from truerate.monitors.runs import Due, Monitoring, running, running_as_due
     from truerate.monitors.saves import Saves, needs_round, within_daily_cap
     from truerate.monitors.schedule import next_run, parse_moment
+    from truerate.monitors.slices import fields_of, record_monitor_slices
     from truerate.monitors.stops import record_settings
     from truerate.monitors.tables import WindowState
     from truerate.monitors.windows import (

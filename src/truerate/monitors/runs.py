@@ -19,6 +19,7 @@ from truerate.monitors.open_alerts import review_alerts
 from truerate.monitors.overdue import check_overdue, mark_run
 from truerate.monitors.pinning import Watched, watched_version
 from truerate.monitors.schedule import Window
+from truerate.monitors.slices import require_slice_fields
 from truerate.monitors.sources import Wanted, readings, sample_reading
 from truerate.monitors.stops import Stops
 from truerate.monitors.windows import (
@@ -154,6 +155,7 @@ class Monitoring:
             return known
         run = estimate = None
         if sample.size:
+            require_slice_fields(project, self.name, sample)
             with calling(judge) as options:
                 run = judge_sample(
                     project, judge, watched.version, sample, options, test.reported_models

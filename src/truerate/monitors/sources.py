@@ -13,6 +13,7 @@ from pathlib import Path
 from truerate.errors import BadInput, Incomplete
 from truerate.judges import JudgeVersion
 from truerate.monitors.schedule import Window
+from truerate.monitors.slices import fields_of
 from truerate.project_folder import ProjectFolder
 from truerate.samples import Sample, count_source, sample_windows, size_to_keep
 from truerate.settings import MonitorSettings
@@ -64,7 +65,8 @@ def sample_reading(
             where=monitor.where,
             times_optional=monitor.source is None and reading[newest] is None,
         )
-        count_source(project, versions, source, list(drawn.values()), monitor.timezone)
+        by = fields_of(project, name)
+        count_source(project, versions, source, list(drawn.values()), monitor.timezone, by)
     samples = {Window(*times): sample for times, sample in drawn.items()}
     for window, sample in samples.items():
         if not sample.population_size and monitor.source is not None:

@@ -85,6 +85,8 @@ class MonitorSettings(Frozen):
     sample: int = Field(default=200, ge=1)
     # Traces drawn each week for people to label.
     labels: int = Field(default=25, ge=0)
+    # The fields to slice its traffic by.
+    by: str | tuple[str, ...] = ()
     # Unset, every judge that has had a final test.
     judges: tuple[str, ...] = ()
     limit: Limit | None = None
