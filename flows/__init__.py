@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
+    from truerate.flows.any_failure import audit_any
     from truerate.flows.auditing import audit, find_suspects
     from truerate.flows.estimation import estimate, validate_and_estimate
     from truerate.flows.monitoring import backfill, monitor

@@ -5,7 +5,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from benchmarks.coverage import audits, counts, differences, groups, mixes, peers, real
+from benchmarks.coverage import any_failure, audits, counts, differences, groups, mixes, peers, real
 from benchmarks.coverage.plot import save_plot
 
 SIMULATED = {
@@ -23,6 +23,7 @@ SIMULATED = {
     "Later differences": (audits.later_differences, 500),
     "Own labels: differences": (differences.simulated, 1000),
     "Own labels: differences in sessions": (differences.in_sessions, 1000),
+    "Any failure": (any_failure.simulated, 1000),
 }
 PLOTTED = ("Corrected rate", "Audited rate")
 
@@ -58,6 +59,7 @@ def main():
             partial(differences.resampled, **source),
             1000,
         )
+        studies[f"Any failure on {name}"] = (partial(any_failure.resampled, **source), 1000)
     results, started = {}, time.monotonic()
     for title, (study, runs) in studies.items():
         if options.only in title:

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
+    from truerate.audits.any_mode.results import AnyResult, any_results, latest_any_result
+    from truerate.audits.any_mode.tables import AnyAudit
     from truerate.audits.drawing import check_budget, draw_audit
     from truerate.audits.parts import audit_by_part, rows_by_part
     from truerate.audits.readings import record_readings

@@ -5,6 +5,11 @@ from typing import TYPE_CHECKING
 from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
+    from truerate.estimates.any_failure import (
+        audit_of_the_same_traces,
+        bounds_from,
+        judge_of_each_mode,
+    )
     from truerate.estimates.correction import Flags
     from truerate.estimates.descriptions import (
         audit_step,

@@ -8,7 +8,8 @@ from truerate.projects.format_1 import to_format_2
 from truerate.settings import Settings
 from truerate.store import Schema, Table, store_exists
 
-_OWNERS = "traces labels judges samples audits validation validation.advice estimates monitors"
+_OWNERS = """traces labels judges samples audits audits.any_mode validation validation.advice
+    estimates monitors"""
 
 SCHEMA = Schema(
     tables={

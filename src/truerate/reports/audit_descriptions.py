@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from enum import StrEnum
 
-from truerate.audits import AuditResult, Signal
+from truerate.audits import Audit, AuditResult, Signal
 from truerate.estimates import describe_undecided
 from truerate.samples import Population
 from truerate.stats import Share
@@ -39,14 +39,7 @@ def describe_audit(result: AuditResult, test: FinalTest | None) -> Iterator[Line
     if result.rate:
         rate = rate_with_range(result.rate.rate, result.rate.low, result.rate.high)
         yield f"Audited failure rate{' so far' if result.to_label else ''}: {rate}"
-    sampled = counted(sum(audit.stratum_sizes), "judged trace")
-    if audit.population == Population.PRODUCTION:
-        yield f"Population: production, by way of {sampled} from {audit.source}"
-    elif audit.population == Population.PART:
-        source = audit.source or "this project"
-        yield f"Population: a part of the traffic, by way of {sampled} from {source}"
-    else:
-        yield f"Population: {sampled} with no label in this project, which is not production"
+    yield describe_sample(audit)
     if decided := result.sealed.labelled:
         yield f"Sealed for a test, so counted by their own labels: {decided:,.0f} more"
     if result.sealed.skipped:
@@ -54,19 +47,10 @@ def describe_audit(result: AuditResult, test: FinalTest | None) -> Iterator[Line
     by = listed(["verdict", *(_SIGNALS[signal] for signal in audit.signals)])
     strata = counted(len(audit.stratum_sizes), "stratum", "strata")
     yield f"Drawn: {counted(audit.drawn, 'trace')}, in {strata} by {by}"
-    yield f"Labels that count: {result.labelled:,}"
-    if result.skipped:
-        yield f"Skipped or tied: {result.skipped:,}; the ranges cover them both ways"
-    if result.relabelled:
-        yield (
-            f"Relabelled once the verdict could be known: {result.relabelled:,}, counted as first "
-            "labelled; the rate's range covers them both ways"
-        )
+    yield from describe_labels(result)
     if result.contested:
         right = f"{result.contested_right:,} of {result.contested:,}"
         yield f"Where reviewers differed (counted above): the judge matched {right}"
-    if result.not_blind:
-        yield f"Labelled after the verdict had been shown, which can bias it: {result.not_blind:,}"
     if not result.rate:
         return
     yield f"{CATCHES}, weighted: {_weighted(result.catches)}"
@@ -79,6 +63,29 @@ def describe_audit(result: AuditResult, test: FinalTest | None) -> Iterator[Line
     elif test and drift_between(test, result.with_ties_against_the_judge()):
         ties = step("label", mode=audit.mode, queue="conflicts")
         yield advise("Against the final test: whether it has drifted depends on the ties.", ties)
+
+
+def describe_sample(audit: Audit) -> str:
+    sampled = counted(sum(audit.stratum_sizes), "judged trace")
+    if audit.population == Population.PRODUCTION:
+        return f"Population: production, by way of {sampled} from {audit.source}"
+    if audit.population == Population.PART:
+        source = audit.source or "this project"
+        return f"Population: a part of the traffic, by way of {sampled} from {source}"
+    return f"Population: {sampled} with no label in this project, which is not production"
+
+
+def describe_labels(result: AuditResult) -> Iterator[str]:
+    yield f"Labels that count: {result.labelled:,}"
+    if result.skipped:
+        yield f"Skipped or tied: {result.skipped:,}; the ranges cover them both ways"
+    if result.relabelled:
+        yield (
+            f"Relabelled once the verdict could be known: {result.relabelled:,}, counted as first "
+            "labelled; the rate's range covers them both ways"
+        )
+    if result.not_blind:
+        yield f"Labelled after the verdict had been shown, which can bias it: {result.not_blind:,}"
 
 
 def _weighted(share: Share | None) -> str:

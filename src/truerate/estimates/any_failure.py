@@ -1,0 +1,51 @@
+"""How often anything fails: which judges sort the traces, and what estimates alone can say."""
+
+from collections.abc import Sequence
+
+from truerate.audits import AnyResult, any_results
+from truerate.errors import BadInput
+from truerate.estimates.tables import Estimate
+from truerate.judges import current_version
+from truerate.project_folder import ProjectFolder
+from truerate.stats import any_bounds
+from truerate.steps import step
+from truerate.validation import State, validation_of
+
+
+def judge_of_each_mode(project: ProjectFolder) -> list[str]:
+    """Of several, the first that is validated, or else the first that has a current test."""
+
+    def unfitness(judge: str) -> tuple[bool, bool]:
+        known = validation_of(project, judge, current_version(project, judge))
+        return known.state != State.VALIDATED, known.current_test is None
+
+    chosen = []
+    for mode in project.settings.modes:
+        own = [name for name, judge in project.settings.judges.items() if judge.mode == mode]
+        if not own:
+            raise BadInput(
+                f"--any needs a judge for every failure mode, and {mode} has none.",
+                step("init", mode=mode, model="MODEL"),
+            )
+        chosen.append(min(own, key=unfitness) if own[1:] else own[0])
+    return chosen
+
+
+def audit_of_the_same_traces(
+    project: ProjectFolder, estimates: Sequence[Estimate]
+) -> AnyResult | None:
+    samples, modes = {one.sample_id for one in estimates}, {one.mode for one in estimates}
+    fitting = (
+        one
+        for one in any_results(project)
+        if one.audit.sample_id in samples and {*one.audit.modes} == modes
+    )
+    ready = (one for one in fitting if one.combined.is_headline)
+    return max(ready, key=lambda one: one.combined.labelled, default=None)
+
+
+def bounds_from(estimates: Sequence[Estimate]) -> tuple[float, float]:
+    """A mode whose rate is not known could have any."""
+    return any_bounds(
+        [(0, 0, 1) if e.contradiction else (e.rate, e.low, e.high) for e in estimates]
+    )
