@@ -59,7 +59,7 @@ class RateMethods(ProjectBase):
         return result.described([*lines, *(table.lines if table else ())])
 
     def slices(self, judge: str | None = None) -> tuple[Slices, ...]:
-        """The judge's last table of slices by each set of fields, newest first. It makes no call."""
+        """The judge's last table of slices by each set of fields, newest first, with no call."""
         project = self._open()
         tables = newest_slices(project, project.judge_name(judge))
         return tuple(Slices.of(project, table) for table in tables)
