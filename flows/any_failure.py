@@ -31,7 +31,7 @@ def audit_any(
     # A recorded judge keeps a larger sample than the others should be paid to read.
     first = min(versions, key=lambda judge: versions[judge].is_recorded)
     if during is not None:
-        drawn, _ = sample_period(project, first, monitor, during)
+        drawn, _ = sample_period(project, first, monitor, during, ())
     elif traces is None:
         drawn, _ = find_judged_sample(project, first, versions[first], where, ())
     else:

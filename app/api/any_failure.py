@@ -6,12 +6,12 @@ from typing import Literal, Self
 
 from truerate.app.api.rate_results import EstimateResult
 from truerate.app.api.result import Advised
-from truerate.audits import AnyResult
+from truerate.audits import DEFAULT_LABELS, AnyResult
 from truerate.estimates import Estimate, audit_of_the_same_traces, bounds_from, rate_or_unknown
 from truerate.project_folder import ProjectFolder
 from truerate.reports.any_failure import ANY_FAILURE, describe_any_failure, step_for_any_audit
 from truerate.samples import Population
-from truerate.steps import Step, advise, indented, prefixed
+from truerate.steps import advise, indented, prefixed, step
 from truerate.values import Frozen
 from truerate.wording import span
 
@@ -62,10 +62,11 @@ class AnyFailure(Advised):
         )
 
     @classmethod
-    def of_estimates(cls, project: ProjectFolder, found: Sequence[Estimate], audit: Step) -> Self:
+    def of_estimates(cls, project: ProjectFolder, found: Sequence[Estimate]) -> Self:
         if audited := audit_of_the_same_traces(project, found):
             return cls.of_audit(project, audited)
         low, high = bounds_from(found)
+        audit = step("audit", any=True, labels=DEFAULT_LABELS, where=found[0].condition)
         next_step = advise("Only labels can show how far the failure modes overlap.", audit)
         return cls(
             rate=None,

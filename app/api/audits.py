@@ -1,7 +1,9 @@
 """Labels drawn from production: audits, and how many labels a margin takes."""
 
 from contextlib import suppress
+from typing import Any, Literal, overload
 
+from truerate.app.api.any_failure import AnyFailure
 from truerate.app.api.base import ProjectBase, limits_of
 from truerate.app.api.data import Data
 from truerate.app.api.options import Values
@@ -9,9 +11,16 @@ from truerate.app.api.rate_results import AuditFindings
 from truerate.app.api.result import Advised, Result
 from truerate.app.api.slices import Slices, fields_in
 from truerate.arguments import not_with, only_with, within
-from truerate.audits import audit_results, latest_audit
+from truerate.audits import (
+    DEFAULT_LABELS,
+    audit_results,
+    latest_any_result,
+    latest_audit,
+)
+from truerate.audits.any_mode.results import any_result
 from truerate.errors import BadInput
 from truerate.estimates import Slice, describe_plan, plan_labels, slice_sample
+from truerate.judges import Limits
 from truerate.reports import judge_status
 from truerate.samples import DEFAULT_SAMPLE_SIZE
 from truerate.stats import ByAudit, ByFinalTest
@@ -38,7 +47,11 @@ class Plan(Result):
 
 
 class AuditMethods(ProjectBase):
-    def audit(
+    @overload
+    def audit(self, *, any: Literal[True], **more: Any) -> AnyFailure: ...
+    @overload
+    def audit(self, judge: str | None = None, **more: Any) -> Audited: ...
+    def audit(  # type: ignore[misc]
         self,
         judge: str | None = None,
         *,
@@ -46,30 +59,36 @@ class AuditMethods(ProjectBase):
         traces: Data | None = None,
         where: str | None = None,
         by: Values = None,
+        any: bool = False,
         sample: int | None = None,
         during: str | None = None,
         monitor: str | None = None,
         max_cost: float | None = None,
         max_calls: int | None = None,
-    ) -> Audited:
+    ) -> Audited | AnyFailure:
         """Draw traces from a judged sample for people to label, or give what their labels say.
 
         It draws `labels` traces, or 100. With `traces`, it judges a sample of those first, and
         needs no final test. `during` is a period of a monitor's windows, as "FROM..TO". With none
         of the three, it gives the judge's latest audit. `by` shares the labels among the values
-        of some fields, 30 to each unless `labels` is given, and gives each a rate.
+        of some fields, 30 to each unless `labels` is given, and gives each a rate. `any` draws
+        traces to label for every failure mode, and gives the share that has at least one.
         """
         within(1, sample=sample)
         limits = limits_of(max_cost, max_calls)
         project = self._open()
-        judge = project.judge_name(judge)
-        mode = project.judge(judge).mode
         only_with("--traces FILE", traces, sample=sample)
-        only_with("--traces FILE", during or traces, max_cost=max_cost, max_calls=max_calls)
+        calls = any or during or traces
+        only_with("--traces FILE", calls, max_cost=max_cost, max_calls=max_calls)
         only_with("--during FROM..TO", during, monitor=monitor)
         not_with("--traces", traces, during=during)
         not_with("--during", during, where=where)
-        fields = fields_in(by)
+        not_with("a judge's name", judge, any=any)
+        not_with("--any", any, by=by)
+        if any:
+            return self._audit_any(labels, traces, sample, limits, during, monitor, where)
+        judge, fields = project.judge_name(judge), fields_in(by)
+        mode = project.judge(judge).mode
         if during is None:
             found = latest_audit(project, judge, where)
         else:
@@ -130,3 +149,27 @@ class AuditMethods(ProjectBase):
         project = self._open()
         found = plan_labels(project, project.judge_name(judge), margin, rate)
         return Plan.read_from(found, **vars(found.plan)).described(describe_plan(found))
+
+    def _audit_any(
+        self,
+        labels: int | None,
+        traces: Data | None,
+        sample: int | None,
+        limits: Limits,
+        during: str | None,
+        monitor: str | None,
+        where: str | None,
+    ) -> AnyFailure:
+        project = self._open()
+        found = latest_any_result(project, where)
+        if found is None or labels is not None or traces is not None or during is not None:
+            from truerate.flows import audit_any
+
+            labels, size = (
+                DEFAULT_LABELS if labels is None else labels,
+                sample or DEFAULT_SAMPLE_SIZE,
+            )
+            with self._source_if_given(traces) as source:
+                drawn = self._run(audit_any, labels, source, size, limits, during, monitor, where)
+            found = any_result(project, drawn)
+        return AnyFailure.of_audit(project, found)

@@ -1,7 +1,8 @@
 """What all of a project's methods share."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import wraps
 from inspect import isfunction
 from pathlib import Path
@@ -45,6 +46,18 @@ class ProjectBase:
 
     def _source_if_given(self, data: Data | None) -> AbstractContextManager[str | None]:
         return nullcontext() if data is None else self._source(data)
+
+    @contextmanager
+    def _source_for_many(self, data: Data | None) -> Iterator[str | None]:
+        """One that can be read again for each judge, even if it came through a pipe."""
+        with self._source_if_given(data) as source:
+            if source is None or not Path(source).is_fifo():
+                yield source
+                return
+            with self._open().store.scratch() as scratch, Path(source).open("rb") as pipe:
+                with (copy := scratch / Path(source).name).open("wb") as file:
+                    shutil.copyfileobj(pipe, file)
+                yield str(copy)
 
     def _run(self, flow: Callable[Concatenate[str, P], R], *args: P.args, **kwargs: P.kwargs) -> R:
         """Run a flow on the configured Prefect server, or else on none.

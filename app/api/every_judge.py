@@ -1,12 +1,13 @@
 """One command for every judge. A judge that stops holds up no other."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import Generic, TypeVar
 
 from pydantic import SerializeAsAny
 
 from truerate.app.api.result import Result
 from truerate.errors import TruerateError
+from truerate.project_folder import ProjectFolder
 from truerate.steps import Advice, Line, Step, prefixed
 from truerate.values import Frozen
 
@@ -35,9 +36,10 @@ class EveryJudge(Result, Generic[R]):
         return max((one.exit_code for one in self.stopped.values()), default=0)
 
 
-def for_every_judge(judges: Iterable[str], work: Callable[[str], R]) -> EveryJudge[R]:
+def for_every_judge(project: ProjectFolder, work: Callable[[str], R]) -> EveryJudge[R]:
     results, stopped, lines = {}, {}, list[Line]()
-    for judge in judges:
+    # With no judge at all, this says how to add one.
+    for judge in project.settings.judges or [project.judge_name(None)]:
         try:
             results[judge] = work(judge)
             lines += ["", *results[judge].lines]

@@ -29,6 +29,10 @@ class GateResult(Result):
         """So that `assert project.gate()` fails when the gate does."""
         return self.passed
 
+    @property
+    def exit_code(self) -> int:
+        return 0 if self.passed else 1
+
 
 class RateGateResult(GateResult, EstimateResult):
     """The judge passed, so the rate was estimated too."""

@@ -43,6 +43,11 @@ class Result(Frozen):
         """The result in words, with any next step still as data."""
         return self._lines
 
+    @property
+    def exit_code(self) -> int:
+        """Not 0 where the command gave a result, and yet a script must not go on."""
+        return 0
+
     def to_dict(self) -> dict[str, Any]:
         """What --json prints, as plain values."""
         plain: dict[str, Any] = orjson.loads(as_json(self.model_dump(by_alias=True)))

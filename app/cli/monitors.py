@@ -82,5 +82,3 @@ def gate(
         max_calls=max_calls,
     )
     show(result)
-    if not result.passed:
-        raise typer.Exit(1)

@@ -16,6 +16,10 @@ MaxCalls = Annotated[
     int | None,
     typer.Option(metavar="N", help="Stop after this many calls. Running again carries on."),
 ]
+EveryJudge = Annotated[
+    bool,
+    typer.Option("--every-judge", help="Do it for each judge. One that stops holds up no other."),
+]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Spend the test set without asking.")]
 BelowMinimum = Annotated[
     bool,

@@ -5,8 +5,21 @@ from typing import Annotated
 import typer
 
 from truerate.app.api import DEFAULT_SAMPLE_SIZE
-from truerate.app.cli.options import By, JudgeArgument, MaxCalls, MaxCost, SampleSize, Traces, Where
+from truerate.app.cli.options import (
+    By,
+    EveryJudge,
+    JudgeArgument,
+    MaxCalls,
+    MaxCost,
+    SampleSize,
+    Traces,
+    Where,
+)
 from truerate.app.cli.shell import api_project, show
+
+AnyMode = Annotated[
+    bool, typer.Option("--any", help="The share of traces with at least one failure mode.")
+]
 
 
 def estimate(
@@ -14,6 +27,8 @@ def estimate(
     traces: Traces = None,
     where: Where = None,
     by: By = None,
+    any_mode: AnyMode = False,
+    every_judge: EveryJudge = False,
     size: SampleSize = DEFAULT_SAMPLE_SIZE,
     max_cost: MaxCost = None,
     max_calls: MaxCalls = None,
@@ -25,6 +40,8 @@ def estimate(
             traces=traces,
             where=where,
             by=by,
+            any=any_mode,
+            every_judge=every_judge,
             sample=size,
             max_cost=max_cost,
             max_calls=max_calls,
@@ -44,6 +61,7 @@ def audit(
     ] = None,
     where: Where = None,
     by: By = None,
+    any_mode: AnyMode = False,
     size: Annotated[
         int | None, typer.Option("--sample", metavar="N", help="With --traces: how many.")
     ] = None,
@@ -70,6 +88,7 @@ def audit(
             traces=traces,
             where=where,
             by=by,
+            any=any_mode,
             sample=size,
             during=during,
             monitor=monitor,

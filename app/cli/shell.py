@@ -52,6 +52,8 @@ def show(result: "Result") -> None:
         answer((), result.to_dict())
     else:
         answer(result.lines, {})
+    if result.exit_code:
+        raise typer.Exit(result.exit_code)
 
 
 def answer(lines: Iterable[Line], data: Mapping[str, Any]) -> None:

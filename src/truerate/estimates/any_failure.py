@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from truerate.audits import AnyResult, any_results
-from truerate.errors import BadInput
+from truerate.errors import BadInput, Refused
+from truerate.estimates.records import final_test_for_estimate
 from truerate.estimates.tables import Estimate
 from truerate.judges import current_version
 from truerate.project_folder import ProjectFolder
@@ -29,6 +30,18 @@ def judge_of_each_mode(project: ProjectFolder) -> list[str]:
             )
         chosen.append(min(own, key=unfitness) if own[1:] else own[0])
     return chosen
+
+
+def judges_tested_for_any(project: ProjectFolder) -> list[str]:
+    """It refuses before any of them is paid for."""
+    judges = judge_of_each_mode(project)
+    for judge in judges:
+        try:
+            final_test_for_estimate(project, judge, current_version(project, judge))
+        except Refused as stop:
+            audit = step("audit", any=True, traces="FILE").to("measure it with no test")
+            raise Refused(stop.code, stop.message, *stop.steps, audit) from None
+    return judges
 
 
 def audit_of_the_same_traces(

@@ -13,6 +13,7 @@ from truerate.audits.results import (
 )
 from truerate.audits.tables import AUDITS, Audit, AuditReading
 from truerate.project_folder import ProjectFolder
+from truerate.samples import SAMPLES
 from truerate.samples.sealed_traces import sealed_labels
 from truerate.values import PassFail
 
@@ -28,12 +29,17 @@ class AnyResult:
 def any_results(project: ProjectFolder) -> list[AnyResult]:
     """Oldest first. One that asked about a failure mode that is gone has no meaning left."""
     audits = project.store.find(ANY_AUDITS, "drawn_at")
-    return [_result(project, one) for one in audits if {*one.modes} <= {*project.settings.modes}]
+    return [any_result(project, one) for one in audits if {*one.modes} <= {*project.settings.modes}]
 
 
-def latest_any_result(project: ProjectFolder) -> AnyResult | None:
+def latest_any_result(project: ProjectFolder, where: str | None = None) -> AnyResult | None:
     """The largest audit of the sample that was audited last. It holds the smaller ones."""
-    results = any_results(project)
+    meeting = (
+        {one.sample_id for one in project.store.find(SAMPLES, condition=where)} if where else None
+    )
+    results = [
+        one for one in any_results(project) if meeting is None or one.audit.sample_id in meeting
+    ]
     last = (one for one in results if one.audit.sample_id == results[-1].audit.sample_id)
     return max(last, key=lambda one: (len(one.audit.modes), len(one.audit.strata)), default=None)
 
@@ -42,7 +48,7 @@ def changed_any_readings(project: ProjectFolder) -> list[AuditReading]:
     return readings_to_store(project, [one.combined for one in any_results(project)], ())
 
 
-def _result(project: ProjectFolder, audit: AnyAudit) -> AnyResult:
+def any_result(project: ProjectFolder, audit: AnyAudit) -> AnyResult:
     by_mode, labels = [], []
     for mode, audit_id in zip(audit.modes, audit.audit_ids, strict=True):
         (own,) = project.store.find(AUDITS, audit_id=audit_id)
