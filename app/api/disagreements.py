@@ -12,6 +12,9 @@ from truerate.app.api.progress import printable
 from truerate.app.api.result import Result
 from truerate.arguments import not_with, only_with
 from truerate.errors import BadInput
+from truerate.labels import load_members, undo_relabels
+from truerate.project_folder import ProjectFolder
+from truerate.projects import settle_labels
 from truerate.reports import labelled, trace_lines
 from truerate.steps import Advice, Line, advise, prefixed, step
 from truerate.validation import (
@@ -60,6 +63,13 @@ class CauseRecorded(Result):
     remedy: Advice
 
 
+class RelabelUndone(Result):
+    trace_id: str
+    withdrawn: int
+    # The one that counts again. None on a tie.
+    label: PassFail | None
+
+
 class DisagreementMethods(ProjectBase):
     def disagreements(
         self,
@@ -70,17 +80,23 @@ class DisagreementMethods(ProjectBase):
         review: bool = False,
         trace: str | None = None,
         cause: str | None = None,
+        undo: bool = False,
         reviewer: str | None = None,
-    ) -> Disagreements | CauseRecorded:
+    ) -> Disagreements | CauseRecorded | RelabelUndone:
         """The missed failures, flagged good traces and no verdicts of a round or the final `test`.
 
         `trace` with `cause` records the cause of one. `review` asks for each cause in turn.
+        `trace` with `undo` takes back the labels that it was given once its verdict could be known.
         """
         not_with("--test", test, round=round)
         not_with("--trace", trace, review=review)
         only_with("--review or --trace", review or trace, reviewer=reviewer)
+        only_with("--trace ID", trace, undo=undo)
+        not_with("--undo", undo, cause=cause, round=round, test=test, reviewer=reviewer)
         project = self._open()
         judge = project.judge_name(judge)
+        if undo and trace is not None:
+            return _undo(project, project.judge(judge).mode, trace)
         if (trace is None) != (cause is None) or cause not in (None, *Cause):
             raise BadInput(f"--trace ID goes with --cause, which is one of: {', '.join(Cause)}.")
         measured = finished_test(project, judge) if test else chosen_round(project, judge, round)
@@ -106,6 +122,16 @@ class DisagreementMethods(ProjectBase):
         return Disagreements(judge=judge, disagreements=listed, remedies=remedies).described(
             [*listing, *_summary(judge, found, causes, remedies)]
         )
+
+
+def _undo(project: ProjectFolder, mode: str, trace_id: str) -> RelabelUndone:
+    if not (withdrawn := undo_relabels(project, mode, [trace_id])):
+        raise BadInput(f"The trace {trace_id} has no relabel to undo.")
+    settle_labels(project, mode)
+    label = load_members(project, mode).by_id[trace_id].label
+    return RelabelUndone(trace_id=trace_id, withdrawn=withdrawn, label=label).described(
+        [f"Undone. The label of {trace_id} is {label or 'not agreed'} again."]
+    )
 
 
 def _review(

@@ -5,42 +5,39 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from truerate.app.api.base import ProjectBase
-from truerate.errors import BadInput, Refused
-from truerate.estimates import (
-    ESTIMATES,
-    Estimate,
-    Flagged,
-    estimates_of,
-    final_test_for_estimate,
-    show_flagged,
-)
+from truerate.app.api.production_view import ProductionView
+from truerate.app.api.splits import named_mode
 from truerate.judges import JudgeForm, ShownFields, current_version, fields_to_show
 from truerate.labels import (
+    Label,
     LabelProgress,
     label_progress,
     labels_that_count,
     load_members,
+    relabels_of,
     state_of_test_set,
 )
-from truerate.monitors import Alert, alerts_of
-from truerate.project_folder import ProjectFolder
-from truerate.reports import JudgeStatus, Trend, judge_status, trends_of
+from truerate.reports import JudgeRow, JudgeStatus, JudgeTable, judge_status, judge_table, rows_of
 from truerate.settings import Settings
 from truerate.steps import Advice
 from truerate.validation import (
     Cause,
+    ChangesSinceTest,
     Comparison,
     Disagreement,
     FinalOffer,
     FinalTest,
     NextMove,
     Round,
+    as_of_today,
     causes_of,
+    changes_since_test,
     chosen_round,
     compare_rounds,
     final_offer,
     find_disagreements,
     finished_test,
+    judged_traces,
     next_move,
     refuse_unless_offered,
     remedy,
@@ -56,24 +53,15 @@ class Review:
 
     # None before the first round.
     measured: Round | FinalTest | None
+    # Then the relabelled traces, whether or not they still differ, so that each can be reopened.
     found: list[Disagreement]
     # By trace id, where somebody has given one.
     causes: dict[str, Cause]
+    relabels: dict[str, list[Label]]
 
 
-@dataclass(frozen=True)
-class FlaggedTraces:
-    estimate: Estimate
-    shown: list[Flagged]
-    total: int
-
-
-class JudgeView:
+class JudgeView(ProductionView):
     """It keeps the settings as they were when it was made, so take a new one after an edit."""
-
-    def __init__(self, project: ProjectFolder, name: str | None) -> None:
-        self._project, self.name = project, project.judge_name(name)
-        self.mode = project.judge(self.name).mode
 
     def form(self) -> JudgeForm:
         """The prompt and settings, to edit and `save`. It opens even for a broken judge."""
@@ -100,11 +88,18 @@ class JudgeView:
         return [one.reviewer for one in labels_that_count(self._project, self.mode, trace)]
 
     def rounds(self) -> list[Round]:
+        """As recorded."""
         return rounds_of(self._project, self.name)
 
+    def rounds_today(self) -> list[Round]:
+        """Their verdicts against today's labels."""
+        return [as_of_today(self._project, one) for one in self.rounds()]
+
     def round_of_this_version(self) -> Round | None:
+        """Against today's labels."""
         version = current_version(self._project, self.name)
-        return round_of_version(self._project, self.mode, version.fingerprint)
+        tuned = round_of_version(self._project, self.mode, version.fingerprint)
+        return tuned and as_of_today(self._project, tuned)
 
     def next_move(self, tuned: Round) -> NextMove:
         return next_move(self._project, tuned)
@@ -117,9 +112,13 @@ class JudgeView:
         """Of the latest round, unless another or the final test is named."""
         project, judge = self._project, self.name
         if not (test or self.rounds()):
-            return Review(None, [], {})
+            return Review(None, [], {}, {})
         measured = finished_test(project, judge) if test else chosen_round(project, judge, round)
-        return Review(measured, find_disagreements(project, measured), causes_of(project, judge))
+        relabels = relabels_of(project, self.mode)
+        found = find_disagreements(project, measured)
+        relabelled = judged_traces(project, measured, relabels)
+        found = [one for one in found if one.trace.id not in relabels]
+        return Review(measured, [*found, *relabelled], causes_of(project, judge), relabels)
 
     def remedy(self, cause: Cause) -> Advice:
         return remedy(self._project, self.name, cause)
@@ -140,31 +139,11 @@ class JudgeView:
         """Call it just before `final`, when the confirmation was given to an earlier offer."""
         refuse_unless_offered(self._project, self.name, key)
 
-    def obstacle_to_estimate(self) -> Refused | None:
-        try:
-            version = current_version(self._project, self.name)
-            final_test_for_estimate(self._project, self.name, version)
-        except Refused as refusal:
-            return refusal
-        return None
+    def move_cut_off(self, value: str) -> None:
+        self.save(self.form().model_copy(update={"cut_off": value}))
 
-    def estimates(self) -> list[Estimate]:
-        """Oldest first."""
-        return estimates_of(self._project, self.name)
-
-    def trends(self) -> list[Trend]:
-        return trends_of(self._project, self.name)
-
-    def alerts(self) -> list[Alert]:
-        """Newest first."""
-        return alerts_of(self._project, self.name)
-
-    def flagged(self, estimate_id: str, limit: int, offset: int = 0) -> FlaggedTraces:
-        """Whoever reads these has seen their verdicts, so their first labels are not blind."""
-        found = self._project.store.find(ESTIMATES, estimate_id=estimate_id, judge=self.name)
-        if not found:
-            raise BadInput(f"{self.name} has no such estimate.")
-        return FlaggedTraces(found[0], *show_flagged(self._project, found[0], limit, offset))
+    def changes_since_test(self) -> ChangesSinceTest | None:
+        return changes_since_test(self._project, self.name)
 
 
 class ViewMethods(ProjectBase):
@@ -175,6 +154,16 @@ class ViewMethods(ProjectBase):
 
     def view(self, judge: str | None = None) -> JudgeView:
         return JudgeView(self._open(), judge)
+
+    def overview(self) -> list[JudgeRow]:
+        """A row for each judge, working or not, with the most urgent first."""
+        project = self._open()
+        return rows_of(project, project.settings.judges)
+
+    def judge_table(self, mode: str) -> JudgeTable:
+        """As `compare` with `all`, from the rounds that there are. It runs nothing."""
+        project = self._open()
+        return judge_table(project, named_mode(project, mode))
 
     def count_traces(self) -> int:
         return int(self._open().store.value("SELECT count(*) FROM {stored.traces}"))

@@ -4,13 +4,15 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self
 
+from pydantic import Field
+
 from truerate.app.api.agreement_results import FinalTestResult, RoundResult
 from truerate.app.api.base import ProjectBase
 from truerate.app.api.rate_results import AuditFindings, EstimateResult, HeadlineResult
 from truerate.app.api.result import Advised, Result
 from truerate.app.api.splits import LabelCounts
 from truerate.arguments import named_once, only_with
-from truerate.errors import BadInput
+from truerate.errors import BadInput, TruerateError
 from truerate.files import write_text
 from truerate.gitignore import keep_out_of_git
 from truerate.labels import few_labels_warning
@@ -24,7 +26,7 @@ from truerate.reports import (
     summary,
     text_report,
 )
-from truerate.steps import Line, advise, indented, prefixed, step
+from truerate.steps import Advice, Line, advise, indented, prefixed, step
 from truerate.validation import State, describe_model, describe_outcome
 
 _PAGES = (".html", ".htm")
@@ -68,7 +70,12 @@ class JudgeState(Advised):
         ).described(_describe(status))
 
 
-class Status(Result):
+class Surveyed(Result):
+    # Judge -> why its files do not work. One such judge does not hide the others.
+    broken: dict[str, Advice] = Field(exclude_if=lambda broken: not broken)
+
+
+class Status(Surveyed):
     judges: dict[str, JudgeState]
 
 
@@ -78,7 +85,7 @@ class JudgeReport(JudgeState):
     summary: str
 
 
-class Report(Result):
+class Report(Surveyed):
     judges: dict[str, JudgeReport]
 
 
@@ -90,12 +97,14 @@ class ReportPage(Result):
 class ReportMethods(ProjectBase):
     def status(self, judge: str | None = None) -> Status:
         """Where each judge stands, and its one next step."""
-        judges = {one.judge: JudgeState.from_status(one) for one in _statuses(self._open(), judge)}
+        statuses, broken = _statuses(self._open(), judge)
+        judges = {one.judge: JudgeState.from_status(one) for one in statuses}
         no_judge = advise(
             "The project has no judge.",
             step("init", mode="ID", definition="TEXT", model="MODEL").to("add one"),
         )
-        return Status(judges=judges).described(_in_turn(judges.values()) if judges else [no_judge])
+        lines = _in_turn(judges.values(), broken) if judges else [no_judge]
+        return Status(judges=judges, broken=broken).described(lines)
 
     def report(
         self,
@@ -118,22 +127,35 @@ class ReportMethods(ProjectBase):
         if page and page.suffix not in _PAGES:
             raise BadInput(f"--out names a web page, such as report.html, not {page}.")
         project = self._open()
-        statuses = _statuses(project, judge)
         if not (html or page):
+            statuses, broken = _statuses(project, judge)
             judges = {one.judge: _report(one) for one in statuses}
-            return Report(judges=judges).described(_in_turn(judges.values()))
+            return Report(judges=judges, broken=broken).described(_in_turn(judges.values(), broken))
         from truerate.reports import report_page
 
-        page = page or project.root / "report.html"
+        names, page = _names(project, judge), page or project.root / "report.html"
         if with_text:
             keep_out_of_git(page, project.root)
-        write_text(page, report_page(project, statuses, with_text=with_text))
+        write_text(page, report_page(project, names, with_text=with_text))
         return ReportPage(path=page, with_text=with_text).described([f"Wrote {page}"])
 
 
-def _statuses(project: ProjectFolder, judge: str | None) -> list[JudgeStatus]:
-    names = [project.judge_name(judge)] if judge else project.settings.judges
-    return [judge_status(project, name) for name in names]
+def _names(project: ProjectFolder, judge: str | None) -> list[str]:
+    return [project.judge_name(judge)] if judge else list(project.settings.judges)
+
+
+def _statuses(
+    project: ProjectFolder, judge: str | None
+) -> tuple[list[JudgeStatus], dict[str, Advice]]:
+    statuses, errors = [], {}
+    for name in _names(project, judge):
+        try:
+            statuses.append(judge_status(project, name))
+        except TruerateError as error:
+            errors[name] = error
+    if errors and not statuses:
+        raise next(iter(errors.values()))
+    return statuses, {name: error.advice for name, error in errors.items()}
 
 
 def _describe(status: JudgeStatus) -> Iterator[Line]:
@@ -157,8 +179,10 @@ def _report(status: JudgeStatus) -> JudgeReport:
     ).described(text_report.report(status))
 
 
-def _in_turn(results: Iterable[Result]) -> Iterator[Line]:
+def _in_turn(results: Iterable[Result], broken: dict[str, Advice]) -> Iterator[Line]:
     for place, result in enumerate(results):
         if place:
             yield ""
         yield from result.lines
+    for judge, why in broken.items():
+        yield from ("", prefixed(f"{judge} cannot run: ", why))

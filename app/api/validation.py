@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeVar, overload
 from truerate import flows
 from truerate.app.api.agreement_results import FinalTestResult, RoundResult, TwoNumbers
 from truerate.app.api.base import ProjectBase, limits_of
+from truerate.app.api.restoring import Restored, restore_judge
 from truerate.app.api.result import Advised, Result
 from truerate.arguments import not_with, within
 from truerate.project_folder import ProjectFolder
@@ -94,26 +95,37 @@ class ValidationMethods(ProjectBase):
     @overload
     def tune(self, judge: str | None = None, *, dry_run: Literal[True]) -> DryRun: ...
     @overload
-    def tune(self, judge: str | None = None, *, dry_run: bool, **more: Any) -> Tuned | DryRun: ...
+    def tune(
+        self, judge: str | None = None, *, restore: Literal[True], dry_run: bool = False
+    ) -> Restored: ...
+    @overload
+    def tune(
+        self, judge: str | None = None, *, dry_run: bool, **more: Any
+    ) -> Tuned | DryRun | Restored: ...
     def tune(  # type: ignore[misc]
         self,
         judge: str | None = None,
         *,
         dry_run: bool = False,
+        restore: bool = False,
         repeat: int | None = None,
         max_cost: float | None = None,
         max_calls: int | None = None,
-    ) -> Tuned | DryRun:
+    ) -> Tuned | DryRun | Restored:
         """Run a tuning round: judge the tuning split, and give the two numbers and the next move.
 
         `repeat` asks that many more times, and counts the flips. `dry_run` gives one exact
-        request, and calls nothing.
+        request, and calls nothing. `restore` runs no round: it puts the judge back as it was in its
+        final test, and with `dry_run` only shows the difference.
         """
         within(1, MOST_REPEATS, repeat=repeat)
         limits = limits_of(max_cost, max_calls)
         not_with("--dry-run", dry_run, repeat=repeat, max_cost=max_cost, max_calls=max_calls)
+        not_with("--restore", restore, repeat=repeat, max_cost=max_cost, max_calls=max_calls)
         project = self._open()
         judge = project.judge_name(judge)
+        if restore:
+            return restore_judge(project, judge, dry_run=dry_run)
         if dry_run:
             request = first_request(project, judge)
             return DryRun(model=project.judge(judge).model, request=request).described([request])

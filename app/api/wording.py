@@ -5,15 +5,23 @@ Nothing here reads or changes a project.
 
 from truerate.audits import DEFAULT_LABELS
 from truerate.estimates import (
+    describe_estimate,
     describe_population,
-    is_only_a_ceiling,
 )
 from truerate.judges import JudgeForm, describe_changes
 from truerate.labels import FRESH_TRACES, LABELS_TO_AIM_FOR, Question, Queue
-from truerate.reports import agreement_by_round, describe_audit, labelled
+from truerate.reports import (
+    agreement_by_cut_off,
+    agreement_by_round,
+    describe_audit,
+    labelled,
+    leading_concerns,
+    rate_cell,
+)
 from truerate.samples import DEFAULT_SAMPLE_SIZE
 from truerate.validation import (
     CAUSE_MEANINGS,
+    HOW_RANKED,
     MINIMUM,
     TARGET,
     Cause,
@@ -27,7 +35,7 @@ from truerate.validation import (
     two_numbers,
 )
 from truerate.watching import Watcher
-from truerate.wording import AGREES, CATCHES, counted, describe_share, listed, percent, span
+from truerate.wording import AGREES, CATCHES, counted, days, describe_share, listed, percent, span
 
 __all__ = [
     "AGREES",
@@ -36,6 +44,7 @@ __all__ = [
     "DEFAULT_LABELS",
     "DEFAULT_SAMPLE_SIZE",
     "FRESH_TRACES",
+    "HOW_RANKED",
     "LABELS_TO_AIM_FOR",
     "MINIMUM",
     "TARGET",
@@ -45,22 +54,26 @@ __all__ = [
     "Queue",
     "Watcher",
     "against_the_bars",
+    "agreement_by_cut_off",
     "agreement_by_round",
     "counted",
+    "days",
     "describe_audit",
     "describe_change",
     "describe_changes",
     "describe_drift",
+    "describe_estimate",
     "describe_final_test",
     "describe_model",
     "describe_outcome",
     "describe_population",
     "describe_round",
     "describe_share",
-    "is_only_a_ceiling",
     "labelled",
+    "leading_concerns",
     "listed",
     "percent",
+    "rate_cell",
     "span",
     "two_numbers",
 ]

@@ -30,6 +30,13 @@ def tune(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Print one exact request, and call nothing.")
     ] = False,
+    restore: Annotated[
+        bool,
+        typer.Option(
+            "--restore",
+            help="Put the judge back as it was in its final test. --dry-run shows the difference.",
+        ),
+    ] = False,
     repeat: Annotated[
         int | None,
         typer.Option(metavar="K", help="Ask K more times, and count the flips."),
@@ -40,7 +47,12 @@ def tune(
     """Run a tuning round: judge the tuning split, and give the two numbers and the next move."""
     show(
         api_project().tune(
-            judge, dry_run=dry_run, repeat=repeat, max_cost=max_cost, max_calls=max_calls
+            judge,
+            dry_run=dry_run,
+            restore=restore,
+            repeat=repeat,
+            max_cost=max_cost,
+            max_calls=max_calls,
         )
     )
 
@@ -58,9 +70,12 @@ def disagreements(
         bool, typer.Option("--review", help="Give a cause for each, one at a time.")
     ] = False,
     trace: Annotated[
-        str | None, typer.Option(metavar="ID", help="With --cause: record this one's cause.")
+        str | None, typer.Option(metavar="ID", help="The trace for --cause or --undo.")
     ] = None,
     cause: Annotated[Cause | None, typer.Option(help="With --trace.")] = None,
+    undo: Annotated[
+        bool, typer.Option("--undo", help="With --trace: take back its relabels.")
+    ] = False,
     reviewer: Reviewer = None,
 ) -> None:
     """List missed failures, flagged good traces and no verdicts, and record their causes."""
@@ -72,6 +87,7 @@ def disagreements(
             review=review,
             trace=trace,
             cause=cause,
+            undo=undo,
             reviewer=reviewer,
         )
     )

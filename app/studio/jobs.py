@@ -26,7 +26,7 @@ class Phase(StrEnum):
 class Job(Watcher):
     title: str
     judge: str
-    work: Callable[[], object]
+    work: Callable[..., object]
     # The page that shows its result.
     destination: str
     # An uploaded file, kept while running the job again may need it.

@@ -1,6 +1,6 @@
--- One page of a sample's flagged traces, in an order that favours none. Each row has their count.
-SELECT trace.*, critique, count(*) OVER () AS total
-FROM (SELECT trace_id, critique FROM {verdicts} WHERE run_id = $run_id AND verdict = 'fail')
+-- A sample's flagged traces that may be shown, with no text, in an order that favours none.
+SELECT trace_id, trace.content_hash, fields
+FROM (SELECT trace_id FROM {verdicts} WHERE run_id = $run_id AND verdict = 'fail')
 JOIN (
     SELECT * FROM {stored.sampled_traces} WHERE sample_id = $sample_id AND content IS NOT NULL
 ) AS trace USING (trace_id)
@@ -11,4 +11,3 @@ WHERE trace_id NOT IN (
 )
 -- From the far end of the random queue: left_over.sql says why.
 ORDER BY {_queue_place} DESC, trace_id
-LIMIT $limit OFFSET $offset

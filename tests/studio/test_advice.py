@@ -21,7 +21,8 @@ def test_the_overview_leads_from_page_to_page_with_no_command_to_type(bench, vis
     def next_step():
         page = visitor.open("/")
         assert not re.search(r"truerate (label|tune|final|estimate|audit)", page.text)
-        text, address = buttons(page)[0]
+        cell = re.search(r'data-name="Next step">.*?href="(.*?)">(.*?)</a>', page.html, re.S)
+        address, text = cell.groups()
         assert visitor.open(address).status == 200
         return text, address
 

@@ -74,7 +74,7 @@ def test_an_estimate_from_a_file_leads_to_its_flagged_traces(bench, visitor):
     assert "all 60 traces in live.jsonl" in page.text
     assert not scratch_files(bench)
 
-    first = visitor.open(page.link("/flagged"))
+    first = visitor.open(visitor.open(page.link("/flagged")).link("read=1"))
     assert "The judge fail Checked." in first.text
     listed = set(re.findall(r"parcel \[(.*?)\]", first.text))
     (unseen, *_) = set(ids("live", 15, 0)) - listed
@@ -134,7 +134,7 @@ def test_reading_flagged_traces_leaves_the_random_queue_fair(bench, visitor):
     bench.add_traces(ids("u", 40, 60))
     before = new()
     bench.ok("estimate")
-    visitor.open(visitor.open(PRODUCTION).link("/flagged"))
+    visitor.open(visitor.open(visitor.open(PRODUCTION).link("/flagged")).link("read=1"))
     after = new()
     assert after == before[: len(after)]
     assert sum("fail" in one for one in after) == 40 - 12

@@ -98,9 +98,8 @@ def test_a_disagreement_takes_a_cause_and_a_label_that_is_not_blind(bench, visit
     assert missed in visitor.open(page.link("tab=recheck")).text
     assert "Reviewers are now tied" in visitor.submit(page, f"{DISAGREEMENTS}/relabel").text
     assert bench.members.by_id[missed].conflict
-    assert (
-        "No disagreements" in visitor.submit(page, f"{DISAGREEMENTS}/relabel", overrule="on").text
-    )
+    overruled = visitor.submit(page, f"{DISAGREEMENTS}/relabel", overrule="on")
+    assert "1 relabelled trace" in overruled.text and "missed failure" not in overruled.text
     member = bench.members.by_id[missed]
     assert (member.label, member.blind_label) == ("pass", "fail")
     assert bench.sql("SELECT DISTINCT verdict_seen FROM labels WHERE reviewer = 'second'") == [

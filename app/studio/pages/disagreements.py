@@ -63,7 +63,6 @@ def relabel(
     view: Judge,
     source: From,
     trace: str,
-    at: int,
     label: Annotated[Literal["pass", "fail"], Form()],
     why: Annotated[str, Form()] = "",
     overrule: Annotated[bool, Form()] = False,
@@ -81,4 +80,11 @@ def relabel(
     if view.label_progress().members.by_id[trace].conflict:
         settle = step("label", mode=view.mode, queue="conflicts").to("settle it")
         visit.workspace.notify(advise(f"Reviewers are now tied on {trace}.", settle))
-    return go_to(source.link(at=at))
+    return go_to(source.link(trace=trace))
+
+
+@router.post("/undo")
+def undo(visit: Visiting, source: From, trace: str) -> Response:
+    undone = visit.project.disagreements(source.judge, trace=trace, undo=True)
+    visit.workspace.notify(*undone.lines)
+    return go_to(source.link(trace=trace))

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Form, Response
 from truerate.app.studio.jobs import Job
 from truerate.app.studio.links import judge_page
 from truerate.app.studio.rendering import go_to, page
+from truerate.app.studio.starting_jobs import start
 from truerate.app.studio.workspace import Judge, Visiting
 
 router = APIRouter(prefix="/judges/{judge}/final")
@@ -20,6 +21,7 @@ def final_page(visit: Visiting, view: Judge, below_minimum: bool = False) -> Res
         "final.html",
         status=status,
         progress=progress,
+        changes=view.changes_since_test(),
         tuned=view.round_of_this_version(),
         offer=None if progress.reserve else view.final_offer(below_minimum),
         below_minimum=below_minimum,
@@ -45,8 +47,7 @@ def run_final(
         return view.has_unfinished_test()
 
     here = judge_page(judge, "final")
-    visit.workspace.jobs.start(Job("The final test", judge, work, here, is_left=is_left))
-    return go_to("/run")
+    return start(visit, Job("The final test", judge, work, here, is_left=is_left))
 
 
 @router.post("/abandon")

@@ -1,22 +1,41 @@
-"""Each judge's state and next step."""
+"""Every judge's rate, state and next step, and a failure mode's judges side by side."""
+
+from functools import partial
 
 from fastapi import APIRouter, Response
 
+from truerate.app.studio.jobs import Job
+from truerate.app.studio.pages import flagged
 from truerate.app.studio.rendering import page
+from truerate.app.studio.starting_jobs import start
 from truerate.app.studio.workspace import Visiting
-from truerate.errors import TruerateError
 
 router = APIRouter()
+router.include_router(flagged.router)
 
 
 @router.get("/")
 def overview(visit: Visiting) -> Response:
-    project, working, broken = visit.project, [], {}
-    for judge in map(project.view, project.settings.judges):
-        try:
-            working.append((judge, judge.status()))
-        except TruerateError as stop:
-            broken[judge.name] = stop
+    project = visit.project
     return page(
-        visit, "overview.html", working=working, broken=broken, traces=project.count_traces()
+        visit,
+        "overview.html",
+        rows=project.overview(),
+        view_of=project.view,
+        traces=project.count_traces(),
+    )
+
+
+@router.get("/modes/{mode}/judges")
+def judges_page(visit: Visiting, mode: str) -> Response:
+    return page(visit, "judges.html", table=visit.project.judge_table(mode))
+
+
+@router.post("/modes/{mode}/judges")
+def tune_the_rest(visit: Visiting, mode: str) -> Response:
+    project = visit.project
+    rounds = [partial(project.tune, judge) for judge in project.judge_table(mode).no_round]
+    here = f"/modes/{mode}/judges"
+    return start(
+        visit, Job("A round for each judge", mode, lambda: [run() for run in rounds], here)
     )

@@ -1,7 +1,5 @@
 """The true failure rate over time, new estimates, and the traces that the judge flagged."""
 
-from collections.abc import Callable
-from contextlib import ExitStack
 from functools import partial
 from typing import Annotated, Literal
 
@@ -11,9 +9,10 @@ from pydantic import BaseModel, Field
 from truerate.app.api.wording import DEFAULT_SAMPLE_SIZE
 from truerate.app.studio.jobs import Job
 from truerate.app.studio.links import judge_page
-from truerate.app.studio.rendering import fragment, go_to, page
-from truerate.app.studio.uploads import named_as_uploaded, saved_upload
-from truerate.app.studio.workspace import Judge, Visit, Visiting
+from truerate.app.studio.rendering import fragment, page
+from truerate.app.studio.starting_jobs import start, start_on_upload
+from truerate.app.studio.workspace import Judge, Visiting
+from truerate.errors import BadInput
 
 router = APIRouter(prefix="/judges/{judge}")
 
@@ -22,30 +21,33 @@ PageNumber = Annotated[int, Query(alias="page", ge=1, le=10**6)]
 
 
 class EstimateForm(BaseModel):
-    population: Literal["file", "unlabelled"]
+    population: Literal["file", "unlabelled"] = "file"
     file: UploadFile | None = None
     size: int = Field(default=DEFAULT_SAMPLE_SIZE, ge=1, le=10**9)
     max_cost: float | None = Field(default=None, ge=0, allow_inf_nan=False)
 
 
 @router.get("/production")
-def production_page(visit: Visiting, view: Judge, number: PageNumber = 1) -> Response:
-    estimates = view.estimates()[::-1]
-    # A sample that is estimated again with newer error rates is paid for once.
-    paid = {one.run_id: one.cost for one in estimates}
-    costs = [cost for cost in paid.values() if cost is not None]
+def production_page(
+    visit: Visiting, view: Judge, number: PageNumber = 1, estimate: str | None = None
+) -> Response:
+    rates = view.rates()[::-1]
+    costs = [one.cost for one in rates if one.cost is not None]
     return page(
         visit,
         "production.html",
+        view=view,
         status=view.status(),
+        chosen=view.estimate(estimate) if estimate else None,
         obstacle=view.obstacle_to_estimate(),
         trends=view.trends(),
-        alerts=view.alerts()[:A_PAGE],
-        estimates=estimates[(number - 1) * A_PAGE : number * A_PAGE],
+        alerts=view.alerts(),
+        a_page=A_PAGE,
+        rates=rates[(number - 1) * A_PAGE : number * A_PAGE],
         number=number,
-        more=len(estimates) > number * A_PAGE,
+        more=len(rates) > number * A_PAGE,
         cost=sum(costs) if costs else None,
-        unpriced=len(paid) - len(costs),
+        unpriced=len(rates) - len(costs),
     )
 
 
@@ -56,50 +58,30 @@ def trends(view: Judge) -> Response:
 
 @router.post("/production")
 def start_estimate(visit: Visiting, view: Judge, form: Annotated[EstimateForm, Form()]) -> Response:
+    from_file = form.population == "file"
+    if not from_file and form.file and form.file.filename:
+        raise BadInput(
+            f"You chose the file {form.file.filename}, and then asked for the unlabelled traces. "
+            "Press “Estimate the rate” to use the file, or load this page again to clear it."
+        )
     work = partial(visit.project.estimate, view.name, sample=form.size, max_cost=form.max_cost)
-    return _start(visit, "An estimate", view.name, work, form.file, form.population == "file")
+    job = Job(
+        "An estimate",
+        view.name,
+        work,
+        judge_page(view.name, "production"),
+        page_of=lambda found: judge_page(view.name, "production", estimate=found.estimate_id),
+    )
+    return start_on_upload(visit, job, form.file) if from_file else start(visit, job)
 
 
 @router.post("/audit")
 def start_audit(
-    visit: Visiting, view: Judge, labels: Annotated[int, Form()], file: UploadFile | None = None
+    visit: Visiting,
+    view: Judge,
+    labels: Annotated[int, Form(ge=1)],
+    file: UploadFile | None = None,
 ) -> Response:
     work = partial(visit.project.audit, view.name, labels=labels)
-    return _start(visit, "Drawing an audit", view.name, work, file, file is not None)
-
-
-def _start(
-    visit: Visit,
-    title: str,
-    judge: str,
-    work: Callable[..., object],
-    upload: UploadFile | None,
-    from_file: bool,
-) -> Response:
-    jobs = visit.workspace.jobs
-    with ExitStack() as holds:
-        if from_file:
-            path = holds.enter_context(saved_upload(visit.project, upload))
-            work = named_as_uploaded(path)(partial(work, traces=path))
-        jobs.refuse_if_busy()
-        jobs.start(Job(title, judge, work, judge_page(judge, "production"), holds.pop_all()))
-    return go_to("/run")
-
-
-@router.get("/flagged")
-def flagged_page(
-    visit: Visiting, view: Judge, estimate: str, number: PageNumber = 1, at: int = 0
-) -> Response:
-    found = view.flagged(estimate, A_PAGE, (number - 1) * A_PAGE)
-    return page(
-        visit,
-        "flagged.html",
-        estimate=found.estimate,
-        flagged=found.shown,
-        total=found.total,
-        at=max(min(at, len(found.shown) - 1), 0),
-        number=number,
-        first=(number - 1) * A_PAGE + 1,
-        a_page=A_PAGE,
-        fields=view.fields(),
-    )
+    job = Job("Drawing an audit", view.name, work, judge_page(view.name, "production"))
+    return start_on_upload(visit, job, file) if file else start(visit, job)

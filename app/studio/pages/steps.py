@@ -9,7 +9,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from truerate.app.studio.jobs import Job
 from truerate.app.studio.links import ONE_CLICK, is_one_click, judge_page
-from truerate.app.studio.rendering import go_to, page
+from truerate.app.studio.rendering import page
+from truerate.app.studio.starting_jobs import start
 from truerate.app.studio.workspace import Visiting
 from truerate.errors import BadInput
 from truerate.steps import Argument, Step
@@ -47,5 +48,4 @@ def take_step(visit: Visiting, step: Asked) -> Response:
     subject = str(judge or step.arguments.get("monitor") or visit.project.root.name)
     work = partial(getattr(visit.project, step.action), **step.arguments)
     back = judge_page(subject, "production") if judge else "/"
-    visit.workspace.jobs.start(Job("The next step", subject, work, back, page_of=lambda _: None))
-    return go_to("/run")
+    return start(visit, Job("The next step", subject, work, back, page_of=lambda _: None))

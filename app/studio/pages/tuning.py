@@ -1,7 +1,7 @@
 """Editing a judge, running rounds, and following and comparing their two numbers."""
 
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Response
 
@@ -9,6 +9,7 @@ from truerate.app.api.wording import JudgeForm, agreement_by_round
 from truerate.app.studio.jobs import Job
 from truerate.app.studio.links import judge_page
 from truerate.app.studio.rendering import fragment, go_to, page
+from truerate.app.studio.starting_jobs import start
 from truerate.app.studio.workspace import Judge, Visiting
 from truerate.errors import TruerateError
 
@@ -26,7 +27,7 @@ def tune_page(visit: Visiting, view: Judge) -> Response:
         status, broken = view.status(), None
     except TruerateError as stop:
         status, broken = None, stop
-    rounds = view.rounds()
+    rounds = view.rounds_today()
     points = tuple((f"Round {one.number}", one.catches, one.agrees) for one in rounds)
     return page(
         visit,
@@ -35,6 +36,8 @@ def tune_page(visit: Visiting, view: Judge) -> Response:
         status=status,
         broken=broken,
         rounds=rounds,
+        relabelled=rounds != view.rounds(),
+        changes=view.changes_since_test(),
         move=view.next_move(rounds[-1]) if rounds else None,
         plot=agreement_by_round(points) if rounds else None,
     )
@@ -59,8 +62,23 @@ def save(visit: Visiting, view: Judge, form: Annotated[Edits, Form()]) -> Respon
         workspace.notify("Saved.")
         return go_to(here)
     work = partial(visit.project.tune, view.name)
-    workspace.jobs.start(Job("A tuning round", view.name, work, here))
-    return go_to("/run")
+    return start(visit, Job("A tuning round", view.name, work, here))
+
+
+@router.post("/cut-off")
+def move_cut_off(visit: Visiting, view: Judge, cut_off: Annotated[str, Form()]) -> Response:
+    visit.workspace.jobs.refuse_if_busy()
+    view.move_cut_off(cut_off)
+    work = partial(visit.project.tune, view.name)
+    return start(visit, Job("A tuning round", view.name, work, judge_page(view.name, "tune")))
+
+
+@router.post("/restore")
+def restore(visit: Visiting, judge: str, back: Literal["tune", "final"]) -> Response:
+    visit.workspace.jobs.refuse_if_busy()
+    if visit.project.tune(judge, restore=True).restored:
+        visit.workspace.notify("Restored the tested version.")
+    return go_to(judge_page(judge, back))
 
 
 @router.get("/compare")

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from truerate.estimates.difference_descriptions import describe_difference
     from truerate.estimates.error_rates import ErrorRates, Traffic
     from truerate.estimates.file_check import CAVEAT, check_file, describe_check
-    from truerate.estimates.flagged_traces import Flagged, show_flagged
+    from truerate.estimates.flagged_traces import Flagged, FlaggedList, audit_errors
     from truerate.estimates.gate import Gate, GateOutcome, gate_judge, gate_rate, parse_limit
     from truerate.estimates.headlines import WEEKLY_LABELS, Headline, headline_of, of_newest_traffic
     from truerate.estimates.label_plan import describe_plan, plan_labels
@@ -47,6 +47,12 @@ if TYPE_CHECKING:
         final_test_for_estimate,
         no_verdict_advice,
         record_estimate,
+    )
+    from truerate.estimates.same_traffic import (
+        TrafficRate,
+        estimate_with_id,
+        period_of,
+        traffic_rates,
     )
     from truerate.estimates.slice_descriptions import (
         describe_slices,

@@ -7,6 +7,7 @@ from truerate.audits import AuditResult, audit_results, fullest
 from truerate.errors import BadInput, Refused
 from truerate.estimates.correction import effective_counts
 from truerate.estimates.error_rates import error_rates_for
+from truerate.estimates.headlines import of_newest_traffic
 from truerate.estimates.records import estimates_of
 from truerate.judges import JudgeVersion, current_version
 from truerate.project_folder import ProjectFolder
@@ -14,7 +15,7 @@ from truerate.samples import Population
 from truerate.stats import MOST_LABELS, MarginPlan, likely_rate, plan_margin
 from truerate.steps import Line, advise, step
 from truerate.validation import FinalTest, round_of_version, validation_of
-from truerate.wording import percent
+from truerate.wording import percent, span
 
 ASSUMED_RATE = 0.1
 
@@ -111,14 +112,20 @@ def _expected_rate(
     audits: list[AuditResult],
 ) -> tuple[float, str]:
     if audits and (found := audits[-1].rate):
+        audit = f"the audit of {audits[-1].audit.drawn_at:%Y-%m-%d}"
+        if 0 < found.rate < 1:
+            return found.rate, f"from {audit}"
         # Planning on 0% or 100% would promise too much.
-        rate = found.rate if 0 < found.rate < 1 else (found.low + found.high) / 2
-        return rate, f"from the audit of {audits[-1].audit.drawn_at:%Y-%m-%d}"
+        within = span(found.low, found.high)
+        return (found.low + found.high) / 2, f"the middle of the range in {audit} ({within})"
     usable = [one for one in estimates_of(project, judge) if one.contradiction != "mix_moved"]
-    if own := [one for one in usable if one.fingerprint == version.fingerprint]:
-        last = own[-1]
+    own = [one for one in usable if one.fingerprint == version.fingerprint]
+    if last := of_newest_traffic(project, own):
+        estimate = f"the estimate of {last.estimated_at:%Y-%m-%d}"
+        if last.low > 0 and last.high < 1 and not last.contradiction:
+            return last.rate, f"from {estimate}"
+        gave = "no rate" if last.contradiction else f"only a range of {span(last.low, last.high)}"
+        flags = f"{last.flagged:,} flagged of {last.sampled:,}"
         rate = likely_rate(**counts, flagged=last.flagged, sampled=last.sampled)
-        if last.low > 0 and last.high < 1:
-            rate = last.rate
-        return rate, f"from the estimate of {last.estimated_at:%Y-%m-%d}"
+        return rate, f"a figure to plan on from {flags}, since {estimate} gave {gave}"
     return ASSUMED_RATE, "assumed, as there is no estimate yet (--rate gives your own guess)"

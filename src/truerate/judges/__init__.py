@@ -33,6 +33,7 @@ if TYPE_CHECKING:
         next_prompt,
     )
     from truerate.judges.kinds.prompted import prompted
+    from truerate.judges.kinds.recorded import RAN_ELSEWHERE
     from truerate.judges.leaks import refuse_leaks
     from truerate.judges.prompt import preview_text, request_text, starter_prompt
     from truerate.judges.recorded_fields import (
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
         refuse_values_of_other_versions,
         values_of_other_versions,
     )
+    from truerate.judges.restoring import check_restorable, judges_changed_with, restore_version
     from truerate.judges.runs import (
         Limits,
         call_options,
@@ -67,5 +69,6 @@ if TYPE_CHECKING:
     from truerate.judges.tables import RUNS, VERDICTS, VERSIONS, Purpose, Run, StoredVerdict
     from truerate.judges.template import Placeholder, placeholders, split_prompt
     from truerate.judges.version import Example, JudgeVersion, changed_parts, describe_changes
+    from truerate.judges.version_changes import PartChange, changes_between
 else:
     __getattr__, __all__ = exports_on_first_use(__name__)

@@ -1,5 +1,7 @@
 """A judge's prompt and settings as a form, saved to the files that people also edit by hand."""
 
+from collections.abc import Sequence
+from difflib import get_close_matches
 from typing import Any, Self
 
 from pydantic import BaseModel
@@ -8,10 +10,19 @@ from truerate.errors import BadInput
 from truerate.files import write_text
 from truerate.judges.example_files import prompt_paths
 from truerate.judges.kinds.choice import build_version
-from truerate.judges.stored_versions import read_prompt
+from truerate.judges.stored_versions import read_prompt, stored_version
+from truerate.judges.tables import RUNS, Purpose
 from truerate.project_folder import ProjectFolder
 from truerate.settings import BUILT_IN_INPUTS, edit_settings, edited_settings, parse_settings
+from truerate.traces import Trace, flat_fields
 from truerate.values import CutOff, as_score, digest
+
+# The labelled traces, which a round judges, and enough of the others to stand for the rest.
+_SOME_TRACES = """
+    (FROM {stored.traces} SEMI JOIN {stored.labels} USING (trace_id) WHERE NOT forgotten LIMIT 5000)
+    UNION ALL
+    (FROM {stored.traces} ANTI JOIN {stored.labels} USING (trace_id) WHERE NOT forgotten LIMIT 1000)
+"""
 
 
 class JudgeForm(BaseModel):
@@ -54,6 +65,12 @@ class JudgeForm(BaseModel):
         # Browsers send every line break as CRLF.
         prompt, definition = (text.replace("\r\n", "\n") for text in (self.prompt, self.definition))
         keys: dict[str, Any] = {}
+        if not definition.strip():
+            raise BadInput("The definition is empty. Say what counts as a failure.")
+        if settings.model and not self.model.strip():
+            raise BadInput(f"The model is empty. Name one, such as {settings.model}.")
+        if settings.verdict_field and not (self.model_version.strip() or settings.version_field):
+            raise BadInput("The model version is empty. Say which version wrote the verdicts.")
         if self.model.strip() != before.model:
             keys["model"] = self.model.strip()
         if self.model_version.strip() != before.model_version:
@@ -67,9 +84,9 @@ class JudgeForm(BaseModel):
         # Their order is part of the version, so it stays unless they really changed.
         if (set(built_in), self.named.strip()) != (set(before.built_in), before.named):
             named = [name.strip() for name in self.named.split(",") if name.strip()]
-            wanted = [*built_in, *named]
-            kept = [name for name in settings.inputs if name in wanted]
-            keys["inputs"] = list(dict.fromkeys([*kept, *wanted]))
+            added = [name for name in named if name not in (*settings.inputs, *BUILT_IN_INPUTS)]
+            _refuse_unknown_fields(project, added)
+            keys["inputs"] = _in_known_order(project, judge, [*built_in, *named])
         tables: dict[tuple[str, ...], dict[str, Any]] = {("judges", judge): keys}
         if definition.strip() != before.definition:
             tables["modes", settings.mode] = {"definition": definition.strip()}
@@ -86,3 +103,28 @@ class JudgeForm(BaseModel):
         if settings.prompt and prompt != before.prompt:
             write_text(project.root / settings.prompt, prompt)
         edit_settings(path, tables)
+
+
+def _in_known_order(project: ProjectFolder, judge: str, inputs: Sequence[str]) -> list[str]:
+    """Inputs that the judge has had before come back in their order, and so as that version."""
+    if not inputs:
+        raise BadInput("The judge would see nothing. Tick the conversation, at least.")
+    runs = project.store.find(RUNS, f"purpose = '{Purpose.FINAL_TEST}', finished_at", judge=judge)
+    for fingerprint in dict.fromkeys(run.fingerprint for run in reversed(runs)):
+        if set(known := stored_version(project, fingerprint).inputs) == set(inputs):
+            return list(known)
+    return list(dict.fromkeys(inputs))
+
+
+def _refuse_unknown_fields(project: ProjectFolder, names: Sequence[str]) -> None:
+    rows = project.store.stream(_SOME_TRACES) if names else ()
+    traces = [Trace.from_row(row) for row in rows]
+    for name in names:
+        if traces and all(trace.field_value(name) is None for trace in traces):
+            known = sorted({field for trace in traces for field, _ in flat_fields(trace.fields)})
+            close = get_close_matches(name, known, n=1)
+            hint = f"Their fields are: {', '.join(known[:20])}." if known else "They have none."
+            raise BadInput(
+                f"None of the {len(traces):,} traces checked has a field {name!r}, so nothing was "
+                f"saved. {f'Did you mean {close[0]}?' if close else hint}"
+            )

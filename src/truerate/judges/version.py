@@ -128,7 +128,8 @@ class JudgeVersion(Frozen):
         differently in messages, add it to `_WORDS`.
         """
 
-    def _all_parts(self) -> dict[str, object]:
+    @property
+    def part_values(self) -> dict[str, object]:
         return self._parts() | ({"the cut-off": str(self.cut_off)} if self.cut_off else {})
 
     @property
@@ -136,12 +137,12 @@ class JudgeVersion(Frozen):
         if self.absent:
             return self.absent.fingerprint or digest(self.parts)
         # Parts that are not set stay out, so a setting added later moves no stored fingerprint.
-        return digest({key: value for key, value in self._all_parts().items() if _is_set(value)})
+        return digest({key: value for key, value in self.part_values.items() if _is_set(value)})
 
     @property
     def parts(self) -> dict[str, str]:
         """A digest for each thing that can change a verdict."""
-        parts = {key: digest(value) for key, value in self._all_parts().items()}
+        parts = {key: digest(value) for key, value in self.part_values.items()}
         return parts | {"the examples": self.absent.digest} if self.absent else parts
 
     def has_parts(self, recorded: Mapping[str, str]) -> bool:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
-    from truerate.labels.blindness import record_shown
+    from truerate.labels.blindness import record_shown, shown_content
     from truerate.labels.groups import name_groups
     from truerate.labels.members import (
         ClassCounts,
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
         record_labels,
         withdraw_labels,
     )
+    from truerate.labels.relabels import relabels_of, undo_relabels
     from truerate.labels.reserve import (
         FRESH_TRACES,
         TEST_LABELS_A_CLASS,

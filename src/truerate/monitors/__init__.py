@@ -16,10 +16,11 @@ if TYPE_CHECKING:
     from truerate.monitors.schedule import next_run, parse_moment
     from truerate.monitors.slices import fields_of, record_monitor_slices
     from truerate.monitors.stops import record_settings
-    from truerate.monitors.tables import WindowState
+    from truerate.monitors.tables import AlertKind, WindowState
     from truerate.monitors.windows import (
         describe_window,
         describe_window_alone,
+        judges_of,
         monitor_name,
         refuse_missing_store,
     )

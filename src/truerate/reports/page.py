@@ -3,66 +3,91 @@
 from dataclasses import dataclass
 from importlib.resources import files
 
-from truerate.estimates import Flagged, is_only_a_ceiling, show_flagged
+from truerate import wording
+from truerate.estimates import Flagged, FlaggedList
 from truerate.monitors import Alert, alerts_of, describe_window
 from truerate.project_folder import ProjectFolder
-from truerate.reports.plots import agreement_by_round
+from truerate.reports.audit_descriptions import describe_audit
+from truerate.reports.judge_rows import JudgeRow, leading_concerns, rate_cell, rows_of
+from truerate.reports.plots import agreement_by_cut_off, agreement_by_round
+from truerate.reports.side_by_side import judge_table
 from truerate.reports.status import JudgeStatus
 from truerate.reports.text_report import summary
 from truerate.reports.trends import Trend, trends_of
-from truerate.validation import Agreement, describe_change, describe_model, describe_outcome
+from truerate.reports.weekly_queue import WeeklyQueue, weekly_queues
+from truerate.steps import as_command
+from truerate.validation import (
+    HOW_RANKED,
+    Agreement,
+    Round,
+    as_of_today,
+    describe_change,
+    describe_model,
+    describe_outcome,
+    next_move,
+)
 from truerate.values import now
-from truerate.wording import AGREES, CATCHES, describe_share, percent, span
 
 MOST_ALERTS = 20
 MOST_TRACES = 20
+_WORDING = (
+    *(as_command, describe_audit, describe_change, describe_model, describe_outcome),
+    *(describe_window, leading_concerns, rate_cell, summary),
+)
 
 
 @dataclass(frozen=True)
 class Section:
-    status: JudgeStatus
+    row: JudgeRow
+    # Against today's labels.
+    rounds: list[Round]
     rounds_plot: str | None
+    cut_offs_plot: str | None
     trends: list[Trend]
+    weekly: list[WeeklyQueue]
     alerts: list[Alert]
     flagged: list[Flagged]
 
 
-def report_page(
-    project: ProjectFolder, statuses: list[JudgeStatus], *, with_text: bool = False
-) -> str:
+def report_page(project: ProjectFolder, judges: list[str], *, with_text: bool = False) -> str:
     from jinja2 import Environment, StrictUndefined
 
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    wording = (
-        describe_change,
-        describe_outcome,
-        describe_model,
-        describe_window,
-        is_only_a_ceiling,
-    )
-    for function in (*wording, describe_share, percent, span, summary):
-        environment.globals[function.__name__] = function
+    environment.globals |= {one.__name__: one for one in _WORDING}
     template = (files(__package__) / "page.html").read_text(encoding="utf-8")
+    rows = rows_of(project, judges)
+    modes = dict.fromkeys(project.judge(judge).mode for judge in judges[1:] and judges)
     return environment.from_string(template).render(
         name=project.root.name,
         written_at=now(),
-        sections=[_section(project, status, with_text) for status in statuses],
+        rows=rows,
+        tables=[table for mode in modes if (table := judge_table(project, mode)).ranking],
+        sections=[_section(project, row, row.status, with_text) for row in rows if row.status],
         with_text=with_text,
-        catches=CATCHES,
-        agrees=AGREES,
+        wording=wording,
+        how_ranked=HOW_RANKED,
     )
 
 
-def _section(project: ProjectFolder, status: JudgeStatus, with_text: bool) -> Section:
-    measured: list[tuple[str, Agreement]] = [(f"Round {r.number}", r) for r in status.rounds]
+def _section(
+    project: ProjectFolder, row: JudgeRow, status: JudgeStatus, with_text: bool
+) -> Section:
+    rounds = [as_of_today(project, one) for one in status.rounds]
+    measured: list[tuple[str, Agreement]] = [(f"Round {one.number}", one) for one in rounds]
     if test := status.validation.current_test:
         measured.append(("Final test", test))
-    rounds = tuple((name, agreement.catches, agreement.agrees) for name, agreement in measured)
+    points = tuple((name, agreement.catches, agreement.agrees) for name, agreement in measured)
+    cut_offs = (
+        next_move(project, rounds[-1]).cut_offs if rounds and status.version.cut_off else None
+    )
     shown = status.estimate if with_text else None
     return Section(
-        status,
-        agreement_by_round(rounds) if rounds else None,
+        row,
+        rounds,
+        agreement_by_round(points) if points else None,
+        agreement_by_cut_off(cut_offs) if cut_offs else None,
         trends_of(project, status.judge),
+        weekly_queues(project, status.judge),
         alerts_of(project, status.judge)[:MOST_ALERTS],
-        show_flagged(project, shown, MOST_TRACES)[0] if shown else [],
+        FlaggedList(project, shown).show(MOST_TRACES) if shown else [],
     )

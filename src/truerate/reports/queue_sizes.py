@@ -6,7 +6,7 @@ from truerate.project_folder import ProjectFolder
 from truerate.validation import CAUSES
 
 
-def waiting_traces(project: ProjectFolder, mode: str) -> dict[Queue, int]:
+def waiting_traces(project: ProjectFolder, mode: str, *only: Queue) -> dict[Queue, int]:
     """A queue that nothing can have filled is not asked, since this is read after every label."""
     store, members = project.store, load_members(project, mode).all
     possible = {
@@ -17,4 +17,5 @@ def waiting_traces(project: ProjectFolder, mode: str) -> dict[Queue, int]:
     return {
         queue: len(queued_traces(project, mode, queue, 10**9)) if filled else 0
         for queue, filled in possible.items()
+        if queue in only or not only
     }

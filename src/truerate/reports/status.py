@@ -33,6 +33,7 @@ from truerate.labels import (
 from truerate.monitors import Alert, alerts_of
 from truerate.project_folder import ProjectFolder
 from truerate.reports.headlines import DescribedHeadline, described_headline
+from truerate.reports.queue_sizes import waiting_traces
 from truerate.samples import Population
 from truerate.steps import Advice, Line, advise, prefixed, step
 from truerate.validation import (
@@ -40,6 +41,7 @@ from truerate.validation import (
     Round,
     State,
     Validation,
+    as_of_today,
     both_above,
     refuse_unless_allowed,
     rounds_of,
@@ -60,7 +62,10 @@ class JudgeStatus:
     version: JudgeVersion
     members: Members
     test_set: TestSetState
+    # As recorded.
     rounds: list[Round]
+    # Against today's labels.
+    last_round: Round | None
     validation: Validation
     headline: DescribedHeadline | None
     # That of the newest traffic, when the final test behind it still describes the judge.
@@ -70,10 +75,6 @@ class JudgeStatus:
     # Those that are open, newest first.
     alerts: list[Alert]
     next_step: Advice
-
-    @property
-    def last_round(self) -> Round | None:
-        return self.rounds[-1] if self.rounds else None
 
 
 def judge_status(project: ProjectFolder, judge: str) -> JudgeStatus:
@@ -103,13 +104,25 @@ def judge_status(project: ProjectFolder, judge: str) -> JudgeStatus:
         members,
         test_state,
         rounds,
+        as_of_today(project, rounds[-1]) if rounds else None,
         validation,
         headline,
         estimate,
         audit,
         alerts,
-        advice,
+        _with_conflicts(project, members, advice),
     )
+
+
+def _with_conflicts(project: ProjectFolder, members: Members, advice: Advice) -> Advice:
+    """They seldom block a step, but each one widens a range for as long as it waits."""
+    if any(one.arguments.get("queue") == Queue.CONFLICTS for one in advice.steps):
+        return advice
+    if not (waiting := waiting_traces(project, members.mode, Queue.CONFLICTS)[Queue.CONFLICTS]):
+        return advice
+    settle = step("label", mode=members.mode, queue=Queue.CONFLICTS)
+    text = f"{advice.text} Reviewers conflict on {counted(waiting, 'trace')}."
+    return advise(text.lstrip(), *advice.steps, settle.to("settle the conflicts"))
 
 
 def _current_estimate(
@@ -147,9 +160,7 @@ def _next_step(
         )
     if validation.state == State.VALIDATED:
         final_test_for_estimate(project, judge, version)
-        return _give_weekly_labels(project, members.mode) or _after_validation(
-            judge, estimate, headline, bool(project.settings.monitors)
-        )
+        return _after_validation(project, judge, estimate, headline)
     if not members.all and not project.store.value("SELECT count(*) FROM {stored.traces}"):
         labelled = step("import_traces", source="FILE", mode=members.mode, label="FIELD")
         return advise("Import your traces and labels.", labelled)
@@ -167,20 +178,26 @@ def _next_step(
     return advise("The judge is ready for its final test.", step("final", judge=judge))
 
 
-def _give_weekly_labels(project: ProjectFolder, mode: str) -> Advice | None:
-    labelled_weekly = any(monitor.labels for monitor in project.settings.monitors.values())
-    if waiting := labelled_weekly and queued_traces(project, mode, Queue.AUDIT, 10**9):
-        text = f"Label the traces drawn from production ({len(waiting):,} to go)."
-        return advise(text, step("label", queue=Queue.AUDIT))
-    return None
-
-
 def _after_validation(
-    judge: str, estimate: Estimate | None, described: DescribedHeadline | None, monitored: bool
+    project: ProjectFolder,
+    judge: str,
+    estimate: Estimate | None,
+    described: DescribedHeadline | None,
 ) -> Advice:
-    on_production = step("serve") if monitored else step("estimate", judge=judge, traces="FILE")
+    mode, monitors = project.judge(judge).mode, project.settings.monitors
+    waiting = waiting_traces(project, mode, Queue.AUDIT)[Queue.AUDIT]
+    to_label = f"Label the traces drawn from production ({waiting:,} to go)."
+    if waiting and any(monitor.labels for monitor in monitors.values()):
+        return advise(to_label, step("label", queue=Queue.AUDIT))
+    on_production = step("serve") if monitors else step("estimate", judge=judge, traces="FILE")
     if estimate is None or estimate.population != Population.PRODUCTION:
         return advise("Estimate the true failure rate from production traces.", on_production)
+    if waiting:
+        return advise(
+            f"An audit is unfinished. {to_label}",
+            step("label", mode=mode, queue=Queue.AUDIT),
+            on_production.to("go on without them"),
+        )
     is_weekly = described is not None and described.headline.basis == WEEKLY_LABELS
     if (
         not is_weekly

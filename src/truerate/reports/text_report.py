@@ -38,7 +38,9 @@ def describe_results(status: JudgeStatus) -> Iterator[Line]:
     """The last round, the final test, the rate and open alerts."""
     if tuned := status.last_round:
         current = tuned.fingerprint == status.version.fingerprint
-        yield f"Last tuning round ({tuned.number}{'' if current else ', of an earlier version'})"
+        which = "" if current else ", of an earlier version"
+        labels = "" if tuned == status.rounds[-1] else ", against today's labels"
+        yield f"Last tuning round ({tuned.number}{which}{labels})"
         yield from indented(describe_round(tuned))
     else:
         yield "No tuning round yet"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from truerate.estimates import Basis, Estimate, estimates_of
+from truerate.estimates import Basis, Estimate, traffic_rates
 from truerate.monitors import WindowResult, alerts_of, monitors_of, windows_of
 from truerate.project_folder import ProjectFolder
 from truerate.reports.plots import RatePoint, rate_over_time
@@ -19,6 +19,12 @@ class Trend:
     monitor: str | None
     windows: Sequence[WindowResult]
     plot: str
+
+    @property
+    def title(self) -> str:
+        if self.monitor:
+            return f"Monitor: {self.monitor}"
+        return "Files, by their traces' times or else by when they were first sampled"
 
 
 def trends_of(project: ProjectFolder, judge: str) -> list[Trend]:
@@ -35,9 +41,9 @@ def trends_of(project: ProjectFolder, judge: str) -> list[Trend]:
         plot = _plot([(window.dated_at, window) for window in windows], limit, raised)
         trends.append(Trend(name, windows, plot))
     by_hand = [
-        (one.estimated_at, one)
-        for one in estimates_of(project, judge)
-        if one.population == Population.PRODUCTION and one.window_end is None
+        (one.dated_at, one.estimate)
+        for one in traffic_rates(project, judge)
+        if one.estimate.population == Population.PRODUCTION and one.estimate.window_end is None
     ][-MOST_POINTS:]
     if sum(_point(*one) is not None for one in by_hand) > 1:
         trends.append(Trend(None, (), _plot(by_hand)))

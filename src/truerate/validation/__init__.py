@@ -18,11 +18,15 @@ if TYPE_CHECKING:
         round_entrant,
     )
     from truerate.validation.advice.cut_offs import CutOffs
-    from truerate.validation.advice.disagreements import Disagreement, find_disagreements
+    from truerate.validation.advice.disagreements import (
+        Disagreement,
+        find_disagreements,
+        judged_traces,
+    )
     from truerate.validation.advice.drafts import Suggestion, accept_draft
     from truerate.validation.advice.next_move import NextMove, next_move
     from truerate.validation.advice.other_models import options_for_model
-    from truerate.validation.advice.rankings import Ranking, describe_ranking, rank
+    from truerate.validation.advice.rankings import HOW_RANKED, Ranking, describe_ranking, rank
     from truerate.validation.advice.repeats import Flips, describe_flips
     from truerate.validation.advice.reviewers import (
         AllReviewers,
@@ -67,7 +71,15 @@ if TYPE_CHECKING:
         traits_of,
     )
     from truerate.validation.outcomes import MEANINGS, few_failures_warning, refuse_failed_test
+    from truerate.validation.restoring import (
+        ChangedLabel,
+        ChangesSinceTest,
+        changes_since_test,
+        changes_to_restore,
+        restore_tested,
+    )
     from truerate.validation.rounds import (
+        as_of_today,
         chosen_round,
         first_request,
         judge_tuning,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Protocol
 
-from truerate.judges import describe_changes
+from truerate.judges import RAN_ELSEWHERE, describe_changes
 from truerate.validation.agreement import MINIMUM, TARGET, above_but_for_doubt, both_above
 from truerate.validation.lock_format import Drift
 from truerate.validation.outcomes import MEANINGS
@@ -101,7 +101,7 @@ def describe_final_test(test: FinalTest) -> Iterator[str]:
             "the judge."
         )
     yield f"Outcome: {describe_outcome(test.outcome, test)}. {MEANINGS[test.outcome]}"
-    if not test.reported_models:
+    if not test.reported_models and RAN_ELSEWHERE not in test.warnings:
         yield UNCONFIRMED_MODEL
 
 

@@ -1,5 +1,6 @@
 """Tuning rounds: one judge version measured on the tuning split."""
 
+from contextlib import suppress
 from functools import partial
 from math import isclose
 
@@ -127,6 +128,13 @@ def rescored(project: ProjectFolder, past: Round) -> Round:
     if _same_numbers(today, past):
         return past
     return past.model_copy(update={name: getattr(today, name) for name in _MEASURED})
+
+
+def as_of_today(project: ProjectFolder, past: Round) -> Round:
+    """As `rescored`, but a round that today's labels cannot score stays as it was recorded."""
+    with suppress(Refused):
+        return rescored(project, past)
+    return past
 
 
 def first_request(project: ProjectFolder, judge: str) -> str:

@@ -15,13 +15,21 @@ from truerate.judges import (
     sent_differently,
     stored_version,
 )
-from truerate.labels import CLAIMS, load_members, state_of_test_set, way_to_fresh_test
+from truerate.labels import (
+    CLAIMS,
+    load_members,
+    refuse_unless_ready,
+    state_of_test_set,
+    way_to_fresh_test,
+    with_splits_assigned,
+)
 from truerate.project_folder import ProjectFolder
-from truerate.steps import advise, step
+from truerate.steps import Advice, advise, step
 from truerate.store import store_exists
 from truerate.traces import load_traces
 from truerate.validation.combined_tests import counted_together
 from truerate.validation.drift import drift_since
+from truerate.validation.final_checks import refuse_unless_allowed
 from truerate.validation.known_tests import earlier_tests, known_final_tests
 from truerate.validation.lock_format import Drift, LockedTest
 from truerate.validation.tables import FinalTest, Outcome
@@ -135,23 +143,40 @@ def finished_test(project: ProjectFolder, judge: str) -> FinalTest:
 def current_final_test(project: ProjectFolder, judge: str, version: JudgeVersion) -> FinalTest:
     validation = validation_of(project, judge, version)
     if validation.final_test is None:
+        way = _way_to_first_test(project, judge, version)
         raise Refused(
             "no_final_test",
             f"{judge} has had no final test, so its errors are not known and its rate cannot be "
-            f"corrected.",
-            step("final", judge=judge),
+            f"corrected. {way.text}".rstrip(),
+            *way.steps,
         )
     if validation.state == State.OUT_OF_DATE:
         members = load_members(project, validation.final_test.mode)
         spent = state_of_test_set(project, members.mode, members.test_set).spent
         way = way_to_fresh_test(members) if spent else advise("", step("run", judge=judge))
+        see_changes = step("tune", judge=judge, restore=True, dry_run=True).to("see what changed")
         raise Refused(
             "out_of_date",
             f"{validation.why_out_of_date} {'Otherwise it' if validation.can_undo else 'It'} needs "
             f"a new test. {way.text}".rstrip(),
             *way.steps,
+            *([see_changes] if validation.can_undo else []),
         )
     return validation.final_test
+
+
+def _way_to_first_test(project: ProjectFolder, judge: str, version: JudgeVersion) -> Advice:
+    """The test itself, unless it would be refused."""
+    try:
+        if store_exists(project.data_dir):
+            members = load_members(project, project.judge(judge).mode)
+            test_state = state_of_test_set(project, members.mode, members.test_set)
+            refuse_unless_ready(members)
+            members = with_splits_assigned(project, members, test_state)
+            refuse_unless_allowed(project, judge, version, members, test_state)
+    except Refused as obstacle:
+        return obstacle.advice
+    return advise("", step("final", judge=judge))
 
 
 def changed_test_labels(project: ProjectFolder, test: FinalTest) -> list[str] | None:

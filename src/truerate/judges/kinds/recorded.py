@@ -22,6 +22,10 @@ from truerate.wording import counted, listed
 if TYPE_CHECKING:
     import pyarrow as pa
 
+RAN_ELSEWHERE = (
+    "This judge ran elsewhere, so truerate cannot know whether it was tuned on these traces. "
+    "If it was, its numbers flatter it."
+)
 _EXPLANATIONS = ("explanation", "reasoning", "reason", "rationale", "critique", "comment")
 _VALUES = ("score", "verdict", "label", "result", "value", "grade", "rating")
 _OTHER_FORMS = (*_VALUES, "pass", "passed", "success", "confidence", "raw", "reply", "feedback")
@@ -31,10 +35,7 @@ _KIND_OF_VALUE = re.compile(rf"[_ -]?({'|'.join(_VALUES)})$", re.I)
 class RecordedVersion(JudgeVersion):
     chosen_by = "verdict_field"
     is_recorded = True
-    caveats = (
-        "This judge ran elsewhere, so truerate cannot know whether it was tuned on these traces. "
-        "If it was, its numbers flatter it.",
-    )
+    caveats = (RAN_ELSEWHERE,)
 
     verdict_field: str
     version_field: str | None = None

@@ -1,5 +1,6 @@
 """Where a judge and the reviewers differ."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -39,16 +40,33 @@ def find_disagreements(
     project: ProjectFolder, measured: Round | FinalTest, only: str | None = None
 ) -> list[Disagreement]:
     """Against today's labels: all of them, or the one on that trace."""
-    run_id = measured.run_id if isinstance(measured, Round) else measured.final_test_id
-    verdicts = run_verdicts(project, run_id)
     differing = [
-        member
-        for member in load_members(project, measured.mode).all
-        if member.usable
-        and only in (None, member.trace_id)
-        and member.trace_id in verdicts
-        and verdicts[member.trace_id].verdict != member.label
+        (member, verdict)
+        for member, verdict in _judged(project, measured)
+        if member.usable and only in (None, member.trace_id) and verdict.verdict != member.label
     ]
-    traces = load_traces(project, [member.trace_id for member in differing])
-    found = [Disagreement(traces[m.trace_id], m, verdicts[m.trace_id]) for m in differing]
-    return sorted(found, key=lambda one: list(Kind).index(one.kind))
+    return sorted(_with_traces(project, differing), key=lambda one: list(Kind).index(one.kind))
+
+
+def judged_traces(
+    project: ProjectFolder, measured: Round | FinalTest, trace_ids: Collection[str]
+) -> list[Disagreement]:
+    """Those of these traces that it judged, whether or not label and verdict differ today."""
+    judged = _judged(project, measured) if trace_ids else []
+    kept = [pair for pair in judged if pair[0].trace_id in trace_ids and not pair[0].forgotten]
+    return _with_traces(project, kept)
+
+
+def _judged(
+    project: ProjectFolder, measured: Round | FinalTest
+) -> list[tuple[Member, StoredVerdict]]:
+    run_id = measured.run_id if isinstance(measured, Round) else measured.final_test_id
+    verdicts, members = run_verdicts(project, run_id), load_members(project, measured.mode).all
+    return [(one, verdicts[one.trace_id]) for one in members if one.trace_id in verdicts]
+
+
+def _with_traces(
+    project: ProjectFolder, judged: Sequence[tuple[Member, StoredVerdict]]
+) -> list[Disagreement]:
+    traces = load_traces(project, [member.trace_id for member, _ in judged])
+    return [Disagreement(traces[member.trace_id], member, verdict) for member, verdict in judged]

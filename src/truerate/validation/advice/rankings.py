@@ -19,6 +19,11 @@ from truerate.validation.agreement import MINIMUM, TARGET, both_above
 from truerate.validation.tables import Agreement
 from truerate.wording import AGREES, CATCHES, counted, percent, span
 
+HOW_RANKED = (
+    "The best has the highest mean of the two numbers, and p allows for how many were "
+    "compared. Being picked flatters it, so quote its final test."
+)
+
 
 @dataclass(frozen=True)
 class RankedRun(ComparedRun):
@@ -28,6 +33,12 @@ class RankedRun(ComparedRun):
     @property
     def worse(self) -> bool:
         return self.p is not None and self.p < CHANCE
+
+    @property
+    def against_the_best(self) -> str:
+        if self.p is None:
+            return "the best"
+        return f"{'worse, beyond' if self.worse else 'within'} chance ({describe_p(self.p)})"
 
 
 @dataclass(frozen=True)
@@ -87,10 +98,7 @@ def describe_ranking(found: Ranking) -> Iterator[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         yield "  " + "  ".join(map(str.ljust, row, widths)).rstrip()
-    yield (
-        "The best has the highest mean of the two numbers, and p allows for how many were "
-        "compared. Being picked flatters it, so quote its final test."
-    )
+    yield HOW_RANKED
     yield from found.notes
 
 
@@ -103,12 +111,9 @@ def _standing(found: Agreement) -> tuple[int, float]:
 def _row(run: RankedRun) -> tuple[str, ...]:
     found, cost = run.agreement, run.cost_per_thousand
     bar = next((f"{float(bar):.0%}" for bar in (TARGET, MINIMUM) if both_above(found, bar)), "-")
-    against = "the best"
-    if run.p is not None:
-        against = f"{'worse, beyond' if run.worse else 'within'} chance ({describe_p(run.p)})"
     shares = map(_share, (found.catches, found.agrees))
     price = "not known" if cost is None else f"${cost:,.3f}"
-    return run.name, *shares, bar, f"{found.no_verdict:,}", price, against
+    return run.name, *shares, bar, f"{found.no_verdict:,}", price, run.against_the_best
 
 
 def _share(share: Share) -> str:

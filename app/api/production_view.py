@@ -1,0 +1,72 @@
+"""One judge's rates, alerts, audits and flagged traces, as pages show them."""
+
+from datetime import datetime
+
+from truerate.audits import Audit
+from truerate.errors import BadInput, Refused
+from truerate.estimates import (
+    Estimate,
+    Flagged,
+    FlaggedList,
+    TrafficRate,
+    audit_errors,
+    estimate_with_id,
+    final_test_for_estimate,
+    period_of,
+    traffic_rates,
+)
+from truerate.judges import current_version, stored_version
+from truerate.monitors import Alert, alerts_of
+from truerate.project_folder import ProjectFolder
+from truerate.reports import Concern, Trend, WeeklyQueue, alert_concern, trends_of, weekly_queues
+
+
+class ProductionView:
+    def __init__(self, project: ProjectFolder, name: str | None) -> None:
+        self._project, self.name = project, project.judge_name(name)
+        self.mode = project.judge(self.name).mode
+
+    def obstacle_to_estimate(self) -> Refused | None:
+        try:
+            version = current_version(self._project, self.name)
+            final_test_for_estimate(self._project, self.name, version)
+        except Refused as refusal:
+            return refusal
+        return None
+
+    def rates(self) -> list[TrafficRate]:
+        """One for each file or window, oldest first."""
+        return traffic_rates(self._project, self.name)
+
+    def estimate(self, estimate_id: str) -> Estimate:
+        found = estimate_with_id(self._project, estimate_id)
+        if found is None or found.judge != self.name:
+            raise BadInput(f"{self.name} has no such estimate.")
+        return found
+
+    def definition_behind(self, made: Estimate | Audit) -> str:
+        return stored_version(self._project, made.fingerprint).definition
+
+    def period_of(self, made: Estimate | Audit) -> tuple[datetime, datetime] | None:
+        """When its traffic happened. None where the traces have no times."""
+        return period_of(self._project, made.sample_id)
+
+    def trends(self) -> list[Trend]:
+        return trends_of(self._project, self.name)
+
+    def alerts(self) -> list[Alert]:
+        """Newest first."""
+        return alerts_of(self._project, self.name)
+
+    def concern(self, alert: Alert) -> Concern:
+        """The alert, with the way to its traces."""
+        return alert_concern(self._project, alert)
+
+    def weekly_queues(self) -> list[WeeklyQueue]:
+        return weekly_queues(self._project, self.name)
+
+    def flagged(self, estimate_id: str, where: str | None = None) -> FlaggedList:
+        return FlaggedList(self._project, self.estimate(estimate_id), where)
+
+    def audit_errors(self, limit: int) -> list[Flagged]:
+        return audit_errors(self._project, self.name, limit)
