@@ -25,7 +25,7 @@ def find_judged_sample(
 
 @task
 def sample_period(
-    project: ProjectFolder, judge: str, monitor: str | None, period: str, by: tuple[str, ...]
+    project: ProjectFolder, judge: str, monitor: str | None, period: str, by: tuple[str, ...] = ()
 ) -> tuple[Sample, Run | None]:
     """A single window comes with its verdicts, whichever version gave them."""
     windows = windows_during(project, judge, monitor, period)

@@ -12,10 +12,10 @@ from truerate.app.api.options import FieldName, Values, field_names, label_optio
 from truerate.app.api.result import Result
 from truerate.arguments import not_with
 from truerate.errors import BadInput
-from truerate.estimates import CAVEAT, Contradiction, check_file, describe_check
+from truerate.estimates import CAVEAT, Contradiction, Slice, check_file, describe_check
 from truerate.projects import open_project
 from truerate.settings import FieldMapping
-from truerate.traces import ReadOptions
+from truerate.traces import Condition, ReadOptions, slice_fields
 from truerate.values import CutOff, as_score
 from truerate.verdict_pattern import pattern_fault
 
@@ -38,6 +38,8 @@ class Checked(TwoNumbers):
     why_no_rate: str | None
     skipped: int
     notes: tuple[str, ...]
+    # Empty without `by`.
+    slices: tuple[Slice, ...]
 
 
 @with_typed_arguments
@@ -58,13 +60,16 @@ def check(
     fail_above: float | None = None,
     id: FieldName | None = None,
     group: FieldName | None = None,
+    where: str | None = None,
+    by: Values = None,
     skip_bad: bool = False,
     project: str | Path | None = None,
     progress: bool = True,
 ) -> Checked:
     """Measure a judge from labels and its recorded verdicts. It needs no project.
 
-    With a `project` folder, fields are read as that project reads them.
+    With a `project` folder, fields are read as that project reads them. `where` keeps only
+    the rows that meet a condition, and `by` names the fields whose values are each measured alone.
     """
     words = texts(fail_value), texts(pass_value)
     verdict_words = texts(verdict_fail_value), texts(verdict_pass_value)
@@ -83,6 +88,8 @@ def check(
             "rating_fails_above": fail_above,
         }
     )
+    if where:
+        Condition.parse(where).refuse_verdicts([str(verdict)])
     (labels,) = labels_of_modes(
         (),
         None,
@@ -99,12 +106,14 @@ def check(
             saved=open_project(project).settings.fields if project else FieldMapping(),
             labels=labels,
             skip_bad=skip_bad,
+            where=where,
         )
-        found = check_file(readable, options, verdicts)
+        found = check_file(readable, options, verdicts, slice_fields(texts(by)))
     return Checked.of(
         found.agreement,
         estimate=found.corrected and CheckedRate(**vars(found.corrected), **vars(found.flags)),
         why_no_rate=found.why_no_rate,
         skipped=found.skipped,
         notes=(*found.notes, CAVEAT),
+        slices=found.slices,
     ).described(describe_check(found))

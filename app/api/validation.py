@@ -6,9 +6,12 @@ from typing import Any, Literal, TypeVar, overload
 from truerate import flows
 from truerate.app.api.agreement_results import FinalTestResult, RoundResult, TwoNumbers
 from truerate.app.api.base import ProjectBase, limits_of
+from truerate.app.api.options import Values
 from truerate.app.api.restoring import Restored, restore_judge
 from truerate.app.api.result import Advised, Result
+from truerate.app.api.slices import fields_in
 from truerate.arguments import not_with, within
+from truerate.estimates import Slice, describe_slices, measured_in_round, slices_of_round
 from truerate.project_folder import ProjectFolder
 from truerate.reports import judge_status, step_after_round
 from truerate.stats import Kappa
@@ -71,6 +74,9 @@ class ReviewerAgreement(Result):
 
 class RoundAgreement(ReviewerAgreement, AdvisedRound):
     """A round against today's labels."""
+
+    # Empty without `by`.
+    slices: tuple[Slice, ...]
 
 
 class Tested(Advised, FinalTestResult):
@@ -135,11 +141,17 @@ class ValidationMethods(ProjectBase):
         return _advised(Tuned, project, tuned, describe_flips(flips), flips=flips)
 
     def agreement(
-        self, judge: str | None = None, *, round: int | None = None
+        self,
+        judge: str | None = None,
+        *,
+        round: int | None = None,
+        where: str | None = None,
+        by: Values = None,
     ) -> RoundAgreement | ReviewerAgreement:
         """A round's two numbers against today's labels, and how far reviewers agree.
 
-        Before the first round, it has the reviewers alone.
+        Before the first round, it has the reviewers alone. `where` keeps the tuning traces that
+        meet a condition, and `by` names the fields whose values each get two numbers of their own.
         """
         project = self._open()
         judge = project.judge_name(judge)
@@ -148,15 +160,26 @@ class ValidationMethods(ProjectBase):
         overall = all_reviewers(project, mode)
         lines: list[Line] = [*describe_all_reviewers(overall)] if overall else []
         lines += [line for pair in pairs[:PAIRS_SHOWN] for line in pair.lines]
-        if pairs and round is None and not rounds_of(project, judge):
+        fields = fields_in(by)
+        if pairs and round is None and not (fields or where) and not rounds_of(project, judge):
             lines.insert(0, f"{judge} has no tuning round yet.")
             return ReviewerAgreement(all_reviewers=overall, reviewers=pairs).described(lines)
         recorded = chosen_round(project, judge, round)
         if (today := rescored(project, recorded)) != recorded:
             lines.insert(0, "This is against today's labels, which have changed since the round.")
-        return _advised(
-            RoundAgreement, project, today, lines, all_reviewers=overall, reviewers=pairs
+        part = measured_in_round(project, today, where) if where else None
+        slices = slices_of_round(project, today, fields, where) if fields else ()
+        table = [*indented(describe_slices(slices))]
+        more = {"all_reviewers": overall, "reviewers": pairs, "slices": slices}
+        whole = _advised(RoundAgreement, project, today, [*table, *lines], **more)
+        if part is None:
+            return whole
+        # What to do next is a matter for the whole round.
+        result = RoundAgreement.of(
+            part, next_move=whole.next_move, next_step=whole.next_step, **more
         )
+        title = f"Round {today.number} of {judge}, on only the traces where {where}"
+        return result.described([title, *indented(result.lines), *table])
 
     @overload
     def final(

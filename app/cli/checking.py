@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from truerate.app import api
-from truerate.app.cli.options import FailAbove, FailBelow, VerdictPattern
+from truerate.app.cli.options import By, FailAbove, FailBelow, VerdictPattern, Where
 from truerate.app.cli.shell import invocation, show
 
 
@@ -49,6 +49,8 @@ def check(
         str | None, _field("--id", "Rows with one id are one trace. A,B for two fields.")
     ] = None,
     group: Annotated[str | None, _field("--group", "Traces that are alike.")] = None,
+    where: Where = None,
+    by: By = None,
     skip_bad: Annotated[
         bool, typer.Option("--skip-bad", help="Go on past a few broken rows, with wider ranges.")
     ] = False,
@@ -70,6 +72,8 @@ def check(
         verdict_pass_value=verdict_passes,
         id=id_field,
         group=group,
+        where=where,
+        by=by,
         skip_bad=skip_bad,
         project=invocation.get().named_dir,
     )

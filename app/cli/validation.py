@@ -10,10 +10,12 @@ from truerate.app.api import Cause
 from truerate.app.cli.options import (
     ApiBase,
     BelowMinimum,
+    By,
     JudgeArgument,
     MaxCalls,
     MaxCost,
     Reviewer,
+    Where,
     Yes,
 )
 from truerate.app.cli.paste_session import converse, instruction, piped_reply
@@ -57,9 +59,11 @@ def tune(
     )
 
 
-def agreement(judge: JudgeArgument = None, number: RoundOption = None) -> None:
+def agreement(
+    judge: JudgeArgument = None, number: RoundOption = None, where: Where = None, by: By = None
+) -> None:
     """Show a round's two numbers against today's labels, and how far reviewers agree."""
-    show(api_project().agreement(judge, round=number))
+    show(api_project().agreement(judge, round=number, where=where, by=by))
 
 
 def disagreements(

@@ -5,7 +5,17 @@ import time
 from functools import partial
 from pathlib import Path
 
-from benchmarks.coverage import any_failure, audits, counts, differences, groups, mixes, peers, real
+from benchmarks.coverage import (
+    any_failure,
+    audits,
+    counts,
+    differences,
+    groups,
+    mixes,
+    peers,
+    real,
+    slices,
+)
 from benchmarks.coverage.plot import save_plot
 
 SIMULATED = {
@@ -24,6 +34,7 @@ SIMULATED = {
     "Own labels: differences": (differences.simulated, 1000),
     "Own labels: differences in sessions": (differences.in_sessions, 1000),
     "Any failure": (any_failure.simulated, 1000),
+    "Slices": (slices.simulated, 3000),
 }
 PLOTTED = ("Corrected rate", "Audited rate")
 
@@ -60,6 +71,7 @@ def main():
             1000,
         )
         studies[f"Any failure on {name}"] = (partial(any_failure.resampled, **source), 1000)
+        studies[f"Slices on {name}"] = (partial(slices.resampled, **source), 1500)
     results, started = {}, time.monotonic()
     for title, (study, runs) in studies.items():
         if options.only in title:
@@ -79,6 +91,10 @@ def main():
         print("\n## Groups: false alarms\n\n| test | runs that find something |\n|---|---|")
         for test, said in groups.false_alarms(max(1, round(3500 * options.scale))).items():
             print(f"| {test} | {said:.1%} |")
+    if options.only in "Slices: findings":
+        print("\n## Slices: findings\n\n| table | tables that find a difference |\n|---|---|")
+        for table, said in slices.findings(max(1, round(2000 * options.scale))).items():
+            print(f"| {table} | {said:.1%} |")
     if options.plot:
         save_plot({t: found for t, found in results.items() if t.startswith(PLOTTED)}, options.plot)
     print(f"\n{time.monotonic() - started:.0f} s wall, {time.process_time():.0f} s CPU")

@@ -154,6 +154,10 @@ def test_every_column_that_can_hold_text_is_one_that_forget_reaches():
         # The names of files, and conditions as they were typed.
         *((table, "source_file") for table in ("traces", "sampled_traces")),
         *((table, "condition") for table in ("samples", "estimates")),
+        *(("audits", "sliced_by"), ("slices", "sliced_by"), ("slices", "condition")),
+        # Erased whole, as tests/estimates/test_slices.py shows.
+        ("slices", "slice"),
+        *(("slice_censuses", "fields_hash"), ("slice_censuses", "slice_hash")),
         # Hashes, and group ids, which stay.
         *(
             ("traces", "turns"),

@@ -217,15 +217,20 @@ def readings_to_store(
     return changed
 
 
-def result_of(project: ProjectFolder, audit: Audit, drawn: Sequence[DrawnLabel]) -> AuditResult:
-    to_label = sum(not one.reached for one in drawn)
+def reached_so_far(drawn: Sequence[DrawnLabel]) -> Sequence[DrawnLabel]:
+    """The draws that count, from all those of one queue in its order."""
+    if all(one.reached for one in drawn):
+        return drawn
     # A label from before the draw says nothing of how far the reviewer has got.
     given = [place for place, one in enumerate(drawn, 1) if one.reached and not one.labelled_before]
-    counted = drawn[: max(given, default=0)] if to_label else drawn
+    return drawn[: max(given, default=0)]
+
+
+def result_of(project: ProjectFolder, audit: Audit, drawn: Sequence[DrawnLabel]) -> AuditResult:
     sealed = sealed_part(
         project, audit.mode, audit.sample_id, audit.run_id, sum(audit.stratum_sizes)
     )
-    return result_from(audit, drawn, counted, sealed)
+    return result_from(audit, drawn, reached_so_far(drawn), sealed)
 
 
 def result_from(

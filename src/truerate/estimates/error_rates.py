@@ -54,11 +54,12 @@ from truerate.validation import (
     drift_between,
     drift_since,
     judged_traits,
+    judged_traits_by_part,
     measure_agreement,
+    mix_of_traces,
     mixes_behind,
+    tested_traces,
 )
-from truerate.validation.measured_traces import tested_traces
-from truerate.validation.mix import judged_traits_by_part, mix_of_traces
 from truerate.values import now
 
 RECENT = timedelta(days=90)

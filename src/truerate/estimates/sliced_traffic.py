@@ -26,12 +26,11 @@ from truerate.stats import FOUR_WEEKS, WEEK
 from truerate.traces import FEWEST_LABELLED, OTHER
 from truerate.validation import (
     FinalTest,
-    Judged,
     Round,
     measure_agreement,
+    tuned_traces,
     validation_of,
 )
-from truerate.validation.measured_traces import tuned_traces
 from truerate.values import PassFail
 
 _WINDOWS = """
@@ -68,8 +67,8 @@ def slices_of_monitor(
     return _table(project, judge, _with_runs(project, kept[::-1]), by, monitor)
 
 
-def measured_in_round(project: ProjectFolder, tuned: Round, where: str) -> list[Judged]:
-    """The round's traces that meet the condition, which must hold labels of both kinds."""
+def measured_in_round(project: ProjectFolder, tuned: Round, where: str) -> Round:
+    """The round with the numbers of only those traces that meet the condition."""
     meets = meeting(project, where, lambda _: True)
     found = [judged for trace, judged in tuned_traces(project, tuned) if meets(trace)]
     if not {one.label for one in found} >= set(PassFail):
@@ -77,7 +76,8 @@ def measured_in_round(project: ProjectFolder, tuned: Round, where: str) -> list[
             f"Of this round's traces, {len(found):,} meet --where {where!r}. The two numbers need "
             "both fail and pass labels among them. Check its fields and values: capitals count."
         )
-    return found
+    apart = {name: 0 for name in Round.model_fields if name.startswith("apart_")}
+    return tuned.model_copy(update=vars(measure_agreement(found)) | apart)
 
 
 def slices_of_round(

@@ -26,6 +26,8 @@ class DriftCheck(StrEnum):
 def drift_check(result: AuditResult, test: FinalTest | None) -> DriftCheck:
     """Only the audited version's own test, and one that came before the audit, can be checked."""
     audit = result.audit
+    if audit.population == Population.PART:
+        return DriftCheck.NOT_CHECKED
     if test is None or test.fingerprint != audit.fingerprint or test.finished_at > audit.drawn_at:
         return DriftCheck.NOT_CHECKED
     if drift_between(test, result):
@@ -44,7 +46,7 @@ def describe_audit(result: AuditResult, test: FinalTest | None) -> Iterator[Line
         yield f"Sealed for a test, so counted by their own labels: {decided:,.0f} more"
     if result.sealed.skipped:
         yield describe_undecided(int(result.sealed.skipped))
-    by = listed(["verdict", *(_SIGNALS[signal] for signal in audit.signals)])
+    by = listed([*audit.sliced_by, "verdict", *(_SIGNALS[signal] for signal in audit.signals)])
     strata = counted(len(audit.stratum_sizes), "stratum", "strata")
     yield f"Drawn: {counted(audit.drawn, 'trace')}, in {strata} by {by}"
     yield from describe_labels(result)
@@ -60,7 +62,11 @@ def describe_audit(result: AuditResult, test: FinalTest | None) -> Iterator[Line
         yield f"Against the final test: drifted. {describe_drift(drift_between(test, result))}"
     elif check == DriftCheck.NO_DRIFT_DETECTED:
         yield "Against the final test: no drift detected. An audit notices only a large change."
-    elif test and drift_between(test, result.with_ties_against_the_judge()):
+    elif (
+        test
+        and audit.population != Population.PART
+        and drift_between(test, result.with_ties_against_the_judge())
+    ):
         ties = step("label", mode=audit.mode, queue="conflicts")
         yield advise("Against the final test: whether it has drifted depends on the ties.", ties)
 

@@ -20,7 +20,7 @@ class _Row(NamedTuple):
 
 
 def rate_by_slice(slices: Sequence[Slice]) -> str:
-    """Each slice's true rate and range, beside its flagged share. One with no rate has only that."""
+    """Each slice's true rate and range, if it has one, beside its flagged share."""
     rows = (
         _Row(
             short_name(one),

@@ -63,11 +63,14 @@ if TYPE_CHECKING:
     from truerate.validation.final_tests import abandon_final_test
     from truerate.validation.known_tests import known_final_tests, mixes_behind
     from truerate.validation.lock_writing import write_lock
+    from truerate.validation.measured_traces import tested_traces, tuned_traces
     from truerate.validation.mix import (
         MOST_COMPARED,
         JudgedRun,
         SampleRun,
         judged_traits,
+        judged_traits_by_part,
+        mix_of_traces,
         traits_of,
     )
     from truerate.validation.outcomes import MEANINGS, few_failures_warning, refuse_failed_test

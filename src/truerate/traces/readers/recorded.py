@@ -2,6 +2,7 @@
 
 import random
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
@@ -14,12 +15,13 @@ from truerate.traces.model import Trace
 from truerate.traces.readers.field_names import Record, value_at
 from truerate.traces.readers.intake import Gatherer, Row, id_clash, labels_in_force
 from truerate.traces.readers.label_words import UnknownWord
-from truerate.traces.readers.layout import Layout
+from truerate.traces.readers.layout import SCORES, Layout
 from truerate.traces.readers.options import ReadOptions
 from truerate.traces.readers.reader import finish_reading
 from truerate.traces.readers.row_traces import build_trace, group_of
 from truerate.traces.readers.trace_files import TraceFile, open_trace_files
 from truerate.traces.readers.verdict_words import VerdictWords
+from truerate.traces.slice_keys import SliceKey, slice_value
 from truerate.traces.turns import copy_key, turn_marks
 from truerate.values import PassFail, digest
 
@@ -39,6 +41,7 @@ class Recorded:
     verdict: PassFail | None = None
     # False while none of its rows has the verdict's field, as in a file of labels.
     judged: bool = False
+    slice: SliceKey = ()
 
     @property
     def where(self) -> str:
@@ -53,10 +56,13 @@ class Recording(NamedTuple):
     sampled: dict[str, Trace]
     faults: Faults
     notes: list[str]
+    fields: list[str]
 
 
-def read_recorded(source: str, options: ReadOptions, scratch: Path, sample: int) -> Recording:
-    faults, recorder = Faults(skip_bad=options.skip_bad), _Recorder(options, sample)
+def read_recorded(
+    source: str, options: ReadOptions, scratch: Path, sample: int, by: Sequence[str] = ()
+) -> Recording:
+    faults, recorder = Faults(skip_bad=options.skip_bad), _Recorder(options, sample, by)
     files = open_trace_files(source, options, scratch, faults)
     if not files:
         raise BadInput(f"{source} holds no rows. Check the path, and that the export finished.")
@@ -77,12 +83,18 @@ def read_recorded(source: str, options: ReadOptions, scratch: Path, sample: int)
         sampled,
         faults,
         [*faults.notes(), *recorder.verdicts.notes(), *recorder.notes, *notes],
+        list(recorder.tally.keys),
     )
 
 
 class _Recorder(Gatherer):
-    def __init__(self, options: ReadOptions, sample: int) -> None:
+    def __init__(self, options: ReadOptions, sample: int, by: Sequence[str]) -> None:
         super().__init__(options)
+        self._by = by
+        # One tuple for each slice, however many rows it has.
+        self._slices: dict[SliceKey, SliceKey] = {}
+        # The layout of the last row whose labels were read, and the keys that hold them.
+        self._last_read: tuple[Layout | None, list[str]] = (None, [])
         assert options.verdicts
         self.verdicts = VerdictWords(options.verdicts)
         self.traces: dict[str, Recorded] = {}
@@ -94,10 +106,13 @@ class _Recorder(Gatherer):
 
     def take_all(self, file: TraceFile) -> None:
         """A sheet's last lines of words alone, as in "500 rows exported", would be no verdicts."""
-        is_sheet, held = file.file.kind in ("CSV", "xlsx"), []
+        if file.file.kind not in ("CSV", "xlsx"):
+            super().take_all(file)
+            return
+        held = []
         for place, row in file.rows():
             held.append((place, row))
-            first, *rest = row.values() if is_sheet else [None]
+            first, *rest = row.values()
             if not (isinstance(first, str) and " " in first.strip() and set(rest) == {None}):
                 for one in held:
                     self.take_if_wanted(file, *one)
@@ -106,11 +121,24 @@ class _Recorder(Gatherer):
             self.notes.append(f"Passed over a footer, from {file.file.where(held[0][0])}.")
 
     def _labels(self, row: Record, layout: Layout) -> list[tuple[Any, ...]]:
+        # Most rows of a large file have no label, and one more such row shows nothing new.
+        if layout is self._last_read[0] and SCORES not in row:
+            for key in self._last_read[1]:
+                if row[key] is not None and row[key] != "":
+                    break
+            else:
+                return []
         try:
-            return super()._labels(row, layout)
+            found = super()._labels(row, layout)
         except UnknownWord as unknown:
             # An import may not skip such a row, but here the ranges can cover it.
             raise Mendable(str(unknown)) from None
+        if layout is not self._last_read[0]:
+            self._last_read = (
+                layout,
+                [one.path[0] for paths in layout.labels for one in paths.columns],
+            )
+        return found
 
     def _keep(self, row: Row, trace_id: str | None, labelled: bool) -> str:
         file, place, record, layout = row
@@ -123,6 +151,12 @@ class _Recorder(Gatherer):
             one = self.traces[trace_id] = Recorded(trace_id, trace_id, file, place)
             self._offer(trace_id, row, labelled)
         one.group_id = one.group_id or (trace.group if trace else group_of(record, layout))
+        if self._by and (not one.slice or None in one.slice):
+            key = tuple([slice_value(file.value(place, record, name)) for name in self._by])
+            if one.slice:
+                # A file of labels may lack a field that the same id has in a file of verdicts.
+                key = tuple(old or new for old, new in zip(one.slice, key, strict=True))
+            one.slice = self._slices.setdefault(key, key)
         if trace and _can_be_duplicate(trace, layout):
             content = trace.content
             if one.content_hash not in (trace_id, content_hash := digest(content)):

@@ -33,8 +33,12 @@ class VerdictWords:
         self._unknown_words = 0
         self._first_unknown = ""
         self._pattern, self._unmatched = options.pattern, 0
+        self._known: dict[str, PassFail] = {}
 
     def read(self, value: Any, file: RowFile, place: int) -> PassFail | None:
+        if type(value) is str and (known := self._known.get(value)):
+            self._read[known] += 1
+            return known
         if self._pattern and (reply := as_text(value).strip()):
             value = stated_in(self._pattern, reply)
             self._unmatched += value is None
@@ -42,6 +46,8 @@ class VerdictWords:
             if word_of(value) not in self._no_verdicts:
                 verdict = self._words.read(value)
                 self._read[verdict] += 1
+                if verdict and type(value) is str and not self._pattern and len(self._known) < 100:
+                    self._known[value] = verdict
                 return verdict
         except UnknownWord as unknown:
             self._unknown_words += 1
