@@ -1,42 +1,55 @@
-"""Did it get worse? The true rates of two periods, or of two values of a field."""
+"""A against B: the true rates of two periods, or of two values of a field."""
 
-from truerate.app.api.base import limits_of
+import os
+from typing import Self
+
+from pydantic import Field
+
+from truerate.app.api.base import ProjectBase, limits_of
 from truerate.app.api.data import Data
-from truerate.app.api.rates import RateMethods
-from truerate.app.api.result import Result
-from truerate.arguments import only_with, within
-from truerate.errors import BadInput
+from truerate.app.api.result import Advised
+from truerate.arguments import not_with, only_with, within
+from truerate.audits import check_budget
 from truerate.estimates import (
-    ASSUMPTION,
-    Basis,
-    Direction,
-    JudgedSample,
-    Side,
-    compare_periods,
-    compare_values,
+    Question,
+    RateDifference,
+    Sides,
+    as_audited,
+    audited_earlier,
     describe_difference,
+    differences_of,
+    draw_difference_audit,
+    last_compared,
+    next_step_for,
+    record_difference,
 )
-from truerate.monitors import recorded_windows
-from truerate.validation import Outcome
+from truerate.judges import Limits
+from truerate.monitors import monitors_of, sides_in_windows
+from truerate.project_folder import ProjectFolder
+from truerate.steps import advise
+from truerate.watching import watcher
 
 
-class Difference(Result):
-    judge: str
-    before: Side
-    after: Side
-    # In the true failure rate, with its range. 0.02 is two points worse.
-    change: float
-    low: float
-    high: float
-    direction: Direction
-    assumption: str
-    basis: Basis
-    # Of the final test behind it, if one is.
-    outcome: Outcome | None
-    below_minimum_allowed: bool
+class Difference(Advised, RateDifference):
+    sides: Sides = Field(exclude=True)
+    field: str | None
+    pair_on: str | None
+    # Inputs that only one side has, for each side.
+    unpaired: tuple[int, int]
+
+    @classmethod
+    def of(cls, found: RateDifference) -> Self:
+        asked = found.sides.question
+        return cls(
+            **dict(found),
+            field=asked.field,
+            pair_on=asked.pair_on,
+            unpaired=found.sides.unpaired,
+            next_step=next_step_for(found),
+        ).described(describe_difference(found))
 
 
-class DifferenceMethods(RateMethods):
+class DifferenceMethods(ProjectBase):
     def difference(
         self,
         judge: str | None = None,
@@ -44,6 +57,9 @@ class DifferenceMethods(RateMethods):
         before: str | None = None,
         after: str | None = None,
         field: str | None = None,
+        pair_on: str | None = None,
+        labels: int | None = None,
+        where: str | None = None,
         during: str | None = None,
         monitor: str | None = None,
         traces: Data | None = None,
@@ -51,36 +67,69 @@ class DifferenceMethods(RateMethods):
         max_cost: float | None = None,
         max_calls: int | None = None,
     ) -> Difference:
-        """Compare two periods, such as "14d..7d", or two values of `field`, such as releases.
+        """Compare two periods, such as "14d..7d", or two values of `field`, such as two systems.
 
-        It reads a monitor's windows, or judges a sample of `traces`. With no arguments, it
-        compares the last two windows.
+        It reads `traces`, or else a monitor's windows, or else the project's own traces. With no
+        arguments, it compares the last two windows. `pair_on` names the field that says which
+        input a trace answers. `labels` draws an audit of that many traces to settle it.
         """
         within(1, sample=sample)
         limits = limits_of(max_cost, max_calls)
-        only_with("--field, which names what to compare", field, traces=traces, during=during)
-        only_with("--traces FILE", traces, sample=sample, max_cost=max_cost, max_calls=max_calls)
-        if traces is not None and (during or monitor or before is None or after is None):
-            raise BadInput(
-                "--traces takes --field, --before and --after, and no --during or --monitor."
-            )
+        if labels is not None:
+            check_budget(labels)
+        needs_field = {"traces": traces, "during": during, "pair_on": pair_on}
+        only_with("--field, which names what to compare", field, **needs_field)
+        not_with("--traces", traces, during=during, monitor=monitor)
+        not_with("--pair-on", pair_on, during=during, monitor=monitor)
         project = self._open()
         judge = project.judge_name(judge)
-        if field is None:
-            periods = recorded_windows(project, judge, monitor).two_periods(before, after)
-            found = compare_periods(project, judge, *periods)
+        path = os.fspath(traces) if isinstance(traces, str | os.PathLike) else None
+        asked = Question(
+            judge=judge, field=field, before=before, after=after, pair_on=pair_on, where=where,
+            during=during, monitor=monitor, traces=path, sample=sample,
+        )  # fmt: skip
+        of_windows = during or monitor or not field or monitors_of(project, judge)
+        if traces is None and pair_on is None and of_windows:
+            only_with("--traces FILE", None, sample=sample, max_cost=max_cost, max_calls=max_calls)
+            sides = _windows(project, asked, labels)
         else:
-            if traces is None:
-                samples = recorded_windows(project, judge, monitor).within(during)
-            else:
-                samples = [JudgedSample.of(self._estimate(judge, traces, sample, limits))]
-            found = compare_values(project, judge, samples, field, before, after)
-        test = found.rates.test
-        return Difference.read_from(
-            found,
-            judge=judge,
-            assumption=ASSUMPTION,
-            basis=found.rates.basis,
-            outcome=test and test.outcome,
-            below_minimum_allowed=bool(test and test.below_minimum_allowed),
-        ).described(describe_difference(found, field))
+            sides = self._judged_sides(project, asked, traces, labels, limits)
+        if labels is not None:
+            draw_difference_audit(project, sides, labels)
+        return Difference.of(record_difference(project, sides))
+
+    def differences(self, judge: str | None = None, *, most: int = 10) -> tuple[Difference, ...]:
+        """The comparisons made so far, newest first, with their audits' labels of today.
+
+        It makes no call to a model.
+        """
+        within(1, most=most)
+        project = self._open()
+        return tuple(map(Difference.of, differences_of(project, project.judge_name(judge), most)))
+
+    def _judged_sides(
+        self,
+        project: ProjectFolder,
+        asked: Question,
+        traces: Data | None,
+        labels: int | None,
+        limits: Limits,
+    ) -> Sides:
+        last = last_compared(project, asked) if traces is None and not asked.sample else None
+        if last:
+            return last
+        from truerate.flows.differences import judge_two_sides
+
+        with self._source_if_given(traces) as source:
+            return self._run(judge_two_sides, asked, source, labels, limits)
+
+
+def _windows(project: ProjectFolder, asked: Question, labels: int | None) -> Sides:
+    sides = sides_in_windows(project, asked)
+    if earlier := audited_earlier(project, sides):
+        if labels is not None:
+            watcher().note("Newer windows are left out: this question's audit was drawn before.")
+            return earlier.sides
+        text = "This question has an audit of earlier windows."
+        watcher().note(advise(text, earlier.sides.asked_again().to("see what it shows")))
+    return as_audited(project, sides)

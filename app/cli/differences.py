@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from truerate.app.cli.options import JudgeArgument, MaxCalls, MaxCost, SizeWithTraces
+from truerate.app.cli.options import JudgeArgument, MaxCalls, MaxCost, Where
 from truerate.app.cli.shell import api_project, show
 
 _SIDE = "A period such as 14d..7d or 2026-03-01..2026-03-08, or a value of --field."
@@ -15,6 +15,14 @@ def difference(
     before: Annotated[str | None, typer.Option(help=_SIDE)] = None,
     after: Annotated[str | None, typer.Option(help=_SIDE)] = None,
     field: Annotated[str | None, typer.Option(help="Compare two values of this field.")] = None,
+    pair_on: Annotated[
+        str | None,
+        typer.Option(metavar="FIELD", help="Pair the sides' traces by this field, or by `input`."),
+    ] = None,
+    labels: Annotated[
+        int | None, typer.Option(metavar="N", help="Draw an audit of N traces to settle it.")
+    ] = None,
+    where: Where = None,
     during: Annotated[
         str | None, typer.Option(metavar="PERIOD", help="With --field: only these windows.")
     ] = None,
@@ -22,13 +30,17 @@ def difference(
     traces: Annotated[
         str | None, typer.Option(metavar="FILE", help="With --field: judge a sample of these.")
     ] = None,
-    size: SizeWithTraces = None,
+    size: Annotated[
+        int | None,
+        typer.Option("--sample", metavar="N", help="How many of both sides to judge, at most."),
+    ] = None,
     max_cost: MaxCost = None,
     max_calls: MaxCalls = None,
 ) -> None:
-    """Did it get worse? Compare two periods, or two values of a field such as a release.
+    """Compare the failure rates of two sets of traces: two periods, or two systems.
 
-    With no options, it compares a monitor's last two windows.
+    The sets are periods, or two values of --field. With no options, they are a monitor's last two
+    windows. To compare two judges on the same traces, use `compare`.
     """
     show(
         api_project().difference(
@@ -36,6 +48,9 @@ def difference(
             before=before,
             after=after,
             field=field,
+            pair_on=pair_on,
+            labels=labels,
+            where=where,
             during=during,
             monitor=monitor,
             traces=traces,

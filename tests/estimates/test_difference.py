@@ -1,5 +1,7 @@
 import pytest
 
+import truerate
+
 from support.monitoring import day, logged
 from support.projects import write_jsonl
 
@@ -55,3 +57,45 @@ def test_one_file_is_compared_and_a_conversation_counts_as_less_than_its_turns(b
         "difference", "--traces", traces, "--field", "channel", "--before", "app", "--after", "web"
     )
     assert (found["before"]["effective_size"], found["after"]["effective_size"]) == (40, 4)
+
+
+def two_weeks(daily, bench):
+    """10% fail and then 50%, by a failure that the judge misses."""
+    for number in range(4):
+        fails, release = (10, 1) if number < 2 else (50, 2)
+        daily.log(number, fails, 100 - fails, release=release)
+    bench.wrong = {f"day{number}-fail-{at}" for number in (2, 3) for at in range(2, 50)}
+    return ("difference", "--after", "2026-03-03..")
+
+
+def label_the_queue(bench):
+    bench.label([row[0] for row in bench.sql("SELECT trace_id FROM audit_draws")], picked="audit")
+
+
+def test_periods_and_releases_rest_on_their_weekly_labels(daily, bench):
+    daily.set(labels=175)
+    asked = two_weeks(daily, bench)
+    for number in range(4):
+        daily.run(number)
+    assert bench.ok(*asked)["basis"] == "final_test"
+    label_the_queue(bench)
+    for options in (asked, ("difference", "--field", "release", "--before", 1, "--after", 2)):
+        found = bench.ok(*options)
+        assert (found["basis"], found["direction"]) == ("weekly_labels", "worse")
+        assert found["low"] < 0.4 < found["high"]
+
+
+def test_the_audit_of_two_periods_is_drawn_once_while_their_windows_move_on(daily, bench):
+    daily.set(labels=0)
+    asked = two_weeks(daily, bench)
+    bench.ok("backfill", "--since", "2026-03-01", "--until", "2026-03-05")
+    headline = bench.status()["headline"]
+    (_, again) = bench.ok(*asked, "--labels", 100)["next_steps"]
+    label_the_queue(bench)
+    assert bench.status()["headline"] == headline
+    daily.live(4, 10, 90)
+    found = bench.ok(*asked, "--labels", 100)
+    assert (found["basis"], found["direction"], found["labelled"]) == ("own_audit", "worse", 100)
+    assert found["low"] < 0.4 < found["high"]
+    assert bench.sql("SELECT count(*) FROM audit_draws") == [(100,)]
+    assert truerate.Project(bench.root).difference(**again["arguments"]).change == found["change"]

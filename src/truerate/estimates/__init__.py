@@ -25,15 +25,22 @@ if TYPE_CHECKING:
         source_of,
         unchecked,
     )
-    from truerate.estimates.difference import (
-        ASSUMPTION,
-        Direction,
-        JudgedSample,
-        Side,
-        compare_periods,
-        compare_values,
+    from truerate.estimates.differences.comparing import RateDifference
+    from truerate.estimates.differences.descriptions import (
+        describe_difference,
+        difference_headline,
+        next_step_for,
     )
-    from truerate.estimates.difference_descriptions import describe_difference
+    from truerate.estimates.differences.drawing import as_audited, draw_difference_audit
+    from truerate.estimates.differences.judging import judge_sides
+    from truerate.estimates.differences.question import JudgedSample, Question, Sides
+    from truerate.estimates.differences.records import (
+        audited_earlier,
+        differences_of,
+        last_compared,
+        record_difference,
+    )
+    from truerate.estimates.differences.sampling import sample_sides
     from truerate.estimates.error_rates import ErrorRates, Traffic
     from truerate.estimates.file_check import CAVEAT, check_file, describe_check
     from truerate.estimates.flagged_traces import Flagged, FlaggedList, audit_errors

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from truerate.monitors.history import Alert, MonitorRun, WindowResult, monitors_of, windows_of
     from truerate.monitors.open_alerts import alerts_of, review_alerts
     from truerate.monitors.period_samples import audit_of_windows, sample_of_windows, windows_during
-    from truerate.monitors.periods import recorded_windows
+    from truerate.monitors.periods import sides_in_windows
     from truerate.monitors.pinning import Watched
     from truerate.monitors.runs import Due, Monitoring, running, running_as_due
     from truerate.monitors.saves import Saves, needs_round, within_daily_cap

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from truerate.errors import BadInput, Refused
-from truerate.estimates import JudgedSample
+from truerate.estimates import JudgedSample, Question, Sides
 from truerate.monitors.history import monitors_of, windows_of, without_overlap
 from truerate.monitors.schedule import parse_moment
 from truerate.project_folder import ProjectFolder
@@ -15,21 +15,28 @@ from truerate.watching import watcher
 from truerate.wording import counted
 
 
+class JudgedWindow(JudgedSample):
+    fingerprint: str
+    start: datetime
+    end: datetime
+
+
 @dataclass(frozen=True)
 class RecordedWindows:
     """A monitor's judged windows for one judge, oldest first, none overlapping another."""
 
-    samples: Sequence[JudgedSample]
+    monitor: str
+    samples: Sequence[JudgedWindow]
     timezone: str
 
-    def within(self, period: str | None) -> list[JudgedSample]:
+    def within(self, period: str | None) -> list[JudgedWindow]:
         """The windows that start in `FROM..TO`. Either end may be left open."""
         found = self._starting_in(period) if period else list(self.samples)
         return _of_version(found, found[-1].fingerprint)
 
     def two_periods(
         self, before: str | None, after: str | None
-    ) -> tuple[list[JudgedSample], list[JudgedSample]]:
+    ) -> tuple[list[JudgedWindow], list[JudgedWindow]]:
         """With no `after`, the newest window. With no `before`, as many windows just before it."""
         later = self.within(after) if after else [self.samples[-1]]
         if before:
@@ -52,7 +59,7 @@ class RecordedWindows:
             )
         return _of_version(earlier, later[-1].fingerprint), later
 
-    def _starting_in(self, period: str) -> list[JudgedSample]:
+    def _starting_in(self, period: str) -> list[JudgedWindow]:
         start, end = ends_of(period, self.timezone)
         if found := [one for one in self.samples if start <= one.start < end]:
             return found
@@ -81,16 +88,25 @@ def chosen_monitor(project: ProjectFolder, judge: str, monitor: str | None) -> s
     return monitor or next(iter(known), "")
 
 
-def recorded_windows(project: ProjectFolder, judge: str, monitor: str | None) -> RecordedWindows:
+def sides_in_windows(project: ProjectFolder, asked: Question) -> Sides:
+    windows = _recorded_windows(project, asked.judge, asked.monitor)
+    if asked.field is None:
+        found = windows.two_periods(asked.before, asked.after)
+    else:
+        found = (windows.within(asked.during),) * 2
+    before, after = (tuple(JudgedSample(**dict(one)) for one in side) for side in found)
+    return Sides(question=asked, before=before, after=after, source=windows.monitor)
+
+
+def _recorded_windows(project: ProjectFolder, judge: str, monitor: str | None) -> RecordedWindows:
     name = chosen_monitor(project, judge, monitor)
     samples = [
-        JudgedSample(
-            w.sample_id,
-            w.run_id,
-            w.fingerprint,
-            w.population_size / w.sampled,
-            w.window_start,
-            w.window_end,
+        JudgedWindow(
+            sample_id=w.sample_id,
+            run_id=w.run_id,
+            fingerprint=w.fingerprint,
+            start=w.window_start,
+            end=w.window_end,
         )
         for w in without_overlap(windows_of(project, name, judge))
         if w.sample_id and w.run_id
@@ -105,10 +121,10 @@ def recorded_windows(project: ProjectFolder, judge: str, monitor: str | None) ->
             ),
         )
     settings = project.settings.monitors.get(name)
-    return RecordedWindows(samples, settings.timezone if settings else "UTC")
+    return RecordedWindows(name, samples, settings.timezone if settings else "UTC")
 
 
-def _of_version(samples: Sequence[JudgedSample], fingerprint: str) -> list[JudgedSample]:
+def _of_version(samples: Sequence[JudgedWindow], fingerprint: str) -> list[JudgedWindow]:
     own = [sample for sample in samples if sample.fingerprint == fingerprint]
     if others := len(samples) - len(own):
         watcher().note(f"Left out {counted(others, 'window')} that another judge version read.")

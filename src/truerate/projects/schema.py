@@ -9,7 +9,7 @@ from truerate.settings import Settings
 from truerate.store import Schema, Table, store_exists
 
 _OWNERS = """traces labels judges samples audits audits.any_mode validation validation.advice
-    estimates monitors"""
+    estimates estimates.differences monitors"""
 
 SCHEMA = Schema(
     tables={

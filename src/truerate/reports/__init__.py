@@ -6,6 +6,7 @@ from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
     from truerate.reports.audit_descriptions import DriftCheck, describe_audit, drift_check
+    from truerate.reports.difference_plots import difference_plot
     from truerate.reports.headlines import DescribedHeadline
     from truerate.reports.judge_rows import (
         Concern,

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from truerate.samples.drawing import (
         check_source,
         judge_sample,
+        read_options,
         sample_windows,
         store_production_sample,
     )

@@ -46,7 +46,7 @@ def sample_source(
     where: str | None = None,
 ) -> Sample:
     """A random sample of production traces, read with the saved field mapping."""
-    options, seed = _read_options(project, where), str(project.seed)
+    options, seed = read_options(project, where), str(project.seed)
     with project.store.scratch() as scratch:
         drawn = draw_sample(source, options, size=_checked(size), seed=seed, scratch=scratch)
         return store_production_sample(project, modes, drawn, Path(source).name, None, where)
@@ -71,7 +71,7 @@ def sample_windows(
     with project.store.scratch() as scratch:
         samples, notes = draw_windows(
             source,
-            _read_options(project, where).model_copy(update={"timezone": timezone}),
+            read_options(project, where).model_copy(update={"timezone": timezone}),
             size=size,
             # Ids that start again in each window must not be drawn alike in each.
             seeds={window: f"{project.seed} {window[0]}" for window in known},
@@ -91,7 +91,7 @@ def store_production_sample(
     project: ProjectFolder,
     modes: Collection[str],
     drawn: DrawnSample,
-    name: str,
+    name: str | None,
     window: Window | None,
     where: str | None = None,
 ) -> Sample:
@@ -116,7 +116,7 @@ def check_source(project: ProjectFolder, source: str, where: str | None = None) 
             check_connection(source, scratch)
         if is_read_once(source):
             return
-        options = _read_options(project, where)
+        options = read_options(project, where)
         if not draw_sample(source, options, size=1, seed="", scratch=scratch).size:
             raise BadInput(f"{source} holds no traces, so there is no rate to estimate.")
 
@@ -186,7 +186,7 @@ def judge_sample(
     )
 
 
-def _read_options(project: ProjectFolder, where: str | None) -> ReadOptions:
+def read_options(project: ProjectFolder, where: str | None) -> ReadOptions:
     if where:
         condition_in(project, where)
     settings = project.settings

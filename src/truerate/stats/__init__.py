@@ -17,7 +17,14 @@ if TYPE_CHECKING:
     from truerate.stats.jeffreys import margins
     from truerate.stats.mix import Mix, Traits, Value, combined, mix_of
     from truerate.stats.mix_shift import Kind, Move, moved_kind
-    from truerate.stats.pairs import Failing, Pair, PairStratum, paired_rates, plan_pairs
+    from truerate.stats.pairs import (
+        Failing,
+        Pair,
+        PairedRates,
+        PairStratum,
+        paired_rates,
+        plan_pairs,
+    )
     from truerate.stats.planning import (
         MOST_LABELS,
         ByAudit,

@@ -1,11 +1,12 @@
 """The difference between two systems on the same inputs, from pairs drawn within strata."""
 
 import math
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from truerate.stats.audited import audited_rate
-from truerate.stats.counts import Z
+from truerate.stats.counts import TAIL, clip
 from truerate.stats.difference import Difference
 from truerate.stats.search import last_true
 from truerate.stats.shares import likeness
@@ -69,8 +70,10 @@ def paired_rates(strata: Sequence[PairStratum], group_size: float = 1.0) -> Pair
     >>> pairs = [(good, good)] * 60 + [(bad, bad)] * 30 + [(good, bad)] * 10
     >>> every = PairStratum(100, [Pair(*pair, at) for at, pair in enumerate(pairs)])
     >>> [round(value, 3) for value in vars(paired_rates([every]).difference).values()]
-    [0.1, 0.053, 0.171]
+    [0.1, 0.052, 0.172]
     """
+    from scipy.special import stdtrit
+
     strata = [stratum for stratum in strata if stratum.size]
     pairs = [pair for stratum in strata for pair in stratum.reached]
 
@@ -84,14 +87,37 @@ def paired_rates(strata: Sequence[PairStratum], group_size: float = 1.0) -> Pair
         for side in (0, 1)
     )
     changes = [pair.second.guess - pair.first.guess for pair in pairs]
-    crowding = effect([one > 0 for one in changes], [one < 0 for one in changes])
+    crowding = max(
+        effect([one > 0 for one in changes], [one < 0 for one in changes]),
+        _spread_between_groups(changes, [pair.group for pair in pairs], group_size),
+    )
     change = second.rate - first.rate
     swapped = [
         PairStratum(size, [Pair(b, a, group) for a, b, group in reached])
         for size, reached in strata
     ]
-    low, high = -_highest(swapped, crowding), _highest(strata, crowding)
+    # A spread that is measured on few groups calls for Student's t, not the normal.
+    groups = len({pair.group for pair in pairs})
+    z = float(stdtrit(max(groups - 1, 3), 1 - TAIL))
+    low, high = -_highest(swapped, crowding, z), _highest(strata, crowding, z)
     return PairedRates(first, second, Difference(change, min(low, change), max(high, change)))
+
+
+def _spread_between_groups(
+    changes: Sequence[float], groups: Sequence[Hashable], group_size: float
+) -> float:
+    """The design effect of the differences themselves. Groups that favour one side, beside groups
+    that favour the other, raise it further than either kind shows alone."""
+    mean = sum(changes) / len(changes)
+    members = defaultdict(list)
+    for change, group in zip(changes, groups, strict=True):
+        members[group].append(change - mean)
+    squares = sum((change - mean) ** 2 for change in changes)
+    together = sum(sum(own) ** 2 for own in members.values()) - squares
+    beside = sum(len(own) * (len(own) - 1) for own in members.values())
+    if not (squares and beside):
+        return 1.0
+    return 1 + clip(together / beside / (squares / len(changes))) * (group_size - 1)
 
 
 def _side_rate(strata: Sequence[PairStratum], side: int, effect: float) -> SideRate:
@@ -108,7 +134,7 @@ def _side_rate(strata: Sequence[PairStratum], side: int, effect: float) -> SideR
     return SideRate(guess.rate, min(least.low, guess.rate), max(most.high, guess.rate))
 
 
-def _highest(strata: Sequence[PairStratum], effect: float) -> float:
+def _highest(strata: Sequence[PairStratum], effect: float, z: float) -> float:
     """The highest difference that the labels do not reject, as in `strata.py`, but over three
     outcomes: only the second fails, both do the same, and only the first fails."""
     total = sum(stratum.size for stratum in strata)
@@ -120,6 +146,8 @@ def _highest(strata: Sequence[PairStratum], effect: float) -> float:
             up, down = (sum(max(0.0, sign * one) for one in changes) for sign in (1, -1))
             # Labels share a group only as far as they fill the stratum.
             crowding = 1 + (effect - 1) * len(reached) / size
+            # And one of them goes on the stratum's mean, which leaves fewer to show its spread.
+            crowding *= 1 + 1 / max(len(reached) - 1, 1)
             counts = (up, max(0.0, len(reached) - up - down), down)
             cells.append((size / total, [count / crowding for count in counts]))
 
@@ -130,7 +158,7 @@ def _highest(strata: Sequence[PairStratum], effect: float) -> float:
             for seen, chance in zip(counts, chances, strict=True):
                 if seen > 0:
                     divergence += seen * ((seen / sum(counts) / chance) ** POWER - 1)
-        return 2 * divergence / (POWER * (POWER + 1)) <= Z**2
+        return 2 * divergence / (POWER * (POWER + 1)) <= z**2
 
     pull = math.exp(last_true(fits, -5.0, 15.0, steps=20))
     weights = [weight for weight, _ in cells]
@@ -141,7 +169,7 @@ def _highest(strata: Sequence[PairStratum], effect: float) -> float:
     # The sample's own error: another would have held other shares of the strata.
     centre = mean / sum(weights)
     between = sum(w * (one - centre) ** 2 for w, one in zip(weights, means, strict=True))
-    sampling = Z * math.sqrt(between * effect / total)
+    sampling = z * math.sqrt(between * effect / total)
     return min(1.0, unseen + mean + math.hypot(highest - mean, sampling))
 
 

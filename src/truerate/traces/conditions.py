@@ -97,26 +97,39 @@ class Condition:
     # It holds when every test of any one of these does.
     ways: tuple[tuple[_Test, ...], ...]
     dates: DateOrder | None = None
+    # The text of each way.
+    texts: tuple[str, ...] = ()
 
     @classmethod
     def parse(cls, text: str, dates: DateOrder | None = None) -> Self:
         if len(text) > LONGEST_CONDITION:
             raise BadInput(f"--where takes at most {LONGEST_CONDITION:,} characters.")
         ways: list[list[_Test]] = [[]]
-        at = 0
+        texts: list[str] = []
+        at = start = 0
         while True:
             test, at = _read_test(text, at)
             ways[-1].append(test)
             joint = _JOINT.match(text, at) or _unreadable(text, at, "the word `and` or `or`")
             if not joint[1]:
-                return cls(text.strip(), tuple(map(tuple, ways)), dates)
+                texts.append(text[start:].strip())
+                return cls(text.strip(), tuple(map(tuple, ways)), dates, tuple(texts))
             if joint[1].lower() == "or":
                 ways.append([])
+                texts.append(text[start:at].strip())
+                start = joint.end()
             at = joint.end()
 
     @cached_property
     def fields(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(test.field for way in self.ways for test in way))
+
+    def text_with(self, test: str) -> str:
+        """
+        >>> Condition.parse("lang = de or turns > 3").text_with("system = B")
+        'system = B and lang = de or system = B and turns > 3'
+        """
+        return " or ".join(f"{test} and {way}" for way in self.texts)
 
     def holds_for(self, value_of: Callable[[str], Any]) -> bool:
         return any(

@@ -10,7 +10,7 @@ import orjson
 from truerate.settings import FieldMapping
 from truerate.traces.faults import json_text
 from truerate.traces.field_values import field_at, is_source_file
-from truerate.traces.readers.field_names import GROUPS, IDS, TIMES, plain_name
+from truerate.traces.readers.field_names import GROUPS, IDS, SYSTEMS, TIMES, plain_name
 from truerate.traces.turns import copy_key, turn_marks
 from truerate.values import digest
 
@@ -85,11 +85,18 @@ class Trace:
             return value
         if is_source_file(name):
             return self.source_file
+        if self.needs_messages_for(name):
+            return next((one.text for one in self.messages if one.role == "system"), None)
         for part, usual in (("id", IDS), ("group", GROUPS), ("time", TIMES)):
             mapped = getattr(mapping, part, None)
             if plain_name(name) in ((part, plain_name(mapped)) if mapped else usual):
                 return getattr(self, part)
         return None
+
+    @staticmethod
+    def needs_messages_for(name: str) -> bool:
+        """A column called `system` is read as the system prompt, even where it names a system."""
+        return plain_name(name) in SYSTEMS
 
     def to_row(self) -> dict[str, Any]:
         content = self.content

@@ -71,6 +71,7 @@ if TYPE_CHECKING:
         judged_traits,
         judged_traits_by_part,
         mix_of_traces,
+        says_when,
         traits_of,
     )
     from truerate.validation.outcomes import MEANINGS, few_failures_warning, refuse_failed_test

@@ -45,7 +45,7 @@ def traits_of(trace: Trace, group: str, verdicts: Sequence[str] = ()) -> Traits:
     """`verdicts` names the fields that hold judges' own verdicts, which move with the rate."""
     fields = defaultdict(list)
     for name, held in flat_fields(without_fields(trace.fields, verdicts)):
-        if not _says_when(name) and (value := _plain(held)) is not None:
+        if not says_when(name) and (value := _plain(held)) is not None:
             fields[_plain_name(name)].append(value)
     # A list of numbers, such as an embedding, names no kind.
     kept = {
@@ -114,7 +114,7 @@ def judged_traits_by_part(
 
 
 @lru_cache(maxsize=1024)
-def _says_when(name: str) -> bool:
+def says_when(name: str) -> bool:
     return bool(_WHEN_NAME.search(re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower()))
 
 

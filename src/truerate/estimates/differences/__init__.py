@@ -1,0 +1,1 @@
+"""A against B: two periods, or two values of a field."""
