@@ -17,7 +17,16 @@ from truerate.labels import (
     relabels_of,
     state_of_test_set,
 )
-from truerate.reports import JudgeRow, JudgeStatus, JudgeTable, judge_status, judge_table, rows_of
+from truerate.reports import (
+    AnyFailureRow,
+    JudgeRow,
+    JudgeStatus,
+    JudgeTable,
+    any_failure_row,
+    judge_status,
+    judge_table,
+    rows_of,
+)
 from truerate.settings import Settings
 from truerate.steps import Advice
 from truerate.validation import (
@@ -159,6 +168,10 @@ class ViewMethods(ProjectBase):
         """A row for each judge, working or not, with the most urgent first."""
         project = self._open()
         return rows_of(project, project.settings.judges)
+
+    def any_failure(self) -> AnyFailureRow | None:
+        """The audited share of traces with any failure mode, or the way to it."""
+        return any_failure_row(self._open())
 
     def judge_table(self, mode: str) -> JudgeTable:
         """As `compare` with `all`, from the rounds that there are. It runs nothing."""

@@ -2,7 +2,8 @@
 
 from datetime import datetime
 
-from truerate.audits import Audit
+from truerate.app.api.slices import Slices, fields_in, slices_of_run
+from truerate.audits import Audit, latest_audit
 from truerate.errors import BadInput, Refused
 from truerate.estimates import (
     Estimate,
@@ -11,14 +12,19 @@ from truerate.estimates import (
     TrafficRate,
     audit_errors,
     estimate_with_id,
+    estimates_of,
+    fields_of_sample,
     final_test_for_estimate,
+    of_newest_traffic,
     period_of,
+    slice_notes,
     traffic_rates,
 )
 from truerate.judges import current_version, stored_version
 from truerate.monitors import Alert, alerts_of
 from truerate.project_folder import ProjectFolder
 from truerate.reports import Concern, Trend, WeeklyQueue, alert_concern, trends_of, weekly_queues
+from truerate.steps import Line
 
 
 class ProductionView:
@@ -64,6 +70,25 @@ class ProductionView:
 
     def weekly_queues(self) -> list[WeeklyQueue]:
         return weekly_queues(self._project, self.name)
+
+    def sample_fields(self) -> list[str]:
+        """Fields of the newest judged sample by which it could be split."""
+        newest = self._newest_sample()
+        return fields_of_sample(self._project, newest.sample_id) if newest else []
+
+    def slice_newest_sample(self, by: str) -> Slices:
+        """It calls no model."""
+        if (newest := self._newest_sample()) is None:
+            raise BadInput(f"{self.name} has judged no sample yet. Choose a file of traces.")
+        return slices_of_run(self._project, self.name, newest, fields_in(by))
+
+    def slice_notes(self, table: Slices) -> list[Line]:
+        return list(slice_notes(self._project, table))
+
+    def _newest_sample(self) -> Estimate | Audit | None:
+        estimate = of_newest_traffic(self._project, estimates_of(self._project, self.name))
+        audited = None if estimate else latest_audit(self._project, self.name)
+        return audited.audit if audited else estimate
 
     def flagged(self, estimate_id: str, where: str | None = None) -> FlaggedList:
         return FlaggedList(self._project, self.estimate(estimate_id), where)

@@ -7,6 +7,7 @@ from typing import Any, Self
 from pydantic import Field
 
 from truerate.app.api.agreement_results import FinalTestResult, RoundResult
+from truerate.app.api.any_failure import AnyFailure
 from truerate.app.api.base import ProjectBase
 from truerate.app.api.rate_results import AuditFindings, EstimateResult, HeadlineResult
 from truerate.app.api.result import Advised, Result
@@ -20,6 +21,7 @@ from truerate.monitors import Alert
 from truerate.project_folder import ProjectFolder
 from truerate.reports import (
     JudgeStatus,
+    current_any_failure,
     describe_labels,
     describe_results,
     judge_status,
@@ -77,6 +79,8 @@ class Surveyed(Result):
 
 class Status(Surveyed):
     judges: dict[str, JudgeState]
+    # None until an audit of every failure mode has enough labels.
+    any_failure: AnyFailure | None
 
 
 class JudgeReport(JudgeState):
@@ -97,14 +101,19 @@ class ReportPage(Result):
 class ReportMethods(ProjectBase):
     def status(self, judge: str | None = None) -> Status:
         """Where each judge stands, and its one next step."""
-        statuses, broken = _statuses(self._open(), judge)
+        project = self._open()
+        statuses, broken = _statuses(project, judge)
+        audited = None if judge else current_any_failure(project)
+        any_failure = AnyFailure.of_audit(project, audited) if audited else None
         judges = {one.judge: JudgeState.from_status(one) for one in statuses}
         no_judge = advise(
             "The project has no judge.",
             step("init", mode="ID", definition="TEXT", model="MODEL").to("add one"),
         )
         lines = _in_turn(judges.values(), broken) if judges else [no_judge]
-        return Status(judges=judges, broken=broken).described(lines)
+        return Status(judges=judges, broken=broken, any_failure=any_failure).described(
+            [*lines, *(("", *any_failure.lines) if any_failure else ())]
+        )
 
     def report(
         self,

@@ -7,6 +7,9 @@ from truerate.audits import DEFAULT_LABELS
 from truerate.estimates import (
     describe_estimate,
     describe_population,
+    short_name,
+    slice_findings,
+    slice_title,
 )
 from truerate.judges import JudgeForm, describe_changes
 from truerate.labels import FRESH_TRACES, LABELS_TO_AIM_FOR, Question, Queue
@@ -16,7 +19,9 @@ from truerate.reports import (
     describe_audit,
     labelled,
     leading_concerns,
+    rate_by_slice,
     rate_cell,
+    slice_cell,
 )
 from truerate.samples import DEFAULT_SAMPLE_SIZE
 from truerate.validation import (
@@ -73,7 +78,12 @@ __all__ = [
     "leading_concerns",
     "listed",
     "percent",
+    "rate_by_slice",
     "rate_cell",
+    "short_name",
+    "slice_cell",
+    "slice_findings",
+    "slice_title",
     "span",
     "two_numbers",
 ]

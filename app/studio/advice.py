@@ -42,6 +42,10 @@ _PHRASES = {
     r"(or unset the address to work without it\.) Then run the command again": (
         rf"\1 {_RESTART}make any change in its terminal, and start it again"
     ),
+    r"(Stopped at .*?\. Replies so far are kept): run it again to carry on": (
+        r"\1. Carrying on may spend as much again"
+    ),
+    r" `--below-minimum` spends the test even so\.": "",
     r"tested with --below-minimum": "tested despite tuning",
     r"Set fail_\w+ = (\S+) in truerate\.toml and tune again, which": r"Moving the cut-off to \1",
     r"Limit the number of calls instead": "Leave that box empty, and judge fewer traces instead",

@@ -69,6 +69,8 @@ def button(step: Step) -> Button | None:
             text, to = "Give the answers", "/run"
         case "audit", {"judge": str(judge), **more} if set(more) <= {"labels", "traces", "sample"}:
             text, to = _JUDGE_PAGES["audit"][0], judge_page(judge, _JUDGE_PAGES["audit"][1])
+        case "audit", {"any": True, **more} if not more:
+            text, to = "See the result", "/"
         case "tune", {"judge": str(judge), "restore": True}:
             text, to = "See what changed", judge_page(judge, "final#changes")
         case action, arguments if is_one_click(step):

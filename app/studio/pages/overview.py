@@ -5,13 +5,14 @@ from functools import partial
 from fastapi import APIRouter, Response
 
 from truerate.app.studio.jobs import Job
-from truerate.app.studio.pages import flagged
+from truerate.app.studio.pages import flagged, slices
 from truerate.app.studio.rendering import page
 from truerate.app.studio.starting_jobs import start
 from truerate.app.studio.workspace import Visiting
 
 router = APIRouter()
-router.include_router(flagged.router)
+for module in (flagged, slices):
+    router.include_router(module.router)
 
 
 @router.get("/")
@@ -21,6 +22,7 @@ def overview(visit: Visiting) -> Response:
         visit,
         "overview.html",
         rows=project.overview(),
+        any_failure=project.any_failure(),
         view_of=project.view,
         traces=project.count_traces(),
     )

@@ -1,7 +1,7 @@
 """The true failure rate over time, new estimates, and the traces that the judge flagged."""
 
 from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Form, Query, Response, UploadFile
 from pydantic import BaseModel, Field
@@ -20,11 +20,22 @@ A_PAGE = 12
 PageNumber = Annotated[int, Query(alias="page", ge=1, le=10**6)]
 
 
-class EstimateForm(BaseModel):
-    population: Literal["file", "unlabelled"] = "file"
+class SampleForm(BaseModel):
     file: UploadFile | None = None
     size: int = Field(default=DEFAULT_SAMPLE_SIZE, ge=1, le=10**9)
     max_cost: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+
+    @property
+    def has_file(self) -> bool:
+        return bool(self.file and self.file.filename)
+
+    @property
+    def limits(self) -> dict[str, Any]:
+        return {"sample": self.size, "max_cost": self.max_cost}
+
+
+class EstimateForm(SampleForm):
+    population: Literal["file", "unlabelled"] = "file"
 
 
 @router.get("/production")
@@ -59,12 +70,12 @@ def trends(view: Judge) -> Response:
 @router.post("/production")
 def start_estimate(visit: Visiting, view: Judge, form: Annotated[EstimateForm, Form()]) -> Response:
     from_file = form.population == "file"
-    if not from_file and form.file and form.file.filename:
+    if form.has_file and not from_file:
         raise BadInput(
-            f"You chose the file {form.file.filename}, and then asked for the unlabelled traces. "
+            "You chose a file, and then asked for the unlabelled traces. "
             "Press “Estimate the rate” to use the file, or load this page again to clear it."
         )
-    work = partial(visit.project.estimate, view.name, sample=form.size, max_cost=form.max_cost)
+    work = partial(visit.project.estimate, view.name, **form.limits)
     job = Job(
         "An estimate",
         view.name,

@@ -43,7 +43,12 @@ if TYPE_CHECKING:
     from truerate.estimates.differences.sampling import sample_sides
     from truerate.estimates.error_rates import ErrorRates, Traffic
     from truerate.estimates.file_check import CAVEAT, check_file, describe_check
-    from truerate.estimates.flagged_traces import Flagged, FlaggedList, audit_errors
+    from truerate.estimates.flagged_traces import (
+        Flagged,
+        FlaggedList,
+        audit_errors,
+        fields_of_sample,
+    )
     from truerate.estimates.gate import Gate, GateOutcome, gate_judge, gate_rate, parse_limit
     from truerate.estimates.headlines import WEEKLY_LABELS, Headline, headline_of, of_newest_traffic
     from truerate.estimates.label_plan import describe_plan, plan_labels

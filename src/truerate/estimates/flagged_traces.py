@@ -1,8 +1,9 @@
 """Judged production traces for people to read: those flagged, and those that audits found wrong."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import orjson
 
@@ -14,6 +15,7 @@ from truerate.project_folder import ProjectFolder
 from truerate.traces import Trace, flat_fields
 from truerate.values import PassFail
 
+FEW_VALUES = 8
 MOST_VALUES = 30
 LONGEST_VALUE = 80
 _TEXT = """SELECT trace.*, critique FROM {stored.sampled_traces} AS trace
@@ -59,15 +61,7 @@ class FlaggedList:
 
     def filters(self) -> dict[str, list[tuple[str, int]]]:
         """Field -> its commonest values with their counts, where values repeat."""
-        by_field = defaultdict(list)
-        for pair, count in Counter(pair for one in self.every for pair in one.values).items():
-            name, _, value = pair.partition("=")
-            by_field[name].append((value, count))
-        return {
-            name: sorted(values, key=lambda one: (-one[1], one[0]))[:MOST_VALUES]
-            for name, values in sorted(by_field.items())
-            if len(values) <= MOST_VALUES or sum(count for _, count in values) >= 2 * len(values)
-        }
+        return _repeated_values(one.values for one in self.every)
 
     def unseen(self, limit: int, offset: int = 0) -> int:
         """How many of these `show` would be the first to show."""
@@ -93,6 +87,25 @@ def audit_errors(project: ProjectFolder, judge: str, limit: int) -> list[Flagged
         Flagged(Trace.from_row(row), row["critique"], row["verdict"], row["label"], row["reason"])
         for row in project.store.stream(sql.query("audit_errors"), judge=judge, limit=limit)
     ]
+
+
+def fields_of_sample(project: ProjectFolder, sample_id: str) -> list[str]:
+    """Those whose values repeat, going by its first traces."""
+    query = "SELECT fields FROM {stored.sampled_traces} WHERE sample_id = $sample_id LIMIT 300"
+    rows, hidden = project.store.tuples(query, sample_id=sample_id), verdict_fields(project)
+    return list(_repeated_values(_values(held, hidden) for (held,) in rows))
+
+
+def _repeated_values(traces: Iterable[frozenset[str]]) -> dict[str, list[tuple[str, int]]]:
+    by_field = defaultdict(list)
+    for pair, count in Counter(chain.from_iterable(traces)).items():
+        name, _, value = pair.partition("=")
+        by_field[name].append((value, count))
+    return {
+        name: sorted(values, key=lambda one: (-one[1], one[0]))[:MOST_VALUES]
+        for name, values in sorted(by_field.items())
+        if len(values) <= FEW_VALUES or sum(count for _, count in values) >= 2 * len(values)
+    }
 
 
 def _values(fields: str | None, hidden: Sequence[str]) -> frozenset[str]:

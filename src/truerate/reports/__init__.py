@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
+    from truerate.reports.any_failure import AnyFailureRow, any_failure_row, current_any_failure
     from truerate.reports.audit_descriptions import DriftCheck, describe_audit, drift_check
     from truerate.reports.difference_plots import difference_plot
     from truerate.reports.headlines import DescribedHeadline
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
         leading_concerns,
         rate_cell,
         rows_of,
+        slice_cell,
     )
     from truerate.reports.page import report_page
     from truerate.reports.plots import agreement_by_cut_off, agreement_by_round

@@ -1,11 +1,13 @@
 """The share of traces with any failure mode, in words."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from truerate.audits import AnyResult, any_results
+from truerate.audits import DEFAULT_LABELS, AnyResult, any_results
 from truerate.labels import Queue
 from truerate.project_folder import ProjectFolder
 from truerate.reports.audit_descriptions import describe_labels, describe_sample
+from truerate.reports.judge_rows import Cell, rate_cell
 from truerate.samples import Population
 from truerate.steps import Advice, Line, advise, step
 from truerate.wording import listed, rate_with_range
@@ -22,6 +24,30 @@ def current_any_failure(project: ProjectFolder) -> AnyResult | None:
         if {*one.audit.modes} == modes and one.combined.audit.population == Population.PRODUCTION
     )
     return next((one for one in fitting if one.combined.is_headline), None)
+
+
+@dataclass(frozen=True)
+class AnyFailureRow:
+    """For the top of the overview and of the report."""
+
+    rate: Cell
+    notes: tuple[Line, ...]
+    next_step: Advice | None
+
+
+def any_failure_row(project: ProjectFolder) -> AnyFailureRow | None:
+    """None with one failure mode, whose own rate it would be."""
+    if len(project.settings.modes) < 2:
+        return None
+    under_way = next(filter(None, map(step_for_any_audit, any_results(project)[-1:])), None)
+    found = current_any_failure(project)
+    if found is None or (rate := found.combined.rate) is None:
+        draw = step("audit", any=True, labels=DEFAULT_LABELS)
+        advice = advise("Only labels can show how far the failure modes overlap.", draw)
+        return AnyFailureRow(Cell("Not measured"), (), under_way or advice)
+    drawn = f"From the audit of {found.audit.drawn_at:%Y-%m-%d}"
+    notes = list(describe_any_failure(project, found))[1:]
+    return AnyFailureRow(rate_cell(rate.rate, rate.low, rate.high), (drawn, *notes), under_way)
 
 
 def describe_any_failure(project: ProjectFolder, result: AnyResult) -> Iterator[Line]:

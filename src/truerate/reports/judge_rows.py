@@ -7,7 +7,7 @@ from enum import IntEnum
 
 from truerate.audits import AUDITS
 from truerate.errors import TruerateError
-from truerate.estimates import is_only_a_ceiling
+from truerate.estimates import Slice, is_only_a_ceiling, rests_on
 from truerate.monitors import Alert, AlertKind, alerts_of, judges_of
 from truerate.project_folder import ProjectFolder
 from truerate.reports.headlines import OLD_AFTER, DescribedHeadline
@@ -93,6 +93,13 @@ def rate_cell(rate: float | None, low: float, high: float) -> Cell:
     return Cell(point, f"95% range {span(low, high)}")
 
 
+def slice_cell(one: Slice) -> Cell:
+    if one.rate is None or one.low is None or one.high is None:
+        return Cell("Unknown", rests_on(one))
+    found = rate_cell(one.rate, one.low, one.high)
+    return Cell(found.text, f"{found.detail}, from {rests_on(one)}")
+
+
 def alert_concern(project: ProjectFolder, alert: Alert) -> Concern:
     estimate_id = None
     if alert.kind in _OF_A_WINDOW:
@@ -106,7 +113,7 @@ def alert_concern(project: ProjectFolder, alert: Alert) -> Concern:
 
 
 def _row(project: ProjectFolder, judge: str) -> JudgeRow:
-    nothing = Cell("–")  # noqa: RUF001
+    nothing = Cell("")
     try:
         status = judge_status(project, judge)
     except TruerateError as error:
@@ -133,6 +140,8 @@ def _against_limit(project: ProjectFolder, judge: str, described: DescribedHeadl
         for name, monitor in project.settings.monitors.items()
         if (limit := monitor.limit_for(judge)) and judge in judges_of(project, name)
     }
+    if not limits and not described:
+        return Cell("")
     if not limits:
         return Cell("No limit set")
     found = described and described.headline

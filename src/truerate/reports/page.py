@@ -4,18 +4,29 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 from truerate import wording
-from truerate.estimates import Flagged, FlaggedList
+from truerate.estimates import (
+    Flagged,
+    FlaggedList,
+    SliceTable,
+    newest_slices,
+    short_name,
+    slice_findings,
+    slice_notes,
+    slice_title,
+)
 from truerate.monitors import Alert, alerts_of, describe_window
 from truerate.project_folder import ProjectFolder
+from truerate.reports.any_failure import any_failure_row
 from truerate.reports.audit_descriptions import describe_audit
-from truerate.reports.judge_rows import JudgeRow, leading_concerns, rate_cell, rows_of
+from truerate.reports.judge_rows import JudgeRow, leading_concerns, rows_of, slice_cell
 from truerate.reports.plots import agreement_by_cut_off, agreement_by_round
 from truerate.reports.side_by_side import judge_table
+from truerate.reports.slice_plots import rate_by_slice
 from truerate.reports.status import JudgeStatus
 from truerate.reports.text_report import summary
 from truerate.reports.trends import Trend, trends_of
 from truerate.reports.weekly_queue import WeeklyQueue, weekly_queues
-from truerate.steps import as_command
+from truerate.steps import Line, as_command
 from truerate.validation import (
     HOW_RANKED,
     Agreement,
@@ -32,7 +43,8 @@ MOST_ALERTS = 20
 MOST_TRACES = 20
 _WORDING = (
     *(as_command, describe_audit, describe_change, describe_model, describe_outcome),
-    *(describe_window, leading_concerns, rate_cell, summary),
+    *(describe_window, leading_concerns, summary),
+    *(rate_by_slice, short_name, slice_cell, slice_findings, slice_title),
 )
 
 
@@ -45,6 +57,8 @@ class Section:
     cut_offs_plot: str | None
     trends: list[Trend]
     weekly: list[WeeklyQueue]
+    # Each with its notes.
+    slices: list[tuple[SliceTable, list[Line]]]
     alerts: list[Alert]
     flagged: list[Flagged]
 
@@ -61,6 +75,7 @@ def report_page(project: ProjectFolder, judges: list[str], *, with_text: bool = 
         name=project.root.name,
         written_at=now(),
         rows=rows,
+        any_failure=any_failure_row(project) if judges[1:] else None,
         tables=[table for mode in modes if (table := judge_table(project, mode)).ranking],
         sections=[_section(project, row, row.status, with_text) for row in rows if row.status],
         with_text=with_text,
@@ -88,6 +103,7 @@ def _section(
         agreement_by_cut_off(cut_offs) if cut_offs else None,
         trends_of(project, status.judge),
         weekly_queues(project, status.judge),
+        [(one, [*slice_notes(project, one)]) for one in newest_slices(project, status.judge)],
         alerts_of(project, status.judge)[:MOST_ALERTS],
         FlaggedList(project, shown).show(MOST_TRACES) if shown else [],
     )

@@ -195,7 +195,7 @@ def _after_validation(
     if waiting:
         return advise(
             f"An audit is unfinished. {to_label}",
-            step("label", mode=mode, queue=Queue.AUDIT),
+            step("label", queue=Queue.AUDIT),
             on_production.to("go on without them"),
         )
     is_weekly = described is not None and described.headline.basis == WEEKLY_LABELS
@@ -220,7 +220,7 @@ def _finish_audit(
         return None
     return advise(
         f"Label the audit's traces ({result.to_label:,} to go).",
-        step("label", mode=audit.mode, queue=Queue.AUDIT),
+        step("label", queue=Queue.AUDIT),
         step("audit", judge=audit.judge),
     )
 
