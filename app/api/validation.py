@@ -6,18 +6,21 @@ from typing import Any, Literal, TypeVar, overload
 from truerate import flows
 from truerate.app.api.agreement_results import FinalTestResult, RoundResult, TwoNumbers
 from truerate.app.api.base import ProjectBase, limits_of
+from truerate.app.api.every_judge import EveryJudge, for_every_judge
 from truerate.app.api.options import Values
 from truerate.app.api.restoring import Restored, restore_judge
 from truerate.app.api.result import Advised, Result
 from truerate.app.api.slices import fields_in
 from truerate.arguments import not_with, within
 from truerate.estimates import Slice, describe_slices, measured_in_round, slices_of_round
+from truerate.judges import Limits
 from truerate.project_folder import ProjectFolder
 from truerate.reports import judge_status, step_after_round
 from truerate.stats import Kappa
 from truerate.steps import Line, indented, prefixed
 from truerate.validation import (
     AllReviewers,
+    FinalTest,
     Flips,
     NextMove,
     ReviewerPair,
@@ -36,6 +39,7 @@ from truerate.validation import (
     reviewer_pairs,
     rounds_of,
 )
+from truerate.validation.rivals import standing_test
 
 MOST_REPEATS = 20
 PAIRS_SHOWN = 3
@@ -105,9 +109,9 @@ class ValidationMethods(ProjectBase):
         self, judge: str | None = None, *, restore: Literal[True], dry_run: bool = False
     ) -> Restored: ...
     @overload
-    def tune(
-        self, judge: str | None = None, *, dry_run: bool, **more: Any
-    ) -> Tuned | DryRun | Restored: ...
+    def tune(self, *, every_judge: Literal[True], **more: Any) -> EveryJudge[Tuned]: ...
+    @overload
+    def tune(self, judge: str | None = None, *, dry_run: bool, **more: Any) -> Result: ...
     def tune(  # type: ignore[misc]
         self,
         judge: str | None = None,
@@ -115,9 +119,10 @@ class ValidationMethods(ProjectBase):
         dry_run: bool = False,
         restore: bool = False,
         repeat: int | None = None,
+        every_judge: bool = False,
         max_cost: float | None = None,
         max_calls: int | None = None,
-    ) -> Tuned | DryRun | Restored:
+    ) -> Result:
         """Run a tuning round: judge the tuning split, and give the two numbers and the next move.
 
         `repeat` asks that many more times, and counts the flips. `dry_run` gives one exact
@@ -128,13 +133,21 @@ class ValidationMethods(ProjectBase):
         limits = limits_of(max_cost, max_calls)
         not_with("--dry-run", dry_run, repeat=repeat, max_cost=max_cost, max_calls=max_calls)
         not_with("--restore", restore, repeat=repeat, max_cost=max_cost, max_calls=max_calls)
+        not_with("--every-judge", every_judge, dry_run=dry_run, restore=restore)
+        not_with("a judge's name", judge, every_judge=every_judge)
         project = self._open()
+        if every_judge:
+            return for_every_judge(project, lambda one: self._tuned(one, repeat, limits))
         judge = project.judge_name(judge)
         if restore:
             return restore_judge(project, judge, dry_run=dry_run)
         if dry_run:
             request = first_request(project, judge)
             return DryRun(model=project.judge(judge).model, request=request).described([request])
+        return self._tuned(judge, repeat, limits)
+
+    def _tuned(self, judge: str, repeat: int | None, limits: Limits) -> Tuned:
+        project = self._open()
         if repeat is None:
             return _advised(Tuned, project, self._run(flows.tune, judge, limits), [], flips=None)
         tuned, flips = self._run(flows.tune_and_repeat, judge, repeat, limits)
@@ -194,9 +207,9 @@ class ValidationMethods(ProjectBase):
     @overload
     def final(self, judge: str | None = None, *, abandon: Literal[True]) -> Abandoned: ...
     @overload
-    def final(
-        self, judge: str | None = None, *, abandon: bool, **more: Any
-    ) -> Tested | Abandoned: ...
+    def final(self, *, every_judge: Literal[True], **more: Any) -> EveryJudge[Tested]: ...
+    @overload
+    def final(self, judge: str | None = None, *, abandon: bool, **more: Any) -> Result: ...
     def final(  # type: ignore[misc]
         self,
         judge: str | None = None,
@@ -204,34 +217,48 @@ class ValidationMethods(ProjectBase):
         yes: bool = False,
         below_minimum: bool = False,
         abandon: bool = False,
+        every_judge: bool = False,
         max_cost: float | None = None,
         max_calls: int | None = None,
-    ) -> Tested | Abandoned:
+    ) -> Result:
         """Run the final test. It spends the sealed test set, once, so it needs `yes`.
 
         `below_minimum` tests a judge that tuning put at or under 80%. `abandon` releases an
-        unfinished test that has shown nothing.
+        unfinished test that has shown nothing. `every_judge` tests each that has no current test.
         """
         limits = limits_of(max_cost, max_calls)
         not_with("--abandon", abandon, yes=yes, below_minimum=below_minimum)
         not_with("--abandon", abandon, max_cost=max_cost, max_calls=max_calls)
+        not_with("--every-judge", every_judge, abandon=abandon)
+        not_with("a judge's name", judge, every_judge=every_judge)
         project = self._open()
+
+        def test(name: str) -> FinalTest:
+            return self._run(flows.final_test, name, yes, below_minimum, limits)
+
+        if every_judge:
+            return for_every_judge(
+                project, lambda one: _tested(project, one, standing_test(project, one) or test(one))
+            )
         judge = project.judge_name(judge)
         if abandon:
             mode = abandon_final_test(project, judge).mode
             released = f"Released. The test set of {mode} is sealed and unspent."
             return Abandoned(mode=mode).described([released])
-        test = self._run(flows.final_test, judge, yes, below_minimum, limits)
-        next_step = judge_status(project, judge).next_step
-        result = Tested.of(test, next_step=next_step)
-        return result.described(
-            [
-                f"Final test of {judge}",
-                *indented(result.lines),
-                "It is recorded in truerate.lock, which belongs in git.",
-                prefixed("Next: ", next_step),
-            ]
-        )
+        return _tested(project, judge, test(judge))
+
+
+def _tested(project: ProjectFolder, judge: str, test: FinalTest) -> Tested:
+    next_step = judge_status(project, judge).next_step
+    result = Tested.of(test, next_step=next_step)
+    return result.described(
+        [
+            f"Final test of {judge}",
+            *indented(result.lines),
+            "It is recorded in truerate.lock, which belongs in git.",
+            prefixed("Next: ", next_step),
+        ]
+    )
 
 
 R = TypeVar("R", bound=AdvisedRound)

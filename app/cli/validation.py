@@ -11,6 +11,7 @@ from truerate.app.cli.options import (
     ApiBase,
     BelowMinimum,
     By,
+    EveryJudge,
     JudgeArgument,
     MaxCalls,
     MaxCost,
@@ -43,6 +44,7 @@ def tune(
         int | None,
         typer.Option(metavar="K", help="Ask K more times, and count the flips."),
     ] = None,
+    every_judge: EveryJudge = False,
     max_cost: MaxCost = None,
     max_calls: MaxCalls = None,
 ) -> None:
@@ -53,6 +55,7 @@ def tune(
             dry_run=dry_run,
             restore=restore,
             repeat=repeat,
+            every_judge=every_judge,
             max_cost=max_cost,
             max_calls=max_calls,
         )
@@ -184,6 +187,7 @@ def final(
     abandon: Annotated[
         bool, typer.Option("--abandon", help="Release an unfinished test that has shown nothing.")
     ] = False,
+    every_judge: EveryJudge = False,
     max_cost: MaxCost = None,
     max_calls: MaxCalls = None,
 ) -> None:
@@ -194,6 +198,7 @@ def final(
             yes=yes,
             below_minimum=below_minimum,
             abandon=abandon,
+            every_judge=every_judge,
             max_cost=max_cost,
             max_calls=max_calls,
         )
