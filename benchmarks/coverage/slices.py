@@ -24,6 +24,7 @@ from truerate.stats import (
     design_by_slice,
     effective_worths,
     share,
+    thinly_labelled,
 )
 
 SAMPLED = 2000
@@ -103,9 +104,10 @@ def _add_from_audit(scores, setting, audit, world, later):
         if number:
             scores.add("its two numbers, from its audit", (*setting, name), number, truth)
     found = carried_rate([audit], flagged=int(later.flagged.sum()), sampled=len(later.flagged))
+    scores.add("later traffic, from its audit", setting, found, world.failed.mean())
     # A contradiction, or a range of 0 to 1, is shown as no rate.
     if (found.low, found.high) != (0, 1):
-        scores.add("later traffic, from its audit", setting, found, world.failed.mean())
+        scores.add("later traffic, only where it gets a rate", setting, found, world.failed.mean())
 
 
 def _taken(judged, rows):
@@ -167,7 +169,9 @@ def _sliced_audit(rng, sample, slice_of, known, budget):
     design = design_by_slice(slice_of, *sides, known.failed, budget)
     weights = _weights(rng, design)
     failures = np.bincount(design.stratum_of, sample.failed & (weights > 0))
-    return weights, audited_rate(zip(design.sizes, design.labels, failures, strict=True))
+    return weights, audited_rate(
+        map(thinly_labelled, map(Stratum, design.sizes, design.labels, failures))
+    )
 
 
 def _pooled(part, weights):
@@ -180,7 +184,9 @@ def _pooled(part, weights):
         worths = np.array(effective_worths(weights[drawn].tolist()))
         failures = worths[part.failed[drawn]].sum()
         labels = failures + worths[~part.failed[drawn]].sum()
-        sides.append((Stratum(int(size), float(labels), float(failures)),) if size else ())
+        sides.append(
+            (thinly_labelled(Stratum(int(size), float(labels), float(failures))),) if size else ()
+        )
     return AuditCounts(*sides) if (weights > 0).sum() >= LABELS_FOR_A_SLICE else None
 
 
@@ -228,7 +234,7 @@ def _audited(rng, rate, catches, agrees):
     for (bad, good), most in zip(rng.multinomial(400, cells).reshape(2, 2), (10, 20), strict=True):
         labels = min(most, bad + good)
         strata.append((bad + good, labels, rng.hypergeometric(bad, good, labels) if labels else 0))
-    return _part(audited_rate(strata))
+    return _part(audited_rate(thinly_labelled(Stratum(*one)) for one in strata))
 
 
 def _tested(rng):

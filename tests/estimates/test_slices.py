@@ -54,7 +54,7 @@ def test_only_a_slice_with_its_own_labels_has_a_rate_until_the_offered_audit(pro
     assert {one.basis for one in slices.values()} == {"own_audit"}
     assert sum(one.labels for one in slices.values()) == offered.arguments["labels"]
     assert [holds(slices[name], rate) for name, rate in (("b", 0.1), ("c", 0.6))] == [True, True]
-    assert (slices["c"].differs, slices["c"].catches_differs) == ("higher", "lower")
+    assert (slices["c"].differs, slices["other"].differs) == ("higher", None)
     assert holds(audited, 180 / 809)
     assert audited.drift == "drifted"
     assert project.estimate(traces=LIVE).rate == audited.rate
@@ -129,6 +129,12 @@ def test_a_recorded_judges_slices_are_counted_on_every_row(project, monkeypatch)
     assert project.estimate(traces=LIVE, where=f"{BY} = a", sample=300).sampled == 400
 
 
+def test_a_column_called_system_slices_though_it_is_read_as_the_system_prompt(project):
+    live = [row | {"system": row[BY]} for row in LIVE]
+    found = project.audit(traces=live, by="system", labels=10)
+    assert [(one.name, one.traffic) for one in found.slices[:2]] == [("a", 400), ("b", 200)]
+
+
 def test_a_field_that_no_trace_has_is_refused_before_any_call(bench):
     live = bench.production(5, 5)
     ran = bench.cli("audit", "--traces", live, "--by", "lang")
@@ -156,6 +162,7 @@ def test_check_corrects_each_slice_with_its_own_labelled_rows():
     assert (holds(slices["a"], 0.1), holds(slices["c"], 0.6)) == (True, True)
     assert (slices["b"].rate, slices["b"].why_no_rate) == (None, "too_few_labels")
     assert (slices["c"].differs, slices["c"].catches.count) == ("higher", 30)
+    assert (slices["c"].catches_differs, slices["c"].agrees_differs) == ("lower", None)
     alone = checked([*known, *LIVE], where=f"{BY} = c").estimate
     assert (alone.rate, alone.high) == (slices["c"].rate, slices["c"].high)
     assert [(one.sampled, one.rate) for one in checked(known, by=BY).slices] == [

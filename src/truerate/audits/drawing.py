@@ -157,7 +157,7 @@ def _slice_numbers(
     project: ProjectFolder, sample: Sample, run: Run, by: tuple[str, ...]
 ) -> dict[str, int]:
     """For each trace, the place of its slice in the table that will show them."""
-    traces = [row.trace for row in judged_rows(project, [(sample, run)]).rows]
+    traces = [row.trace for row in judged_rows(project, [(sample, run)], by).rows]
     slicing = Slicing.of(project, by, traces)
     places = {key: place for place, key in enumerate(slicing.keys)}
     return {trace.id: places[slicing(trace)] for trace in traces}

@@ -6,6 +6,7 @@ are pooled by verdict, so the part needs no strata of its own.
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from truerate.audits.results import AuditResult, DrawnLabel, result_from
@@ -104,4 +105,5 @@ def _result(
         "sliced_by": (),
     }
     sealed = [(row.label, worth) for row, worth in zip(rows, worths, strict=True) if row.sealed]
-    return result_from(audit.model_copy(update=part), counted, counted, sealed_stratum(sealed))
+    found = result_from(audit.model_copy(update=part), counted, counted, sealed_stratum(sealed))
+    return replace(found, of_part=True)

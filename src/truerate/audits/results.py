@@ -18,6 +18,7 @@ from truerate.stats import (
     Share,
     Stratum,
     likeness,
+    thinly_labelled,
     total_size,
 )
 from truerate.values import Frozen, PassFail, now
@@ -67,6 +68,8 @@ class AuditResult:
     design_effect: float
     # The draws up to the last one that a reviewer reached.
     counted: Sequence[DrawnLabel]
+    # It holds only the labels that lie in one part of the audit's sample.
+    of_part: bool = False
 
     @property
     def labelled(self) -> int:
@@ -84,13 +87,23 @@ class AuditResult:
     def rate(self) -> AuditedRate | None:
         if not self._reaches_all:
             return None
-        found = audited_in_full(self.strata, self.undecided, self.sealed, self.design_effect)
+        found = self._rate_from(self.strata)
         if not self.relabelled:
             return found
-        other = audited_in_full(
-            self.relabelled_strata, self.undecided, self.sealed, self.design_effect
-        )
+        other = self._rate_from(self.relabelled_strata)
         return replace(found, low=min(found.low, other.low), high=max(found.high, other.high))
+
+    def _rate_from(self, strata: Sequence[Stratum]) -> AuditedRate:
+        weighed = self._weighed(strata)
+        undecided = [
+            count and count * (new.skipped / (old.skipped or 1))
+            for count, old, new in zip(self.undecided, strata, weighed, strict=True)
+        ]
+        return audited_in_full(weighed, undecided, self.sealed, self.design_effect)
+
+    def _weighed(self, strata: Sequence[Stratum]) -> Sequence[Stratum]:
+        is_thin = self.of_part or self.audit.sliced_by
+        return list(map(thinly_labelled, strata)) if is_thin else strata
 
     def as_relabelled(self) -> "AuditResult":
         return replace(self, strata=self.relabelled_strata)
@@ -112,15 +125,24 @@ class AuditResult:
     @cached_property
     def catches(self) -> Share | None:
         """Weighted, as is `agrees`. A no verdict counts against the judge in both."""
-        return self.counts().catches if self._reaches_all else None
+        found = self.counts().catches if self._reaches_all else None
+        return self._with_labels(found, PassFail.FAIL, Said.FLAGGED)
 
     @cached_property
     def agrees(self) -> Share | None:
-        return self.counts(no_verdict_flagged=True).agrees if self._reaches_all else None
+        found = self.counts(no_verdict_flagged=True).agrees if self._reaches_all else None
+        return self._with_labels(found, PassFail.PASS, Said.PASSED)
+
+    def _with_labels(self, found: Share | None, label: PassFail, right: Said) -> Share | None:
+        """Its counts are whole labels, however they were weighted."""
+        said = [
+            self.audit.stratum_verdicts[one.stratum] for one in self.counted if one.label == label
+        ]
+        return found and replace(found, count=said.count(right), total=len(said))
 
     def counts(self, *, no_verdict_flagged: bool = False) -> AuditCounts:
         flags = (Said.FLAGGED, Said.NO_VERDICT) if no_verdict_flagged else (Said.FLAGGED,)
-        strata = list(zip(self.audit.stratum_verdicts, self.strata, strict=True))
+        strata = list(zip(self.audit.stratum_verdicts, self._weighed(self.strata), strict=True))
         return AuditCounts(
             tuple(stratum for said, stratum in strata if said in flags),
             tuple(stratum for said, stratum in strata if said not in flags),

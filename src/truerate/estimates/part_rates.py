@@ -94,7 +94,11 @@ def rates_of_parts(
             everywhere = counts if whole else None
             shown = _carried(rates[part], rows, flags[part], everywhere, size, judged.unplaced)
         found[part] = PartRate(size, counts, flags.get(part), **shown)  # type: ignore[arg-type]
-    return found
+    # Rare values can be in the source and in none of its sample.
+    unsampled = {
+        part: one for part, one in (whole or {}).items() if one.traces and part not in found
+    }
+    return found | {part: PartRate(one.traces, one, None) for part, one in unsampled.items()}
 
 
 def _own_audits(

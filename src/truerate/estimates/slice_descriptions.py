@@ -116,7 +116,7 @@ def slice_notes(project: ProjectFolder, table: SliceTable) -> Iterator[Line]:
 
 def way_to_rates(project: ProjectFolder, table: SliceTable) -> Advice | None:
     """The audit that gives a rate to each slice that has none."""
-    if not (missing := sum(one.rate is None and one.sampled > 0 for one in table.slices)):
+    if not (missing := sum(bool(one.why_no_rate and one.sampled) for one in table.slices)):
         return None
     mode = project.judge(table.judge).mode
     said = f"{counted(missing, 'slice has', 'slices have')} no rate."

@@ -119,7 +119,7 @@ def _table(
     by: tuple[str, ...],
     monitor: str | None,
 ) -> SliceTable:
-    judged, (sample, run) = judged_rows(project, samples), samples[-1]
+    judged, (sample, run) = judged_rows(project, samples, by), samples[-1]
     slicing = Slicing.of(project, by, (row.trace for row in judged.rows))
     labelled: dict[Hashable, tuple[AuditResult, float]] = {}
     if monitor and (weekly := weekly_labels(project, monitor, judge)):
@@ -137,7 +137,7 @@ def _table(
     return SliceTable(
         judge=judge,
         by=by,
-        slices=as_slices(by, slicing.keys, slicing.folded, parts),
+        slices=as_slices(by, [*slicing.named, OTHER], max(slicing.folded, 1), parts),
         fingerprint=run.fingerprint,
         sample_id=None if monitor else sample.sample_id,
         run_id=None if monitor else run.run_id,

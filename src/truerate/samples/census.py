@@ -88,7 +88,7 @@ def count_unlabelled(
     def batches() -> Batches:
         pool, given = unlabelled_pool(project, mode, sample.condition)
         among = f"{{stored.traces}} SEMI JOIN (FROM ({pool}) WHERE NOT sealed) USING (trace_id)"
-        traces, mapping = traces_without_text(project, among, **given), project.settings.fields
+        traces, mapping = traces_without_text(project, among, by, **given), project.settings.fields
         while batch := list(islice(traces, 10_000)):
             names = (*_value_fields(versions), *by)
             columns = ([one.named(name, mapping) for one in batch] for name in names)

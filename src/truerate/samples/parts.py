@@ -1,7 +1,8 @@
 """The part of a project's own traces that meets a condition."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
+from typing import Any
 
 import orjson
 
@@ -9,7 +10,7 @@ from truerate import sql
 from truerate.errors import BadInput
 from truerate.judges import verdict_fields
 from truerate.project_folder import ProjectFolder
-from truerate.traces import Condition, NotComparable, Trace
+from truerate.traces import Condition, Message, NotComparable, Trace
 
 
 def condition_in(project: ProjectFolder, where: str) -> Condition:
@@ -22,7 +23,7 @@ def traces_meeting(project: ProjectFolder, where: str) -> list[str]:
     """The ids of the project's traces that meet it. A field that none of them has is refused."""
     condition, mapping = condition_in(project, where), project.settings.fields
     found, unseen = [], condition.fields
-    for trace in traces_without_text(project, "{stored.traces}"):
+    for trace in traces_without_text(project, "{stored.traces}", unseen):
         value_of = partial(trace.named, mapping=mapping)
         unseen = tuple(name for name in unseen if value_of(name) is None)
         try:
@@ -53,9 +54,22 @@ def unlabelled_pool(
     )
 
 
-def traces_without_text(project: ProjectFolder, rows: str, **parameters: object) -> Iterator[Trace]:
-    """`rows` is SQL for a table of traces. Forgotten ones are left out."""
-    query = f"SELECT trace_id, fields, group_id, time, source_file FROM {rows} WHERE fields NOTNULL"
-    for row in project.store.stream(query, **parameters):
-        trace_id, fields, *rest = row.values()
-        yield Trace(trace_id, (), (), orjson.loads(fields), *rest)
+def traces_without_text(
+    project: ProjectFolder, rows: str, names: Iterable[str], **parameters: object
+) -> Iterator[Trace]:
+    """With all that the named fields need. `rows` is SQL for a table of traces."""
+    query = f"SELECT trace_id, {field_columns_for(names)} FROM {rows} WHERE fields NOTNULL"
+    return (trace_with_fields(*row.values()) for row in project.store.stream(query, **parameters))
+
+
+def field_columns_for(names: Iterable[str] | None) -> str:
+    """SQL for `trace_with_fields`. Reading the text is slow, so it is read only if it must be."""
+    first = "content ->> '$.messages[0].{}'"
+    system = f"if(({first.format('role')}) = 'system', {first.format('text')}, NULL)"
+    needed = names is None or any(map(Trace.needs_messages_for, names))
+    return f"fields, {system if needed else 'NULL'} AS system, group_id, time, source_file"
+
+
+def trace_with_fields(trace_id: str, fields: str, system: str | None, *rest: Any) -> Trace:
+    messages = (Message("system", system),) if system else ()
+    return Trace(trace_id, messages, (), orjson.loads(fields), *rest)

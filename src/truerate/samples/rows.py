@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import orjson
-
 from truerate import sql
 from truerate.judges import Run
 from truerate.project_folder import ProjectFolder
 from truerate.samples.groups import GroupCounts, sample_group_names
+from truerate.samples.parts import field_columns_for, trace_with_fields
 from truerate.samples.sealed_traces import sealed_labels
 from truerate.samples.tables import Sample
 from truerate.traces import Trace
@@ -21,7 +20,7 @@ JudgedSamples = Sequence[tuple[Sample, Run]]
 
 class JudgedRow(NamedTuple):
     sample_id: str
-    # With no messages.
+    # With its fields, and no conversation.
     trace: Trace
     content_hash: str
     # Its copies, and its group, have the same name.
@@ -44,10 +43,15 @@ class JudgedRows:
     unplaced: float
 
 
-def judged_rows(project: ProjectFolder, samples: JudgedSamples) -> JudgedRows:
+def judged_rows(
+    project: ProjectFolder, samples: JudgedSamples, names: Sequence[str] | None = None
+) -> JudgedRows:
+    """It is quicker with the `names` of the fields that will be read."""
     mode, sample_ids = samples[0][1].mode, [sample.sample_id for sample, _ in samples]
     found = project.store.tuples(
-        sql.query("judged_rows"),
+        f"""SELECT sample_id, trace_id, content_hash, copy, judged, verdict, label,
+                   {field_columns_for(names)}
+            FROM ({sql.query("judged_rows")}) ORDER BY sample_id, trace_id""",
         sample_ids=sample_ids,
         run_ids=[run.run_id for _, run in samples],
         mode=mode,
@@ -68,7 +72,7 @@ def judged_rows(project: ProjectFolder, samples: JudgedSamples) -> JudgedRows:
         rows.append(
             JudgedRow(
                 sample_id,
-                Trace(trace_id, (), (), orjson.loads(fields), *rest),
+                trace_with_fields(trace_id, fields, *rest),
                 content,
                 copy,
                 groups.get(content, content),

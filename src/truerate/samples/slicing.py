@@ -110,5 +110,5 @@ def require_fields(
     if not names:
         return
     rows = "(FROM {stored.sampled_traces} WHERE sample_id IN (SELECT unnest($ids::VARCHAR[])))"
-    traces = traces_without_text(project, rows, ids=list(sample_ids))
+    traces = traces_without_text(project, rows, names, ids=list(sample_ids))
     require_fields_in(project, traces, names, option, "sampled")

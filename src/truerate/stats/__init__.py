@@ -63,6 +63,7 @@ if TYPE_CHECKING:
         labels_for_slices,
         looks_among,
         share_labels,
+        thinly_labelled,
     )
     from truerate.stats.strata import Stratum, total_size
     from truerate.stats.weekly import (

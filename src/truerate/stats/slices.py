@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from truerate.stats.counts import TAIL, Z
+from truerate.stats.strata import Stratum
 from truerate.stats.weighted import Shift
 
 # With fewer, a slice's range covers most rates that anyone expected.
@@ -51,6 +52,15 @@ def effective_worths(weights: Sequence[float]) -> list[float]:
     return [round(weight * scale, 9) for weight in weights]
 
 
+def thinly_labelled(stratum: Stratum) -> Stratum:
+    """A stratum of n labels shows less than its true spread, so they count as about n - 1.
+
+    Slices have many strata with few labels each, and there the shortfall adds up.
+    """
+    reached = stratum.labelled + stratum.skipped
+    return Stratum(stratum.size, *(count * reached / (reached + 1) for count in stratum[1:]))
+
+
 def apart_from_the_rest(
     slices: Sequence[Ranged | None], other_looks: int = 0
 ) -> list[Shift | None]:
@@ -67,7 +77,8 @@ def apart_from_the_rest(
         return [None] * len(slices)
     from statistics import NormalDist
 
-    stretch = NormalDist().inv_cdf(1 - TAIL / (looks + other_looks)) / Z
+    # Far out in the tails the widened ranges fall short, so only half of the chance is spent.
+    stretch = NormalDist().inv_cdf(1 - TAIL / 2 / (looks + other_looks)) / Z
     wide = [one and _widened(one, stretch) for one in slices]
     return [
         one and _against(one, [other for at, other in enumerate(wide) if other and at != place])
