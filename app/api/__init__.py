@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from truerate.app.api.starting import init as init
     from truerate.app.api.starting import project_to_import_into as project_to_import_into
     from truerate.arguments import named_once as named_once
+    from truerate.arguments import not_with as not_with
     from truerate.labels import Queue as Queue
     from truerate.projects import is_project as is_project
     from truerate.samples import DEFAULT_SAMPLE_SIZE as DEFAULT_SAMPLE_SIZE

@@ -11,7 +11,9 @@ from truerate.app.api.splits import LabelCounts, named_mode
 from truerate.arguments import not_with, only_with
 from truerate.errors import BadInput
 from truerate.judges import ShownFields, fields_to_show
+from truerate.labels import BLIND_QUEUES as BLIND_QUEUES
 from truerate.labels import LabellingSession, Picked, Question, Queue, Queued, load_members
+from truerate.labels import NotAnswerable as NotAnswerable
 from truerate.labels import good_overall as implied_passes
 from truerate.project_folder import ProjectFolder
 from truerate.projects import record_and_settle, settle_labels
@@ -61,6 +63,12 @@ class Labelling(LabellingSession):
         """For each mode, how many traces wait for a re-check, in conflict or in an audit."""
         return {mode: waiting_traces(self._project, mode) for mode in self.modes}
 
+    def waiting_in(self, queue: Queue) -> dict[str, int]:
+        """The project's failure modes that have traces in that queue, and how many."""
+        project = self._project
+        counts = {mode: waiting_traces(project, mode)[queue] for mode in project.settings.modes}
+        return {mode: count for mode, count in counts.items() if count}
+
     def settle(self) -> None:
         """Deal the new labels, and bring audits and the lock file up to date with them."""
         project = self._project
@@ -74,6 +82,7 @@ class Labelling(LabellingSession):
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.leave()
         self.settle()
 
     def __repr__(self) -> str:

@@ -15,6 +15,7 @@ from truerate.app.api.rates import RateMethods
 from truerate.app.api.reports import ReportMethods
 from truerate.app.api.splits import SplitMethods
 from truerate.app.api.suspects import SuspectMethods
+from truerate.app.api.team import TeamMethods
 from truerate.app.api.traces import TraceMethods
 from truerate.app.api.validation import ValidationMethods
 
@@ -23,6 +24,7 @@ class Project(
     ImportMethods,
     TraceMethods,
     LabelMethods,
+    TeamMethods,
     SuspectMethods,
     SplitMethods,
     PromptMethods,

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from truerate.app.api.labels import Labelling
-from truerate.app.api.wording import LABELS_TO_AIM_FOR, Question, Queue, labelled
+from truerate.app.api.wording import LABELS_TO_AIM_FOR, Question, Queue, counted, labelled
 from truerate.app.cli.shell import say
 from truerate.errors import BadInput
 from truerate.steps import advise, step
@@ -31,6 +31,13 @@ def ask_in_terminal(session: Labelling) -> None:
             except BadInput as refusal:
                 say(refusal.advice)
         say(f"No more traces in the {session.queue} queue.")
+        if held := session.to_go():
+            say(f"Others are reading {counted(held, 'trace')}, which come back if left unanswered.")
+        if session.queue in (Queue.CONFLICTS, Queue.RECHECK):
+            for mode, count in session.waiting_in(session.queue).items():
+                if mode != session.mode:
+                    there = step("label", mode=mode, queue=session.queue.value)
+                    say(advise(f"It holds {counted(count, 'trace')} for {mode}.", there))
         if session.has_left_over():
             say(LEFT_OVER)
 

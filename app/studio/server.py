@@ -1,10 +1,9 @@
-"""The studio's web application, and the loopback server that runs it."""
+"""The studio's web application, and the server that runs it."""
 
-import os
-import secrets
 import signal
-import socket
+import sys
 import threading
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -16,28 +15,40 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
+from truerate.app.api.labels import NotAnswerable
+from truerate.app.api.team import Roster
+from truerate.app.studio.address import Address, listen
+from truerate.app.studio.advice import invalid_request
 from truerate.app.studio.guard import Guard
 from truerate.app.studio.pages import ROUTERS
-from truerate.app.studio.rendering import go_to, problem_page, warm_up
+from truerate.app.studio.rendering import fragment, go_to, problem_page, warm_up
 from truerate.app.studio.workspace import NotStarted, Workspace
 from truerate.errors import BadInput, TruerateError
-
-LOOPBACK = "127.0.0.1"
-USUAL_PORT = 8720
 
 
 class Studio:
     """The port is bound on creation, so the address works as soon as it is printed."""
 
-    def __init__(self, root: Path, reviewer: str, port: int | None = None) -> None:
-        self._workspace = Workspace(root, reviewer)
-        self._listener = _bind(port)
-        port, token = self._listener.getsockname()[1], secrets.token_urlsafe(24)
-        self.address = f"http://{LOOPBACK}:{port}/?token={token}"
-        guarded = Guard(_application(self._workspace), token, f"truerate-{port}")
-        # The access log would print the token and trace ids.
+    def __init__(
+        self,
+        root: Path,
+        reviewer: str | None = None,
+        port: int | None = None,
+        host: str | None = None,
+        url: str | None = None,
+    ) -> None:
+        self._listener, self._at = listen(host, port, url)
+        try:
+            self._workspace = Workspace(root, reviewer, self._at.url)
+        except BaseException:
+            self._listener.close()
+            raise
+        token, self.port = Roster.new_token(), self._at.port
+        self.address = f"{self._at.url}/?token={token}"
+        app = _application(self._workspace, self._at)
+        # The access log would print tokens and trace ids.
         config = uvicorn.Config(
-            guarded,
+            Guard(app, self._at, token, self._workspace.holder_of),
             log_level="error",
             access_log=False,
             lifespan="off",
@@ -46,6 +57,19 @@ class Studio:
             timeout_graceful_shutdown=5,
         )
         self._server = uvicorn.Server(config)
+
+    @property
+    def warnings(self) -> Iterator[str]:
+        if not (self._at.is_loopback or self._at.url.startswith("https:")):
+            yield (
+                "Links and traces will cross the network unencrypted. Unless you trust it, put the "
+                "studio behind a TLS proxy and give its address in --url."
+            )
+        if before := self._workspace.links_point_to:
+            yield (
+                f"Reviewers' links may begin with {before}. They work here if that part is "
+                f"changed to {self._at.url}."
+            )
 
     def run(self) -> None:
         """Serve until Ctrl-C, SIGTERM or `stop`."""
@@ -67,9 +91,9 @@ class Studio:
         self._workspace.close()
 
 
-def _application(workspace: Workspace) -> FastAPI:
-    app = FastAPI(openapi_url=None)
-    app.state.workspace = workspace
+def _application(workspace: Workspace, address: Address) -> FastAPI:
+    app = FastAPI(openapi_url=None, redirect_slashes=False)
+    app.state.workspace, app.state.address = workspace, address
     # An editable install is a tree of links.
     static = StaticFiles(directory=Path(__file__).parent / "static", follow_symlink=True)
     app.mount("/static", static)
@@ -82,30 +106,31 @@ def _application(workspace: Workspace) -> FastAPI:
 
 
 def _explain(request: Request, error: Exception) -> Response:
+    problem, status = _problem(error)
+    if not (reviewer := request.state.invited):
+        return problem_page(request, problem, status)
+    # Any other message may quote a setting, a judge or a path.
+    if isinstance(error, NotAnswerable):
+        text = error.message
+    elif isinstance(error, RequestValidationError | HTTPException):
+        text = "There is no page at this address."
+    else:
+        text = "Labelling cannot go on just now. Please tell the project's owner."
+        print(f"{reviewer} could not label: {problem.advice}", file=sys.stderr)
+    response = fragment("reviewer.html", reviewer=reviewer, notice=(), problem=text)
+    response.status_code = status
+    return response
+
+
+def _problem(error: Exception) -> tuple[TruerateError, int]:
     match error:
         case TruerateError():
-            return problem_page(request, error, 400 if isinstance(error, BadInput) else 409)
+            return error, 400 if isinstance(error, BadInput) else 409
         case RequestValidationError():
-            causes = (f"{one['loc'][-1]}: {one['msg']}." for one in error.errors())
-            return problem_page(request, BadInput(" ".join(causes)), 400)
+            return invalid_request(error.errors()), 400
         case HTTPException(status_code=404):
-            return problem_page(request, BadInput("There is no page at this address."), 404)
+            return BadInput("There is no page at this address."), 404
         case HTTPException():
-            return problem_page(request, BadInput(error.detail), error.status_code)
+            return BadInput(error.detail), error.status_code
     message = f"A file could not be read or written: {error}. Mend the cause, then try again."
-    return problem_page(request, TruerateError(message), 503)
-
-
-def _bind(port: int | None) -> socket.socket:
-    try:
-        listener = socket.create_server((LOOPBACK, USUAL_PORT if port is None else port))
-    except OSError as error:
-        if port is None:
-            return _bind(0)
-        raise BadInput(
-            f"Port {port} cannot be used: {os.strerror(error.errno or 0)}. "
-            "Choose another with --port."
-        ) from None
-    # asyncio sets this only on sockets that it made. Without it, each reply waits 40 ms.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
+    return TruerateError(message), 503

@@ -11,8 +11,14 @@ def shown(page):
     return page.locator(".trace header code").inner_text()
 
 
+def read(page):
+    """Lets the time pass in which a new trace takes no answer."""
+    page.clock.fast_forward(1000)
+
+
 def press(page, key):
     """Presses a key that leads to another page, and waits until that one takes keys."""
     before = page.query_selector("main")
+    read(page)
     page.keyboard.press(key)
     page.wait_for_function("old => !old.isConnected", arg=before)

@@ -11,8 +11,8 @@ from truerate.app.studio.server import Studio
 
 
 @contextmanager
-def serving(root, reviewer="second"):
-    with Studio(root, reviewer, port=0) as studio:
+def serving(root, reviewer="second", port=0, **options):
+    with Studio(root, reviewer, port, **options) as studio:
         thread = threading.Thread(target=studio.run, daemon=True)
         thread.start()
         try:
@@ -67,12 +67,13 @@ class Page(HTMLParser):
 
 
 class Visitor:
-    def __init__(self, studio):
+    def __init__(self, studio, link=None):
+        """The owner, or whoever was given the link."""
         self.origin = studio.address.partition("/?")[0]
         self.client = httpx.Client(
             base_url=self.origin, follow_redirects=True, trust_env=False, timeout=120
         )
-        self.client.get(studio.address)
+        self.first = self.open(link or studio.address)
 
     def open(self, address):
         return Page(self.client.get(address))

@@ -9,6 +9,7 @@ from truerate.app.studio.pages import (
     production,
     running,
     steps,
+    team,
     tuning,
 )
 
@@ -18,6 +19,7 @@ ROUTERS = [
         overview,
         importing,
         labelling,
+        team,
         tuning,
         disagreements,
         final,

@@ -1,5 +1,5 @@
-// Every page works as plain forms and links. This adds keys, live progress, and errors that leave
-// a form as it was typed.
+// Every page works as plain forms and links. This adds live progress, and errors that leave a form
+// as it was typed. keys.js adds the shortcuts.
 "use strict";
 
 const POLL_MS = 400;
@@ -31,6 +31,7 @@ function show(page, address) {
   unsaved = false;
   scrollTo(0, 0);
   document.querySelector("main").focus({ preventScroll: true });
+  busy = false;
   start();
   document.dispatchEvent(new Event("shown"));
 }
@@ -40,6 +41,7 @@ function complain(form, content) {
   problem.className = "problem";
   problem.setAttribute("role", "alert");
   problem.append(content);
+  if (form.dataset.wayOut) problem.append(Object.assign(document.createElement("a"), { href: form.dataset.wayOut, textContent: "Reload the queue" }));
   if (form.hidden) document.querySelector(".head").after(problem);
   else form.append(problem);
   problem.scrollIntoView({ block: "nearest" });
@@ -47,6 +49,12 @@ function complain(form, content) {
 
 function plainProblem(text) {
   return Object.assign(document.createElement("p"), { className: "callout bad", textContent: text });
+}
+
+// Each tab keeps the name that it labels under, whatever another tab changes the usual one to.
+function asThisTab() {
+  const name = sessionStorage.reviewer;
+  return name ? { "Truerate-Reviewer": encodeURIComponent(name) } : {};
 }
 
 async function submit(event) {
@@ -57,46 +65,57 @@ async function submit(event) {
   busy = true;
   const data = new FormData(form, event.submitter);
   const body = form.enctype === "multipart/form-data" ? data : new URLSearchParams(data);
+  const renames = "renames" in form.dataset;
   event.submitter?.setAttribute("aria-busy", "true");
   document.querySelectorAll(".problem").forEach((old) => old.remove());
+  let problem;
   try {
-    const response = await fetch(form.action, { method: "POST", body });
+    const response = await fetch(form.action, { method: "POST", body, headers: renames ? {} : asThisTab() });
     const text = await response.text();
     const page = parse(text);
     // After a redirect the change was made, whatever the next page says.
     if (response.ok || (response.redirected && page.querySelector("main"))) {
       const stays = "stay" in form.dataset && new URL(response.url).pathname === location.pathname;
       const height = scrollY;
+      if (renames) delete sessionStorage.reviewer;
       show(page, response.url);
       if (stays) scrollTo(0, height);
-    } else complain(form, page.querySelector(".problem > *") ?? plainProblem(text));
+      return;
+    }
+    problem = page.querySelector(".problem > *") ?? plainProblem(text);
   } catch {
-    complain(form, plainProblem("The studio did not answer, so this may not be saved. Is it still running?"));
-  } finally {
-    event.submitter?.removeAttribute("aria-busy");
-    busy = false;
+    problem = plainProblem("The studio did not answer, so this may not be saved. Is it still running?");
   }
+  complain(form, problem);
+  form.querySelector("[name=then]")?.remove();
+  event.submitter?.removeAttribute("aria-busy");
+  busy = false;
+  document.dispatchEvent(new Event("not-shown"));
 }
 
-function press(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-  const typing = event.target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
-  if (typing) {
-    if (event.key === "Escape" || (event.key === "Enter" && "leave" in event.target.dataset)) {
-      event.preventDefault();
-      event.target.blur();
-    }
-    return;
+// With no page load, so that keys which are pressed meanwhile are kept.
+async function visit(address) {
+  busy = true;
+  try {
+    const response = await fetch(address, { headers: asThisTab() });
+    const page = parse(await response.text());
+    if (page.querySelector("main")) return show(page, response.url);
+  } catch {
+    // The browser says what is wrong.
   }
-  const target = document.querySelector(`[data-key="${CSS.escape(event.key.toLowerCase())}"]`);
-  if (!target) return;
+  location.assign(address);
+}
+
+function follow(event) {
+  const link = event.target.closest("a[data-key], main:has([data-reviewer]) nav a");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  // A key that is held down, or pressed early, must not label a trace that nobody has read.
-  if (busy || event.repeat) return;
-  if (target.matches("input[type=text]")) return target.focus();
-  if (target.matches("summary")) target.focus();
-  if (target.matches("a")) busy = true;
-  target.click();
+  if (busy) return;
+  // Going further back saves what was changed here, as carrying on does.
+  const keep = link.dataset.place && link.closest("form")?.querySelector("[value=keep]");
+  if (!keep) return visit(link.href);
+  keep.form.append(Object.assign(document.createElement("input"), { type: "hidden", name: "then", value: link.dataset.place }));
+  keep.form.requestSubmit(keep);
 }
 
 async function poll() {
@@ -115,6 +134,8 @@ async function poll() {
 
 function start() {
   shownAt = here();
+  const named = document.querySelector("[data-reviewer]")?.dataset.reviewer;
+  if (named && named !== (sessionStorage.reviewer ??= named)) visit(location.href);
   clearTimeout(polling);
   if (document.querySelector("[data-poll]")) polling = setTimeout(poll, POLL_MS);
   document.querySelectorAll("[data-load]").forEach(async (slot) => {
@@ -126,7 +147,7 @@ function start() {
 }
 
 document.addEventListener("submit", submit);
-document.addEventListener("keydown", press);
+document.addEventListener("click", follow);
 document.addEventListener("input", ({ target }) => {
   if (target.closest("[data-guard]")) unsaved = true;
 });
@@ -134,11 +155,13 @@ document.addEventListener("click", async ({ target }) => {
   if (!target.dataset.copy) return;
   const box = document.getElementById(target.dataset.copy);
   box.select();
-  await navigator.clipboard.writeText(box.value);
+  // Only HTTPS and loopback pages have the clipboard's API.
+  if (navigator.clipboard) await navigator.clipboard.writeText(box.value);
+  else document.execCommand("copy");
   target.textContent = "Copied";
 });
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
-addEventListener("pageshow", () => (busy = false));
+addEventListener("pageshow", ({ persisted }) => persisted && (busy = false));
 addEventListener("popstate", () => shownAt === here() || location.reload());
 document.addEventListener("dragover", (event) => event.target.closest?.(".drop") && event.preventDefault());
 document.addEventListener("drop", (event) => {
@@ -150,7 +173,7 @@ document.addEventListener("drop", (event) => {
   input.files = first.files;
 });
 
-// The cookie holds the token from here on, so it can leave the address bar.
+// The cookie stands for the token from here on, so the token can leave the address bar.
 const address = new URL(location);
 address.searchParams.delete("token");
 history.replaceState(null, "", address);

@@ -7,6 +7,7 @@ from truerate.lazy import exports_on_first_use
 if TYPE_CHECKING:
     from truerate.labels.blindness import record_shown, shown_content
     from truerate.labels.groups import name_groups
+    from truerate.labels.leases import leases_of
     from truerate.labels.members import (
         ClassCounts,
         Member,
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
         load_members,
         sealed_content,
     )
+    from truerate.labels.overlap import overlap_of
     from truerate.labels.progress import (
         LABELS_TO_AIM_FOR,
         LABELS_TO_TUNE,
@@ -43,7 +45,7 @@ if TYPE_CHECKING:
         start_fresh_test,
         way_to_fresh_test,
     )
-    from truerate.labels.session import LabellingSession, Question
+    from truerate.labels.session import BLIND_QUEUES, LabellingSession, NotAnswerable, Question
     from truerate.labels.splits import (
         adopt_splits,
         assign_splits,
@@ -65,6 +67,15 @@ if TYPE_CHECKING:
         Release,
         SheetRow,
         Split,
+    )
+    from truerate.labels.team import (
+        change_team,
+        cookie_for,
+        invite,
+        load_team,
+        new_token,
+        reviewer_name,
+        revoke,
     )
     from truerate.labels.test_sets import TestSetState, mark_spent_elsewhere, state_of_test_set
     from truerate.labels.used_traces import marks_of_test, tests_run_elsewhere

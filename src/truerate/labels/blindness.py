@@ -18,26 +18,29 @@ def verdicts_known(
 ) -> set[tuple[str, str]]:
     """The trace and reviewer of each of the mode's new labels that is not blind."""
     store = project.store
-    said = set(
-        store.tuples(
-            "SELECT trace_id, reviewer FROM {labels} WHERE mode = $mode AND NOT withdrawn "
-            "AND trace_id IN (SELECT unnest($ids::VARCHAR[]))",
-            mode=mode,
-            ids=[new.trace_id for new in labels],
-        )
+    earlier = store.tuples(
+        "SELECT trace_id, reviewer, withdrawn, verdict_seen FROM {labels} WHERE mode = $mode "
+        "AND trace_id IN (SELECT unnest($ids::VARCHAR[]))",
+        mode=mode,
+        ids=[new.trace_id for new in labels],
     )
+    said = {(trace_id, reviewer) for trace_id, reviewer, withdrawn, _ in earlier if not withdrawn}
+    # Undoing a label does not undo what its reviewer saw.
+    saw = {(trace_id, reviewer) for trace_id, reviewer, _, seen in earlier if seen}
     labelled, shown = {trace_id for trace_id, _ in said}, shown_content(project, mode)
     first = [new for new in labels if new.trace_id not in labelled]
     further = [new for new in labels if new.trace_id in labelled]
     known = [new for new in first if hashes[new.trace_id] in shown]
     known += [new for new in further if new.picked == Picked.SUSPECT]
+    queued = (new for new in labels if new.picked in (Picked.RANDOM, Picked.AUDIT))
+    known += [new for new in queued if (new.trace_id, new.reviewer) in saw]
     if further:
         known += _not_from_a_blind_queue(project, mode, further, said)
     return {(new.trace_id, new.reviewer) for new in known}
 
 
 def _not_from_a_blind_queue(
-    project: ProjectFolder, mode: str, labels: Sequence[NewLabel], said: set[tuple[str, ...]]
+    project: ProjectFolder, mode: str, labels: Sequence[NewLabel], said: set[tuple[str, str]]
 ) -> list[NewLabel]:
     rows = project.store.tuples(sql.query("labelled_with_verdict"), mode=mode)
     audited = {trace_id: in_audit for trace_id, in_audit, _ in rows}

@@ -21,5 +21,9 @@ def left_over(project: ProjectFolder, mode: str) -> set[str]:
         return set()
     picked = [row[0] for row in store.tuples(sql.query("picked_by_verdict"), mode=mode)]
     rows = store.tuples(sql.query("left_over"), mode=mode, seed=str(project.seed), picked=picked)
-    labelled = "SELECT trace_id FROM {labels} WHERE mode = $mode AND NOT withdrawn"
-    return {trace_id for (trace_id,) in {*rows}.difference(store.tuples(labelled, mode=mode))}
+    return {row[0] for row in rows} - labelled_traces(project, mode)
+
+
+def labelled_traces(project: ProjectFolder, mode: str) -> set[str]:
+    query = "SELECT trace_id FROM {labels} WHERE mode = $mode AND NOT withdrawn"
+    return {row[0] for row in project.store.tuples(query, mode=mode)}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from truerate import sql
-from truerate.labels.left_over_traces import left_over
+from truerate.labels.left_over_traces import labelled_traces, left_over
 from truerate.labels.members import Member, Members, load_members, sealed_content
 from truerate.labels.tables import NewLabel, Picked
 from truerate.project_folder import ProjectFolder
@@ -21,7 +21,6 @@ class Queue(StrEnum):
 
 
 _QUERIES = {
-    Queue.NEW: ("unlabelled_queue", Picked.RANDOM),
     Queue.AUDIT: ("audit_queue", Picked.AUDIT),
     Queue.SUSPECTS: ("suspect_queue", Picked.SUSPECT),
 }
@@ -67,10 +66,11 @@ def queued_traces(
     project: ProjectFolder, mode: str, queue: Queue, limit: int, skip: Collection[str] = ()
 ) -> list[Queued]:
     """The next traces, in a seeded random order that says nothing of labels or splits."""
+    if queue == Queue.NEW:
+        taken = {*skip, *left_over(project, mode), *labelled_traces(project, mode)}
+        return [Queued(one, Picked.RANDOM) for one in _random_front(project, limit, taken)]
     if queue in _QUERIES:
         query, picked = _QUERIES[queue]
-        if queue == Queue.NEW:
-            skip = {*skip, *left_over(project, mode)}
         rows = project.store.tuples(
             sql.query(query), mode=mode, seed=str(project.seed), skip=list(skip), limit=limit
         )
@@ -85,3 +85,21 @@ def queued_traces(
     held_out = [m.trace_id for m in waiting if not m.forgotten and m.trace_id not in skip]
     held_out.sort(key=lambda trace_id: digest(project.seed, "queue", trace_id))
     return [Queued(trace_id, picked) for trace_id in held_out[:limit]]
+
+
+def forgotten_traces(project: ProjectFolder) -> set[str]:
+    query = "SELECT trace_id FROM {stored.traces} WHERE forgotten"
+    return {row[0] for row in project.store.tuples(query)}
+
+
+def _random_front(project: ProjectFolder, limit: int, taken: Collection[str]) -> list[str]:
+    # Few different lengths are asked for, so that the store has most often kept the answer.
+    reach = 2048
+    while True:
+        if reach >= limit:
+            query = sql.query("random_order")
+            rows = project.store.tuples(query, seed=str(project.seed), limit=reach)
+            free = [trace_id for (trace_id,) in rows if trace_id not in taken]
+            if len(free) >= limit or len(rows) < reach:
+                return free[:limit]
+        reach *= 4

@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
+from truerate.errors import BadInput
 from truerate.labels.blindness import verdicts_known
 from truerate.labels.left_over_traces import left_over
 from truerate.labels.members import definition_hash
-from truerate.labels.queues import Queued
+from truerate.labels.queues import Queued, forgotten_traces
 from truerate.labels.tables import LABELS, WITHDRAWALS, Label, NewLabel, Picked, Withdrawal
 from truerate.project_folder import ProjectFolder
 from truerate.traces import Redactor, content_hashes, no_such_trace
@@ -17,10 +18,13 @@ from truerate.wording import counted
 UNNAMED_REVIEWER = "unnamed"
 
 
-def record_labels(project: ProjectFolder, labels: Sequence[NewLabel]) -> list[Label]:
+def record_labels(
+    project: ProjectFolder, labels: Sequence[NewLabel], *, invited: bool = False
+) -> list[Label]:
     """Store the labels, all or none, and return those that were new.
 
-    They wait, sealed, until `settle_labels` or the next step that needs the splits.
+    They wait, sealed, until `settle_labels` or the next step that needs the splits. An `invited`
+    reviewer reaches no verdict, so their labels are blind whatever others have been shown.
     """
     if not labels:
         return []
@@ -30,9 +34,15 @@ def record_labels(project: ProjectFolder, labels: Sequence[NewLabel]) -> list[La
         hashes = content_hashes(project, {new.trace_id for new in labels})
         if unknown := [new.trace_id for new in labels if new.trace_id not in hashes]:
             raise no_such_trace(unknown[0])
+        # A file may well hold old labels of traces that were forgotten since.
+        typed = {new.trace_id for new in labels if not new.from_file}
+        if gone := typed and typed & forgotten_traces(project):
+            raise BadInput(f"The trace {min(gone)!r} was forgotten, so it takes no label.")
         fresh = not_yet_imported(project, labels)
         known = {
-            mode: verdicts_known(project, mode, [new for new in fresh if new.mode == mode], hashes)
+            mode: set()
+            if invited
+            else verdicts_known(project, mode, [new for new in fresh if new.mode == mode], hashes)
             for mode in definitions
         }
         last_id = store.value("SELECT coalesce(max(label_id), 0) FROM {stored.labels}")

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from threading import RLock
+from threading import Lock, RLock
 
 from truerate.errors import BadInput
+from truerate.labels.leases import leases_of
 from truerate.labels.left_over_traces import left_over
-from truerate.labels.members import load_members
+from truerate.labels.offers import Offers
 from truerate.labels.progress import LabelProgress, label_progress
-from truerate.labels.queues import Queue, Queued, queued_traces
+from truerate.labels.queues import Queue, Queued, forgotten_traces
 from truerate.labels.recording import (
     good_overall,
     labels_that_count,
@@ -20,10 +21,18 @@ from truerate.project_folder import ProjectFolder
 from truerate.traces import Trace, load_trace
 from truerate.values import PassFail, digest
 
+# The others show what people said, or hold traces because of their verdict.
+BLIND_QUEUES = (Queue.AUDIT, Queue.NEW)
 _OUT_OF_DATE = (
-    "The definition or the reviewer changed after this trace was shown, so nothing was saved. "
-    "Read the trace again."
+    "The definition or the reviewer changed after this trace was shown, or labelling was "
+    "restarted, so nothing was saved. Read the trace again."
 )
+# Threads take turns here, which is quicker and fairer than polling the store's file lock.
+_WRITING = Lock()
+
+
+class NotAnswerable(BadInput):
+    """It speaks only of the reviewer's own questions and answers, so any reviewer may read it."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +59,10 @@ class Question:
         return load_trace(self._project, self.trace_id)
 
     @property
+    def forgotten(self) -> bool:
+        return self.trace_id in forgotten_traces(self._project)
+
+    @property
     def conflicting(self) -> list[Label]:
         """What each reviewer said. Only the conflicts queue shows it."""
         if self._queued.picked != Picked.CONFLICT:
@@ -68,13 +81,22 @@ class _Asked:
 class LabellingSession:
     """Each answer is on disk when its method returns. Several threads may share a session.
 
-    With no mode, one reading of a trace labels it for every failure mode.
+    With no mode, one reading of a trace labels it for every failure mode. An `invited` reviewer
+    is one who can reach nothing but this session.
     """
 
     def __init__(
-        self, project: ProjectFolder, mode: str | None, queue: Queue, reviewer: str
+        self,
+        project: ProjectFolder,
+        mode: str | None,
+        queue: Queue,
+        reviewer: str,
+        *,
+        invited: bool = False,
     ) -> None:
-        self.mode, self.queue, self.reviewer = mode, queue, reviewer
+        if invited and queue not in BLIND_QUEUES:
+            raise NotAnswerable("Only the project's owner can open that queue.")
+        self.mode, self.queue, self.reviewer, self.invited = mode, queue, reviewer, invited
         # The modes whose labels go to tuning, and never to a test.
         self.for_tuning: Collection[str] = ()
         self.skipped: set[str] = set()
@@ -83,6 +105,8 @@ class LabellingSession:
         self._asked: list[_Asked] = []
         self._shown: dict[str, Question] = {}
         self._answered: list[int] = []
+        # The places that were answered or skipped, in the order in which the reviewer left them.
+        self._trail: list[int] = []
 
     @property
     def modes(self) -> tuple[str, ...]:
@@ -99,42 +123,52 @@ class LabellingSession:
         return sum(len(answer) for asked in self._asked for answer in asked.answers)
 
     @property
+    def traces_answered(self) -> int:
+        return len({asked.queued.trace_id for asked in self._asked if asked.answers})
+
+    @property
     def can_undo(self) -> bool:
         return bool(self._answered)
 
     def next(self) -> Question | None:
-        """The queue's first trace that was not skipped, asked about the modes that lack a label."""
-        project = self._project
-        members = {mode: load_members(project, mode) for mode in self.modes}
-        for mode in sorted(members, key=lambda name: len(members[name].all)):
-            for queued in queued_traces(project, mode, self.queue, 1, self.skipped):
-                known = {name: one.by_id.get(queued.trace_id) for name, one in members.items()}
-                lacking = tuple(
-                    name
-                    for name, member in known.items()
-                    if name == mode
-                    or not (member and (member.label or member.conflict or member.recheck))
-                )
-                with self._lock:
-                    if (asked := _Asked(queued, lacking)) not in self._asked:
-                        self._asked.append(asked)
-                    return self.back_to(self._asked.index(asked))
-        return None
+        """The queue's first trace that was not skipped, and that nobody else is reading.
+
+        It is this reviewer's until they move on or the lease runs out.
+        """
+        offers = self._offers()
+        with self._lock, leases_of(offers.project) as leases:
+            taken = leases.of_others(self.reviewer, offers.modes)
+            offer = offers.first(self.skipped | taken, leases.of(self.reviewer))
+            if offer is None:
+                leases.release(self.reviewer)
+                return None
+            leases.take(self.reviewer, offer.queued.trace_id, offer.modes)
+            if (asked := _Asked(offer.queued, offer.modes)) not in self._asked:
+                self._asked.append(asked)
+            place = self._asked.index(asked)
+            if place in self._trail:
+                self._trail.remove(place)
+            return self._question(place, offers.project)
+
+    def before(self, question: Question | None) -> int | None:
+        """The place to go back to, from a question or from the queue's end."""
+        with self._lock:
+            earlier = self._trail
+            if question and question.place in earlier:
+                earlier = earlier[: earlier.index(question.place)]
+            return earlier[-1] if earlier else None
 
     def back_to(self, place: int) -> Question:
         """An earlier question. A new answer to it replaces the old one."""
-        if not 0 <= place < self.asked:
-            raise BadInput("This queue has not shown that trace.")
-        project, asked = self._project, self._asked[place]
-        trace_id, given = asked.queued.trace_id, asked.answers[-1] if asked.answers else []
-        definitions = {mode: project.definition(mode) for mode in asked.modes}
-        key = digest(place, trace_id, definitions, self.reviewer)
-        self._shown[key] = Question(place, key, trace_id, definitions, given, project, asked.queued)
-        return self._shown[key]
+        with self._lock:
+            question = self._question(place, self._project)
+            if not question.given:
+                self._hold(question)
+            return question
 
     def shown(self, key: str) -> Question:
         if key not in self._shown:
-            raise BadInput(_OUT_OF_DATE)
+            raise NotAnswerable(_OUT_OF_DATE)
         return self._shown[key]
 
     def answer(
@@ -148,7 +182,7 @@ class LabellingSession:
         """`fail` is for every mode asked about, or names those that fail. The others pass."""
         failing = (question.modes if fail else ()) if isinstance(fail, bool) else fail
         if unasked := set(failing) - set(question.modes):
-            raise BadInput(f"This trace was not shown for {min(unasked)!r}.")
+            raise NotAnswerable(f"This trace was not shown for {min(unasked)!r}.")
         labels = [
             question._queued.labelled(
                 mode,
@@ -170,28 +204,63 @@ class LabellingSession:
         )
         self._record(question, labels)
 
+    def amend(
+        self,
+        question: Question,
+        *,
+        fail: Collection[str] | None = None,
+        why: str | None = None,
+        close_call: bool = False,
+    ) -> None:
+        """Changes an earlier answer. With no `fail`, it still passes and fails the same modes."""
+        if not (given := self._question(question.place, self._project).given):
+            raise NotAnswerable("This trace has no answer to keep, since that was undone.")
+        if fail is None:
+            fail = [one.mode for one in given if one.label == PassFail.FAIL]
+        if not fail and all(one.implied for one in given):
+            self.good_overall(question, why=why, close_call=close_call)
+        else:
+            self.answer(question, fail=fail, why=why, close_call=close_call)
+
     def skip(self, question: Question) -> None:
-        self.skipped.add(question.trace_id)
+        """It stays in the queue for every other reviewer."""
+        with self._lock:
+            self.skipped.add(question.trace_id)
+            self._leave(question)
+
+    def unskip(self) -> None:
+        with self._lock:
+            self.skipped.clear()
 
     def undo(self) -> Question:
         """Withdraws the last answer, and gives its question again."""
         with self._lock:
             if not self._answered:
-                raise BadInput("There is no label to undo in this queue.")
-            answers = self._asked[self._answered[-1]].answers
-            withdraw_labels(self._project, (label.label_id for label in answers[-1]))
+                raise NotAnswerable("There is no label to undo in this queue.")
+            project, place = self._project, self._answered[-1]
+            # First, or another reviewer could be given the trace as it returns to the queue.
+            self._hold(self._question(place, project))
+            answers = self._asked[place].answers
+            withdraw_labels(project, (label.label_id for label in answers[-1]))
             answers.pop()
-            return self.back_to(self._answered.pop())
+            return self._question(self._answered.pop(), project)
+
+    def leave(self) -> None:
+        """Lets another reviewer have the trace that this one was reading."""
+        with self._lock, leases_of(self._project) as leases:
+            if any(one.queued.trace_id == leases.of(self.reviewer) for one in self._asked):
+                leases.release(self.reviewer)
 
     def progress(self) -> dict[str, LabelProgress]:
         return {mode: label_progress(self._project, mode) for mode in self.modes}
 
     def to_go(self) -> int:
         """How many traces the queue still holds, without the skipped ones."""
-        left = (
-            queued_traces(self._project, m, self.queue, 10**9, self.skipped) for m in self.modes
-        )
-        return len({queued.trace_id for queue in left for queued in queue})
+        return len(self._offers().trace_ids() - self.skipped)
+
+    def still_skipped(self) -> int:
+        """How many of the skipped traces nobody has labelled since."""
+        return len(self._offers().trace_ids() & self.skipped) if self.skipped else 0
 
     def has_left_over(self) -> bool:
         """Whether unlabelled traces are kept out of the queue because they would bias a test."""
@@ -202,18 +271,55 @@ class LabellingSession:
         """A session can last for hours, and a definition can be edited meanwhile."""
         return self._opened.reloaded()
 
+    def _offers(self) -> Offers:
+        return Offers(self._project, self.modes, self.queue, self.reviewer, self.invited)
+
+    def _question(self, place: int, project: ProjectFolder) -> Question:
+        if not 0 <= place < self.asked:
+            raise NotAnswerable("This queue has not shown that trace.")
+        asked = self._asked[place]
+        trace_id, given = asked.queued.trace_id, asked.answers[-1] if asked.answers else []
+        definitions = {mode: project.definition(mode) for mode in asked.modes}
+        key = digest(place, trace_id, definitions, self.reviewer)
+        self._shown[key] = Question(place, key, trace_id, definitions, given, project, asked.queued)
+        return self._shown[key]
+
+    def _hold(self, question: Question) -> None:
+        with leases_of(question._project) as leases:
+            leases.take(self.reviewer, question.trace_id, question.modes)
+
+    def _leave(self, question: Question) -> None:
+        if question.place not in self._trail:
+            self._trail.append(question.place)
+
     def _record(self, question: Question, labels: Sequence[NewLabel]) -> None:
         """The same answer twice, as from a double click, counts once."""
-        labels = [
-            one.model_copy(update={"for_tuning": one.mode in self.for_tuning}) for one in labels
-        ]
         with self._lock:
-            now = self.back_to(question.place)
+            now = self._question(question.place, self._project)
             if now.key != question.key:
-                raise BadInput(_OUT_OF_DATE)
+                raise NotAnswerable(_OUT_OF_DATE)
+            if now.forgotten:
+                raise NotAnswerable("This trace was forgotten meanwhile, so nothing was saved.")
+            marks = {"resolves": False} if self._comes_too_late(now) else {}
+            labels = [
+                one.model_copy(update=marks | {"for_tuning": one.mode in self.for_tuning})
+                for one in labels
+            ]
             if _said(labels, now.modes) != _said(now.given, now.modes):
-                self._asked[now.place].answers.append(record_labels(now._project, labels))
+                with _WRITING:
+                    stored = record_labels(now._project, labels, invited=self.invited)
+                self._asked[now.place].answers.append(stored)
                 self._answered.append(now.place)
+            self.skipped.discard(now.trace_id)
+            self._leave(now)
+
+    def _comes_too_late(self, question: Question) -> bool:
+        """Someone else settled the trace meanwhile. This answer is then a vote beside theirs."""
+        if self.queue not in (Queue.RECHECK, Queue.CONFLICTS):
+            return False
+        if question.given:
+            return not any(one.resolves for one in question.given)
+        return question.trace_id not in self._offers().trace_ids()
 
 
 def _said(labels: Sequence[NewLabel], modes: Collection[str]) -> set[tuple[object, ...]]:

@@ -17,6 +17,9 @@ class ProjectSettings(Frozen):
     redact: tuple[str, ...] = ()
     # For judging from a checkout with no data folder. It puts those traces' text in git.
     examples_in_git: bool = False
+    # The share of traces that a second reviewer reads. Unset, it depends on whether any is invited.
+    overlap: float | None = Field(default=None, ge=0, le=1)
+    lease_minutes: float = Field(default=10, gt=0, le=7 * 24 * 60)
     dask_scheduler: str | None = None
 
 
