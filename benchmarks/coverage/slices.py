@@ -15,8 +15,10 @@ from truerate.estimates.slices import as_slices
 from truerate.labels import TEST_LABELS_A_CLASS
 from truerate.samples import Counts
 from truerate.stats import (
+    CARRIED_STRETCH,
     LABELS_FOR_A_SLICE,
     AuditCounts,
+    Ranged,
     Stratum,
     better_than_chance,
     carried_rate,
@@ -25,6 +27,7 @@ from truerate.stats import (
     effective_worths,
     share,
     thinly_labelled,
+    widened,
 )
 
 SAMPLED = 2000
@@ -104,10 +107,10 @@ def _add_from_audit(scores, setting, audit, world, later):
         if number:
             scores.add("its two numbers, from its audit", (*setting, name), number, truth)
     found = carried_rate([audit], flagged=int(later.flagged.sum()), sampled=len(later.flagged))
-    scores.add("later traffic, from its audit", setting, found, world.failed.mean())
+    found = widened(Ranged(found.rate, found.low, found.high), CARRIED_STRETCH)
     # A contradiction, or a range of 0 to 1, is shown as no rate.
     if (found.low, found.high) != (0, 1):
-        scores.add("later traffic, only where it gets a rate", setting, found, world.failed.mean())
+        scores.add("later traffic, from its audit", setting, found, world.failed.mean())
 
 
 def _taken(judged, rows):

@@ -10,6 +10,8 @@ from truerate.audits import AuditResult
 from truerate.estimates.tables import Contradiction
 from truerate.samples import Counts, likely_failures
 from truerate.stats import (
+    CARRIED_STRETCH,
+    Ranged,
     Share,
     Stratum,
     better_than_chance,
@@ -19,6 +21,7 @@ from truerate.stats import (
     corrected_rate,
     margins,
     share,
+    widened,
 )
 from truerate.validation import Agreement
 
@@ -99,6 +102,8 @@ def corrected_by_audits(audits: Sequence[AuditResult], flags: Flags) -> Correcte
     low, high = min(one.low for one in (found, *others)), max(one.high for one in (found, *others))
     if found.contradicted:
         return Corrected(found.rate, low, high, "too_many" if found.rate else "too_few")
+    if any(audit.of_part for audit in audits):
+        _, low, high, _ = widened(Ranged(found.rate, low, high), CARRIED_STRETCH)
     return Corrected(found.rate, low, high, None)
 
 

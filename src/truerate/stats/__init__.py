@@ -56,6 +56,7 @@ if TYPE_CHECKING:
     from truerate.stats.significance import fisher_lower_p, p_against_best, paired_p
     from truerate.stats.slice_draws import design_by_slice
     from truerate.stats.slices import (
+        CARRIED_STRETCH,
         LABELS_FOR_A_SLICE,
         Ranged,
         apart_from_the_rest,
@@ -64,6 +65,7 @@ if TYPE_CHECKING:
         looks_among,
         share_labels,
         thinly_labelled,
+        widened,
     )
     from truerate.stats.strata import Stratum, total_size
     from truerate.stats.weekly import (

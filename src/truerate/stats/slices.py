@@ -10,6 +10,9 @@ from truerate.stats.weighted import Shift
 
 # With fewer, a slice's range covers most rates that anyone expected.
 LABELS_FOR_A_SLICE = 15
+# A slice's few labels carry over only if they tell the judge from chance, and those that do so by
+# luck flatter it. Unwidened, such ranges held 87% of the time for a weak judge.
+CARRIED_STRETCH = 1.25
 
 
 class Ranged(NamedTuple):
@@ -17,7 +20,7 @@ class Ranged(NamedTuple):
     low: float
     high: float
     # Its weight among the others.
-    size: float
+    size: float = 1
 
 
 def labels_for_slices(sizes: Iterable[int]) -> int:
@@ -79,7 +82,7 @@ def apart_from_the_rest(
 
     # Far out in the tails the widened ranges fall short, so only half of the chance is spent.
     stretch = NormalDist().inv_cdf(1 - TAIL / 2 / (looks + other_looks)) / Z
-    wide = [one and _widened(one, stretch) for one in slices]
+    wide = [one and widened(one, stretch) for one in slices]
     return [
         one and _against(one, [other for at, other in enumerate(wide) if other and at != place])
         for place, one in enumerate(wide)
@@ -92,12 +95,12 @@ def looks_among(slices: Sequence[Ranged | None]) -> int:
     return count if count > 2 else max(count - 1, 0)
 
 
-def _widened(one: Ranged, stretch: float) -> Ranged:
+def widened(one: Ranged, stretch: float) -> Ranged:
     """On the arcsine scale, where a share's margin grows in step with the confidence asked."""
     centre, *ends = (math.asin(math.sqrt(share)) for share in one[:3])
     angles = (min(max(centre + (end - centre) * stretch, 0), math.pi / 2) for end in ends)
     low, high = (math.sin(angle) ** 2 for angle in angles)
-    return one._replace(low=low, high=high)
+    return one._replace(low=min(low, one.low), high=max(high, one.high))
 
 
 def _against(one: Ranged, rest: Sequence[Ranged]) -> Shift | None:
