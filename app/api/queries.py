@@ -9,7 +9,7 @@ from truerate.app.api.base import ProjectBase
 from truerate.app.api.progress import printable
 from truerate.app.api.result import Result
 from truerate.audits import record_readings
-from truerate.estimates import newest_slices
+from truerate.estimates import newest_slices, update_differences
 from truerate.steps import Line
 from truerate.store import run_user_query
 
@@ -62,6 +62,8 @@ class QueryMethods(ProjectBase):
         record_readings(project)
         if "slices" in query.lower():
             newest_slices(project)
+        if "differences" in query.lower():
+            update_differences(project)
         columns, cells = run_user_query(project.store, query)
         records = tuple(dict(zip(columns, row, strict=True)) for row in cells)
         result = Rows(columns=tuple(columns), rows=records)

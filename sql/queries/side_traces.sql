@@ -16,19 +16,34 @@ of_copies AS (
     SELECT content_hash, avg(guess) AS guess, bool_or(in_doubt) OR min(guess) < max(guess) AS in_doubt
     FROM label GROUP BY content_hash
 ),
-sampled AS (
-    SELECT *, count(*) OVER (PARTITION BY sample_id) AS sampled
+-- Only rows that plainly hold another value are dropped here. The caller decides on the rest.
+possible AS MATERIALIZED (
+    SELECT sample_id, trace_id
     FROM (
-        SELECT sample_id, trace_id, content_hash, group_id, time, source_file,
-            if($with_fields, fields, NULL) AS fields,
-            if($with_content, content, NULL) AS content,
-            content IS NULL AS forgotten,
-            if($system_is_judged, content_hash, coalesce(copy_key, content_hash)) AS copy
-        FROM {stored.sampled_traces}
-        WHERE sample_id IN (SELECT sample_id FROM chosen)
+        SELECT sample_id, trace_id,
+            CASE WHEN $value IS NOT NULL THEN coalesce(fields ->> $flat, fields ->> $nested) END AS held
+        FROM {stored.sampled_traces} SEMI JOIN chosen USING (sample_id)
     )
+    WHERE held IS NULL OR contains(held, '[') OR contains(lower(held), lower($value))
+        OR try_cast(held AS DOUBLE) = try_cast($value AS DOUBLE)
+),
+-- Past $most, a random part stands for them all. Other drawn traces come along, and stand for none.
+kept AS MATERIALIZED (
+    SELECT sample_id, trace_id,
+        if(('0x' || left(md5(sample_id || trace_id), 8))::BIGINT * thinning < 2 ** 32, thinning, 0)
+            AS stands_for
+    FROM possible, (SELECT greatest(1, count(*) / $most) AS thinning FROM possible)
+    WHERE stands_for > 0 OR trace_id IN (SELECT sample_trace_id FROM {stored.audit_draws})
+),
+sampled AS (
+    SELECT sample_id, trace_id, content_hash, group_id, time, source_file, stands_for,
+        if($with_fields, fields, NULL) AS fields,
+        if($with_content, content, NULL) AS content,
+        raw.fields IS NULL AS forgotten,
+        if($system_is_judged, content_hash, coalesce(copy_key, content_hash)) AS copy
+    FROM {stored.sampled_traces} AS raw JOIN kept USING (sample_id, trace_id)
 )
-SELECT sampled.* EXCLUDE (sampled), population_size / sampled AS weight, shown.verdict,
+SELECT sampled.*, population_size / (size + left_out) AS sample_weight, shown.verdict,
     shown.run_id IS NOT NULL AS judged,
     stored.run_id IS NOT NULL AS in_run,
     coalesce(label.guess, of_copies.guess) AS guess,

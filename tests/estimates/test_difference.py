@@ -99,3 +99,17 @@ def test_the_audit_of_two_periods_is_drawn_once_while_their_windows_move_on(dail
     assert found["low"] < 0.4 < found["high"]
     assert bench.sql("SELECT count(*) FROM audit_draws") == [(100,)]
     assert truerate.Project(bench.root).difference(**again["arguments"]).change == found["change"]
+
+
+def test_a_random_part_stands_for_more_windows_than_can_be_read(daily, bench, monkeypatch):
+    monkeypatch.setattr("truerate.estimates.differences.side_traces.MOST_READ", 80)
+    daily.set(labels=0)
+    two_weeks(daily, bench)
+    bench.ok("backfill", "--since", "2026-03-01", "--until", "2026-03-05")
+    bench.ok("audit", "--during", "2026-03-03..", "--labels", 100)
+    label_the_queue(bench)
+    found = bench.ok("difference", "--field", "release", "--before", 1, "--after", 2)
+    assert 60 < found["before"]["sampled"] < 100
+    # That audit is of the second release alone, but not of all the windows.
+    assert found["after"]["low"] < 0.5 < found["after"]["high"]
+    assert found["after"]["labels"] == 100

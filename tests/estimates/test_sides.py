@@ -90,13 +90,12 @@ def test_flags_alone_give_no_direction_and_an_audit_gives_the_right_one(tested):
     part = tested.difference(**SIDES)
     assert (part.labelled, part.to_label, part.basis) == (60, 140, "own_audit")
     label(tested, order[60:])
+    in_view = tested.sql("SELECT change, after_basis FROM differences").rows
     (found,) = tested.differences()
     assert (found.direction, found.to_label) == ("worse", 0)
     assert part.low < found.low < 0.18 < found.high < part.high
     assert "is higher for system B than for system A" in str(found)
-    assert tested.sql("SELECT change, after_basis FROM differences").rows == (
-        {"change": found.change, "after_basis": "own_audit"},
-    )
+    assert in_view == ({"change": found.change, "after_basis": "own_audit"},)
 
     swapped = tested.difference(traces=traces, field="system", before="B", after="A", labels=200)
     assert (swapped.high, swapped.to_label) == (pytest.approx(-found.low), 0)
@@ -148,6 +147,14 @@ def test_skipped_tied_and_relabelled_traces_are_covered_both_ways(untested):
 
     larger = untested.difference(labels=160, **SIDES)
     assert (larger.drawn, larger.to_label, larger.labelled) == (160, 60, 100)
+
+
+def test_an_audits_copies_count_once_the_rest_of_their_file_is_imported(untested):
+    traces = rows("A", 10, 40) + rows("B", 20, 30)
+    untested.difference(traces=traces, labels=20, **SIDES)
+    untested.import_traces(labelled(traces), label="human")
+    found = untested.difference(field="system", before="B", after="A")
+    assert (found.before.labels, found.change) == (50, pytest.approx(-0.2))
 
 
 def test_pairs_stay_together_and_need_fewer_labels(untested):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from benchmarks.coverage import audits, counts, groups, mixes, real
+from benchmarks.coverage import audits, counts, differences, groups, mixes, real
 
 from support.real_data import shared_file
 
@@ -99,3 +99,12 @@ def test_ranges_hold_on_sessions_and_duplicates():
             assert_holds(summary)
     assert repeated["a third is 300 common traces: truerate"].width < 0.3
     assert repeated["a quarter is one missed failure: sessions alone"].mean < 0.1
+
+
+def test_a_difference_holds_on_each_sides_own_labels_and_not_on_one_sides():
+    found = differences.simulated(12, None).summaries()
+    assert found.pop(differences.ASSUMED).mean < 0.5
+    # So few runs say nothing of any one setting, but each mean has 432 or more.
+    for summary in found.values():
+        assert_holds(summary, mean=0.95, worst=0)
+    assert found[differences.PAIRED].width < 0.25

@@ -17,9 +17,9 @@ if TYPE_CHECKING:
         drawn_labels,
         fullest,
         latest_audit,
+        reached_so_far,
     )
     from truerate.audits.tables import (
-        AUDIT_SOURCE,
         AUDITS,
         DEFAULT_LABELS,
         DRAWS,

@@ -39,6 +39,7 @@ if TYPE_CHECKING:
         differences_of,
         last_compared,
         record_difference,
+        update_differences,
     )
     from truerate.estimates.differences.sampling import sample_sides
     from truerate.estimates.error_rates import ErrorRates, Traffic

@@ -13,7 +13,7 @@ import duckdb
 from truerate import sql
 from truerate.audits import record_readings
 from truerate.errors import BadInput
-from truerate.estimates import newest_slices
+from truerate.estimates import newest_slices, update_differences
 from truerate.exchange.text_columns import TEXT_FREE
 from truerate.files import move_into_place
 from truerate.gitignore import keep_out_of_git
@@ -35,6 +35,7 @@ def export_views(
     _refuse_to_replace(target, is_database)
     record_readings(project)
     newest_slices(project)
+    update_differences(project)
     if with_text:
         keep_out_of_git(target, project.root)
     with (

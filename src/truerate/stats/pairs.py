@@ -6,11 +6,11 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from truerate.stats.audited import audited_rate
-from truerate.stats.counts import TAIL, clip
+from truerate.stats.counts import clip
 from truerate.stats.difference import Difference
 from truerate.stats.search import last_true
 from truerate.stats.shares import likeness
-from truerate.stats.sides import SideRate, share_labels, verdict_variances
+from truerate.stats.sides import SideRate, share_labels, student, verdict_variances
 from truerate.stats.strata import POWER, Stratum
 
 # Whether the judge flagged the first and the second trace of a pair.
@@ -72,8 +72,6 @@ def paired_rates(strata: Sequence[PairStratum], group_size: float = 1.0) -> Pair
     >>> [round(value, 3) for value in vars(paired_rates([every]).difference).values()]
     [0.1, 0.052, 0.172]
     """
-    from scipy.special import stdtrit
-
     strata = [stratum for stratum in strata if stratum.size]
     pairs = [pair for stratum in strata for pair in stratum.reached]
 
@@ -96,9 +94,7 @@ def paired_rates(strata: Sequence[PairStratum], group_size: float = 1.0) -> Pair
         PairStratum(size, [Pair(b, a, group) for a, b, group in reached])
         for size, reached in strata
     ]
-    # A spread that is measured on few groups calls for Student's t, not the normal.
-    groups = len({pair.group for pair in pairs})
-    z = float(stdtrit(max(groups - 1, 3), 1 - TAIL))
+    z = student(len({pair.group for pair in pairs}))
     low, high = -_highest(swapped, crowding, z), _highest(strata, crowding, z)
     return PairedRates(first, second, Difference(change, min(low, change), max(high, change)))
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from truerate.stats.allocation import allocate, verdict_risks
+from truerate.stats.counts import TAIL
 from truerate.stats.difference import Difference
 from truerate.stats.weekly import Period
 
@@ -25,9 +26,17 @@ class SideRate(NamedTuple):
 UNKNOWN = SideRate(0.5, 0.0, 1.0, 0.5, 0.5)
 
 
+def student(units: int) -> float:
+    """What stands in for the normal's 1.96 when a spread is measured on this many units."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(max(units - 1, 3), 1 - TAIL))
+
+
 def labelled_rate(period: Period) -> SideRate:
     """The rate of a period that has a label, with its doubts set apart from its chance error."""
-    rate, low, high = period.rate()
+    # A few labels measure their own spread poorly, which Student's t allows for.
+    rate, low, high = period.rate(student(period.labelled))
     cells = period.cells()
     sealed, failed, undecided = (
         sum(one.weight * getattr(one.sealed, part) for one in period.batches)

@@ -5,7 +5,7 @@ The judge only sorts traces into tiers, so the rate holds however any version of
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import IntEnum
@@ -65,7 +65,7 @@ class Batch:
     until: datetime
     # How many production traces each sampled one stands for.
     weight: float
-    sizes: dict[Tier, int]
+    sizes: Mapping[Tier, float]
     drawn: Sequence[Drawn]
     design_effect: float = 1.0
     # Sampled copies of sealed traces, which count by their own labels.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from truerate.audits import DRAWS, drawn_labels
+from truerate.audits import DRAWS, drawn_labels, reached_so_far
 from truerate.estimates.differences.drawing import audits_of, pairs_of
 from truerate.estimates.differences.own_labels import Reached, failing
 from truerate.estimates.differences.question import Sides
@@ -70,10 +70,7 @@ def _progress(project: ProjectFolder, sides: Sides, audit: DifferenceAudit) -> P
         key=lambda row: row[0].position,
     )
     waiting = {label.trace_id for _, label, _ in queue if not label.reached}
-    given = (
-        at for at, (_, one, _) in enumerate(queue, 1) if one.reached and not one.labelled_before
-    )
-    counted = max(given, default=0) if waiting else len(queue)
+    counted = len(reached_so_far([label for _, label, _ in queue]))
     reached: tuple[dict[Reached, int], dict[Reached, int]] = ({}, {})
     for draw, label, side in queue[:counted]:
         one = Reached(sample_of[draw.audit_id], draw.sample_trace_id, draw.chance, failing(label))

@@ -206,7 +206,7 @@ def _test_of(project: ProjectFolder, sides: Sides) -> FinalTest | None:
 
 
 def _side(name: str, traces: Sequence[SideTrace], measured: Measured) -> Side:
-    flags = flags_of(traces)
+    flags, traces = flags_of(traces), [one for one in traces if one.weight]
     return Side(
         name=name,
         rate=None if measured.basis == SideBasis.NONE else measured.rate.rate,

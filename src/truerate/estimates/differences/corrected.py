@@ -11,12 +11,12 @@ from truerate.estimates.descriptions import audit_step, describe_move, source_of
 from truerate.estimates.differences.own_labels import Measured
 from truerate.estimates.differences.question import JudgedSample, Sides
 from truerate.estimates.differences.side_traces import (
-    IN_DOUBT,
     NEARLY_ALL,
     SideTrace,
     flags_of,
     meets,
     traffic_of,
+    unjudged_part,
 )
 from truerate.estimates.differences.tables import SideBasis
 from truerate.estimates.error_rates import ErrorRates, Traffic, error_rates_by_part
@@ -25,7 +25,7 @@ from truerate.estimates.repeated_traces import COMMON, with_flags_changed
 from truerate.judges import stored_version
 from truerate.labels import TEST_LABELS_A_CLASS
 from truerate.project_folder import ProjectFolder
-from truerate.stats import UNKNOWN, Difference, SideRate, Stratum, shift
+from truerate.stats import UNKNOWN, Difference, SideRate, shift
 from truerate.steps import step
 from truerate.traces import Trace
 from truerate.validation import FinalTest, SampleRun, says_when, validation_of
@@ -99,11 +99,7 @@ def corrected_side(rates: ErrorRates, traces: Sequence[SideTrace], basis: SideBa
     low, high = min(one.low for one in (found, *others)), max(one.high for one in (found, *others))
     # In the units of `flags`, which weighs each trace by its window's traffic.
     scale = flags.sampled / traffic_of(one for one in traces if one.judged)
-    sealed = [(one.weight * scale, one.label or IN_DOUBT) for one in traces if not one.judged]
-    size = sum(weight for weight, _ in sealed)
-    failures = sum(weight * label.least for weight, label in sealed)
-    doubted = sum(weight * (label.most - label.least) for weight, label in sealed)
-    part = Stratum(size, size - doubted, failures, doubted)
+    part = unjudged_part(traces, scale)
     found = with_sealed_part(Corrected(found.rate, low, high, None), flags.sampled, part)
     return Measured(SideRate(found.rate, found.low, found.high), basis, rates.labels)
 

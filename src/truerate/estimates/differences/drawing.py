@@ -66,7 +66,7 @@ def pairs_of(traces: Sequence[Sequence[SideTrace]]) -> Pairs:
 
 
 def _can_be_drawn(trace: SideTrace) -> bool:
-    return trace.judged and not trace.forgotten
+    return trace.judged and not trace.forgotten and trace.weight > 0
 
 
 def _is_suspect(trace: SideTrace) -> bool:

@@ -19,6 +19,7 @@ from truerate.estimates.differences.side_traces import (
     labelled_share,
     traces_in,
     traffic_of,
+    unjudged_part,
 )
 from truerate.estimates.differences.tables import SideBasis
 from truerate.project_folder import ProjectFolder
@@ -29,7 +30,6 @@ from truerate.stats import (
     Failing,
     Period,
     SideRate,
-    Stratum,
     Tier,
     labelled_rate,
     likeness,
@@ -81,7 +81,9 @@ def rate_from_own_labels(
         whole = _measured(_batches(unsorted, every), SideBasis.ALL_LABELLED, unreadable)
         if share == 1:
             return whole
-    found = [_measured(_batches(traces, drawn_for_it), SideBasis.OWN_AUDIT, unreadable)]
+    found = []
+    if drawn_for_it:
+        found.append(_measured(_batches(traces, drawn_for_it), SideBasis.OWN_AUDIT, unreadable))
     if not any(sides.unpaired):
         mode = project.judge(sides.question.judge).mode
         audits = [one for one in audit_results(project, mode) if one.rate]
@@ -111,23 +113,19 @@ def _batches(traces: Sequence[SideTrace], reached: Iterable[Reached]) -> list[Ba
             drawn[sample_id].append(Drawn(tier, chance, may_fail, may_pass, label.guess))
             outcomes.append((trace.group, label.guess > 0))
     effect = 1 + likeness(outcomes) * (group_size((t.group, t.copy) for t in traces) - 1)
-    batches = []
-    for sample_id, own in by_sample(traces).items():
-        flags, judged = flags_of(own), [one for one in own if one.judged]
-        unjudged = [one.label or IN_DOUBT for one in own if not one.judged]
-        settled = [one.guess for one in unjudged if one.least == one.most]
-        sorts = any(one.verdict for one in judged)
-        batches.append(
-            Batch(
-                *_ONE_SPAN,
-                own[0].weight,
-                Counter(_TIERS[one.verdict] for one in judged),
-                drawn[sample_id],
-                max(effect, len(judged) / flags.sampled if flags and sorts else 1),
-                Stratum(len(unjudged), len(settled), sum(settled), len(unjudged) - len(settled)),
-            )
-        )
-    return batches
+    return [_batch(own, drawn[sample_id], effect) for sample_id, own in by_sample(traces).items()]
+
+
+def _batch(traces: Sequence[SideTrace], drawn: Sequence[Drawn], effect: float) -> Batch:
+    sizes: dict[Tier, float] = defaultdict(float)
+    for one in traces:
+        if one.judged:
+            sizes[_TIERS[one.verdict]] += one.stands_for
+    if sizes.keys() - {Tier.NO_VERDICT} and (flags := flags_of(traces)):
+        effect = max(effect, sum(sizes.values()) / flags.sampled)
+    return Batch(
+        *_ONE_SPAN, traces[0].sample_weight, dict(sizes), drawn, effect, unjudged_part(traces)
+    )
 
 
 def _reached_in(result: AuditResult) -> Iterator[Reached]:
@@ -142,7 +140,7 @@ def _side_in(
 ) -> list[SideTrace]:
     """The side's traces in another sample, or as another run judged them."""
     asked, sample = sides.question, JudgedSample(sample_id=sample_id, run_id=run_id)
-    return traces_in(project, asked, [sample], asked.condition(project, asked.values[at]))
+    return traces_in(project, asked, [sample], at)
 
 
 def _from_audit(
@@ -157,15 +155,24 @@ def _from_audit(
 
     Samples are drawn in one order, so the smaller of two such samples lies inside the larger.
     """
-    if {one.sample_trace_id for one in result.counted}.isdisjoint(one.trace_id for one in traces):
+    if {one.sample_trace_id for one in result.counted}.isdisjoint(t.trace_id for t in traces):
         return None
     if not (theirs := _side_in(project, sides, at, result.audit.sample_id, result.audit.run_id)):
         return None
+    (sample,), own = (
+        project.store.find(SAMPLES, sample_id=result.audit.sample_id),
+        sides.samples[at],
+    )
+    same_period = sides.are_windows and (sample.source, sample.window_start, sample.window_end) == (
+        sides.source,
+        own[0].start,
+        own[-1].end,
+    )
     smaller, larger = sorted(({t.content_hash for t in one} for one in (traces, theirs)), key=len)
     chance_error = sqrt(sum(one.weight * (one.weight - 1) for one in (*traces, *theirs)))
     gap = max(0.0, abs(traffic_of(traces) - traffic_of(theirs)) - 3 * chance_error)
     inside = len(smaller & larger) / len(smaller)
-    if inside < NEARLY_ALL or gap > (1 - NEARLY_ALL) * traffic_of(traces):
+    if not (same_period or inside >= NEARLY_ALL) or gap > (1 - NEARLY_ALL) * traffic_of(traces):
         return None
     return _measured(_batches(theirs, _reached_in(result)), SideBasis.OWN_AUDIT, unreadable + gap)
 

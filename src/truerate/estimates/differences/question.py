@@ -39,13 +39,12 @@ class Question(Frozen):
         """What it asks, of whichever traffic."""
         return self.judge, self.field, *self.values, self.pair_on, self.where
 
-    def condition(self, project: ProjectFolder, *values: str | None) -> Condition | None:
-        """What a trace must meet to be on the side of one of these values."""
+    def condition(self, project: ProjectFolder, value: str | None) -> Condition | None:
+        """What a trace must meet to be on the side of this value."""
         where = condition_in(project, self.where) if self.where else None
         if self.field is None:
             return where
-        listed = ", ".join(_quoted(value or "") for value in values)
-        side = f"{_quoted(self.field)} in ({listed})"
+        side = f"{_quoted(self.field)} = {_quoted(value or '')}"
         try:
             Condition.parse(side).refuse_verdicts(verdict_fields(project))
         except BadInput:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from truerate.errors import BadInput, Refused
 from truerate.estimates.differences.comparing import RateDifference, compare_sides
 from truerate.estimates.differences.question import Question, Sides
-from truerate.estimates.differences.tables import DIFFERENCES, DifferenceReading
+from truerate.estimates.differences.tables import DIFFERENCE_AUDITS, DIFFERENCES, DifferenceReading
 from truerate.project_folder import ProjectFolder
 from truerate.values import now
 
@@ -24,6 +24,13 @@ def record_difference(project: ProjectFolder, sides: Sides) -> RateDifference:
 def differences_of(project: ProjectFolder, judge: str, most: int = 10) -> list[RateDifference]:
     """The newest first. One that has an audit follows its labels, and any other is as it was."""
     return [_with_todays_labels(project, one) for one in _stored(project, judge)[:most]]
+
+
+def update_differences(project: ProjectFolder) -> None:
+    """Call it before reading the `differences` view, so that audited ones have today's labels."""
+    if project.store.files(DIFFERENCE_AUDITS):
+        for judge in project.settings.judges:
+            differences_of(project, judge)
 
 
 def last_compared(project: ProjectFolder, asked: Question) -> Sides | None:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import orjson
 
-from truerate.audits import AUDIT_SOURCE
 from truerate.errors import BadInput
 from truerate.estimates.differences.question import JudgedSample, Question, Sides
 from truerate.estimates.differences.side_traces import (
@@ -30,10 +29,6 @@ from truerate.store import parquet_files
 from truerate.traces import DrawnSample, Trace, draw_sample, is_read_once
 from truerate.values import digest
 
-# Copies that audits brought in were picked by their verdicts.
-_IMPORTED = (
-    f"(FROM {{stored.traces}} WHERE NOT forgotten AND NOT starts_with(source, '{AUDIT_SOURCE}'))"
-)
 _LABELLED = "content_hash IN (SELECT content_hash FROM {current_labels} WHERE mode = $mode)"
 
 
@@ -50,7 +45,7 @@ def sample_sides(project: ProjectFolder, asked: Question, source: str | None) ->
     mode, unpaired = project.judge(asked.judge).mode, (0, 0)
     with project.store.scratch() as scratch:
         if source is None:
-            drawn, unpaired = _chosen(project, asked, [_IMPORTED] * 2, size, scratch)
+            drawn, unpaired = _chosen(project, asked, ["{_imported_traces}"] * 2, size, scratch)
         else:
             drawn = _drawn(project, asked, source, None if asked.pair_on else size, scratch)
             if asked.pair_on:
@@ -73,8 +68,8 @@ def sample_sides(project: ProjectFolder, asked: Question, source: str | None) ->
     )
 
 
-def _condition(project: ProjectFolder, asked: Question, *values: str | None) -> str:
-    condition = asked.condition(project, *values)
+def _condition(project: ProjectFolder, asked: Question, value: str | None) -> str:
+    condition = asked.condition(project, value)
     assert condition is not None, "a side of a file is a value of a field"
     return condition.text
 

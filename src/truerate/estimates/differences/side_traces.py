@@ -17,7 +17,7 @@ from truerate.labels import definition_hash
 from truerate.project_folder import ProjectFolder
 from truerate.samples import sample_group_names
 from truerate.settings import FieldMapping
-from truerate.stats import Failing, design_effect_of
+from truerate.stats import Failing, Stratum, design_effect_of
 from truerate.traces import Condition, NotComparable, Trace, items_of, json_text, value_text
 from truerate.values import PassFail, digest
 
@@ -26,6 +26,8 @@ INPUT = "input"
 IN_DOUBT = Failing(0, 0.5, 1)
 # A side needs no judge when this much of it is labelled. The range covers the rest both ways.
 NEARLY_ALL = 0.9
+# Of each side of a monitor's windows. These fix a flagged share to within about half a point.
+MOST_READ = 30_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,8 +38,10 @@ class SideTrace:
     copy: str
     group: str
     time: datetime | None
-    # How many of its population it stands for.
-    weight: float
+    # How many sampled traces it stands for: 1, unless there are too many to read.
+    stands_for: float
+    # How many of its population each sampled trace stands for.
+    sample_weight: float
     verdict: PassFail | None
     # False while it is sealed for a test. `in_run` stays as it was when the sample was judged.
     judged: bool
@@ -46,17 +50,18 @@ class SideTrace:
     label: Failing | None
     pair: str | None
 
+    @property
+    def weight(self) -> float:
+        return self.stands_for * self.sample_weight
+
 
 def traces_of_sides(project: ProjectFolder, sides: Sides) -> list[list[SideTrace]]:
     asked = sides.question
     if not sides.are_windows:
-        return [traces_in(project, asked, samples, None) for samples in sides.samples]
-    found = [
-        traces_in(project, asked, samples, asked.condition(project, value))
-        for samples, value in zip(sides.samples, asked.values, strict=True)
-    ]
-    if not all(found) or (asked.field and not asked.names_two_values):
-        rows = _rows(project, asked, {*sides.before, *sides.after}, with_fields=True)
+        return [traces_in(project, asked, samples) for samples in sides.samples]
+    found = [traces_in(project, asked, samples, at) for at, samples in enumerate(sides.samples)]
+    if not all(map(traffic_of, found)) or (asked.field and not asked.names_two_values):
+        rows = _rows(project, asked, {*sides.before, *sides.after}, None, True)
         refuse_sides(project, asked, map(as_trace, rows), "sampled trace")
         raise BadInput(f"No sampled trace of one of the sides meets --where {asked.where!r}.")
     return found
@@ -66,12 +71,15 @@ def traces_in(
     project: ProjectFolder,
     asked: Question,
     samples: Sequence[JudgedSample],
-    condition: Condition | None,
+    side: int | None = None,
 ) -> list[SideTrace]:
-    """In random order. A forgotten trace has no fields, and so meets no condition."""
+    """In random order: all of them, or one side's. A forgotten trace meets no condition."""
+    value = None if side is None else asked.values[side]
+    condition = None if side is None else asked.condition(project, value)
     groups = sample_group_names(project, [one.sample_id for one in samples])
     mapping, found = project.settings.fields, []
-    for row in _rows(project, asked, samples, with_fields=bool(condition or asked.pair_on)):
+    with_fields = bool(condition or asked.pair_on)
+    for row in _rows(project, asked, samples, value if asked.field else None, with_fields):
         if condition and (row["forgotten"] or not meets(project, as_trace(row), condition)):
             continue
         guess, content = row["guess"], row["content_hash"]
@@ -79,7 +87,7 @@ def traces_in(
         found.append(
             SideTrace(
                 row["sample_id"], row["trace_id"], content, row["copy"],
-                groups.get(content, content), row["time"], row["weight"],
+                groups.get(content, content), row["time"], row["stands_for"], row["sample_weight"],
                 row["verdict"] and PassFail(row["verdict"]),
                 row["judged"], row["in_run"], row["forgotten"],
                 None if guess is None else Failing(ends[0], guess, ends[1]),
@@ -107,7 +115,7 @@ def meets(project: ProjectFolder, trace: Trace, condition: Condition) -> bool:
 def needs_messages(project: ProjectFolder, asked: Question) -> bool:
     if asked.pair_on and asked.pair_on in (INPUT, project.settings.fields.input):
         return True
-    condition = asked.condition(project, *asked.values)
+    condition = asked.condition(project, asked.before)
     names = (asked.pair_on or "", *(condition.fields if condition else ()))
     return any(map(Trace.needs_messages_for, names))
 
@@ -158,7 +166,7 @@ def by_sample(traces: Iterable[SideTrace]) -> dict[str, list[SideTrace]]:
 
 def flags_of(traces: Sequence[SideTrace]) -> Flags | None:
     """As the counts of independent traces of equal weight. None where none was judged."""
-    if not (judged := [one for one in traces if one.judged]):
+    if not (judged := [one for one in traces if one.judged and one.weight]):
         return None
     effect = design_effect_of((one.group, one.verdict == PassFail.FAIL) for one in judged)
     # Kish: unequal weights are worth fewer traces.
@@ -171,6 +179,18 @@ def flags_of(traces: Sequence[SideTrace]) -> Flags | None:
     return Flags(flagged, no_verdict, size, design_effect=1)
 
 
+def unjudged_part(traces: Sequence[SideTrace], scale: float | None = None) -> Stratum:
+    """Sealed traces count by their labels: as sampled traces, or as `scale` times their weight."""
+    size = failures = doubted = 0.0
+    for one in traces:
+        if not one.judged:
+            count, label = one.weight * scale if scale else one.stands_for, one.label or IN_DOUBT
+            size += count
+            failures += count * label.least
+            doubted += count * (label.most - label.least)
+    return Stratum(size, size - doubted, failures, doubted)
+
+
 def group_size(groups_and_copies: Iterable[tuple[str, str]]) -> float:
     """The design effect of labels that are the same throughout each group."""
     sizes = Counter(group for group, _ in set(groups_and_copies)).values()
@@ -178,13 +198,23 @@ def group_size(groups_and_copies: Iterable[tuple[str, str]]) -> float:
 
 
 def _rows(
-    project: ProjectFolder, asked: Question, samples: Iterable[JudgedSample], *, with_fields: bool
+    project: ProjectFolder,
+    asked: Question,
+    samples: Iterable[JudgedSample],
+    value: str | None,
+    with_fields: bool,
 ) -> Iterator[dict[str, Any]]:
     mode, chosen = project.judge(asked.judge).mode, list(samples)
+    # JSON pointers, in which only ~ and / are special.
+    pointer = "/" + (asked.field or "").replace("~", "~0").replace("/", "~1")
     return project.store.stream(
         sql.query("side_traces"),
         sample_ids=[one.sample_id for one in chosen],
         run_ids=[one.run_id for one in chosen],
+        value=value,
+        flat=pointer,
+        nested=pointer.replace(".", "/"),
+        most=MOST_READ if chosen[0].start else 2**62,
         mode=mode,
         definition_hash=definition_hash(project, mode),
         seed=str(project.seed),
