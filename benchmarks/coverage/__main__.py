@@ -31,8 +31,8 @@ SIMULATED = {
     "Groups: duplicates": (groups.duplicates, 700),
     "Later estimates": (audits.later_estimates, 1000),
     "Later differences": (audits.later_differences, 500),
-    "Own labels: differences": (differences.simulated, 1000),
-    "Own labels: differences in sessions": (differences.in_sessions, 1000),
+    "Own labels: differences": (differences.simulated, 500),
+    "Own labels: differences in sessions": (differences.in_sessions, 500),
     "Any failure": (any_failure.simulated, 1000),
     "Slices": (slices.simulated, 3000),
 }
@@ -68,7 +68,7 @@ def main():
         studies[f"Audit of whole groups on {name}"] = (partial(real.grouped_audits, **source), 1400)
         studies[f"Own labels: differences on {name}"] = (
             partial(differences.resampled, **source),
-            1000,
+            500,
         )
         studies[f"Any failure on {name}"] = (partial(any_failure.resampled, **source), 1000)
         studies[f"Slices on {name}"] = (partial(slices.resampled, **source), 1500)

@@ -253,5 +253,5 @@ if __name__ == "__main__":
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="a folder that holds nq301/")
-    print_savings(100, peers, parser.parse_args().data)
+    print_savings(60, peers, parser.parse_args().data)
     print(f"\n{time.process_time():.0f} s CPU")
