@@ -26,7 +26,9 @@ def restore_judge(project: ProjectFolder, judge: str, *, dry_run: bool) -> Resto
     if dry_run:
         found = changes_to_restore(project, judge)
         go_back = step("tune", judge=judge, restore=True).to("restore it")
-        next_step = found.obstacle.advice if found.obstacle else advise("", go_back)
+        next_step = (
+            found.obstacle.advice if found.obstacle else advise("Nothing is changed yet.", go_back)
+        )
     else:
         found, project = restore_tested(project, judge), project.reloaded()
         settle_labels(project, found.test.mode)

@@ -8,6 +8,7 @@ from truerate.estimates import (
     describe_estimate,
     describe_population,
     short_name,
+    side_names,
     slice_findings,
     slice_title,
 )
@@ -17,10 +18,12 @@ from truerate.reports import (
     agreement_by_cut_off,
     agreement_by_round,
     describe_audit,
+    difference_plot,
     labelled,
     leading_concerns,
     rate_by_slice,
     rate_cell,
+    side_cell,
     slice_cell,
 )
 from truerate.samples import DEFAULT_SAMPLE_SIZE
@@ -74,6 +77,7 @@ __all__ = [
     "describe_population",
     "describe_round",
     "describe_share",
+    "difference_plot",
     "labelled",
     "leading_concerns",
     "listed",
@@ -81,6 +85,8 @@ __all__ = [
     "rate_by_slice",
     "rate_cell",
     "short_name",
+    "side_cell",
+    "side_names",
     "slice_cell",
     "slice_findings",
     "slice_title",

@@ -13,7 +13,6 @@ _JUDGE_PAGES = {
     "final": ("Go to the final test", "final"),
     "audit": ("Go to the audit", "production#audit"),
     "estimate": ("Estimate the rate", "production"),
-    "difference": ("Measure a difference", "difference"),
     "compare": ("Change the model", "tune#editor"),
     "suggest": ("Edit the judge", "tune#editor"),
 }
@@ -21,7 +20,10 @@ _JUDGE_PAGES = {
 ONE_CLICK = {
     "audit": ("Draw the audit", "It draws traces for people to label. It may call the judge."),
     "backfill": ("Fill in the windows", "It calls the judge on a sample of each missing window."),
-    "difference": ("Measure the difference", "It compares traces that are already judged."),
+    "difference": (
+        "Measure the difference",
+        "It uses judged traces, and may draw some to label.",
+    ),
     "examples": ("Update the examples", "Other examples make a new version of the judge."),
     "monitor": ("Run the monitor now", "It calls the judge on each window that is due."),
     "plan": ("Plan the labels", "It works out how many labels a narrower range takes."),
@@ -76,6 +78,9 @@ def button(step: Step) -> Button | None:
         case action, arguments if is_one_click(step):
             given = json.dumps(dict(arguments), separators=(",", ":"))
             text, to = ONE_CLICK[action][0], link("/step", action=action, arguments=given)
+        case "difference", {"judge": str(judge), **more}:
+            asked = {name: one for name, one in more.items() if name != "traces" and one != "FIELD"}
+            text, to = "Compare them", judge_page(judge, "difference", **asked) + "#ask"
         case action, {"judge": str(judge), **more} if action in _JUDGE_PAGES:
             text, page = _JUDGE_PAGES[action]
             asked = {name: 1 for name in ("test", "below_minimum") if more.get(name)}

@@ -49,7 +49,7 @@ def test_an_empty_model_and_a_misspelt_field_are_explained(bench, page):
 
 def test_a_relabel_moves_the_numbers_and_can_be_undone(tmp_path, open_page):
     bench = Recorded(tmp_path)
-    bench.validate(lambda one: scored(one, 0.9 if re.search("fail-.?[37]$", one) else None))
+    bench.validate(lambda one: scored(one, 0.9 if re.search("fail-.?7$", one) else None))
     with serving(tmp_path, bench.sql("SELECT reviewer FROM labels")[0][0]) as studio:
         page = open_page(studio.address)
 

@@ -15,9 +15,9 @@ from support import slices
 from support.browser import follow, shown
 from support.pages import NOT_FOR_A_PAGE, assert_fits, click, estimate, text_of, visit
 from support.plots import BLUE, trend_in
-from support.projects import DEFINITION, JUDGE, MODE, ids, truth
+from support.projects import DEFINITION, JUDGE, MODE, ids, truth, write_jsonl
 from support.recorded import Recorded, scored
-from support.studio import Visitor, serving
+from support.studio import serving
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +62,7 @@ def test_a_file_that_is_estimated_again_shows_its_own_rate_and_stays_one_row(ben
     expect(page.get_by_role("alert")).to_contain_text("You chose a file")
 
 
-def test_an_alert_leads_the_overview_and_the_report_and_opens_its_traces(bench, page):
+def test_an_alert_leads_the_overview_and_the_report_and_opens_its_traces(bench, page, visitor):
     (bench.root / "logs").mkdir()
     for day in (1, 2):
         plans = lambda one: scored(one) | {"plan": "pro" if one.endswith("0") else "free"}  # noqa: E731
@@ -102,8 +102,7 @@ def test_an_alert_leads_the_overview_and_the_report_and_opens_its_traces(bench, 
     assert f"The judge fail SECRET {shown(page)}" in text_of(page)
     assert page.locator(".list a").count() <= 4
 
-    visitor, seen, waiting = Visitor(type("Same", (), {"address": studio})), set(), ["/"]
-    visitor.client.cookies.update({one["name"]: one["value"] for one in page.context.cookies()})
+    seen, waiting = set(), ["/"]
     while waiting:
         found = visitor.open(waiting.pop())
         assert found.status == 200 and not NOT_FOR_A_PAGE.findall(found.text), found.path
@@ -115,7 +114,7 @@ def test_an_alert_leads_the_overview_and_the_report_and_opens_its_traces(bench, 
     page.goto(studio)
     follow(page, "Check it")
     click(page, "Go ahead")
-    assert "Audit of wrong" in text_of(page, ".output")
+    assert "It covers daily" in text_of(page, "#audit")
     assert bench.sql("SELECT source FROM audits WHERE monitor IS NULL") == [("daily",)]
 
 
@@ -161,6 +160,34 @@ def test_slices_are_asked_for_audited_and_reported(tmp_path, open_page):
         assert_fits(page)
     page.goto(project.report(html=True).path.as_uri())
     assert f"c {worst.rate:.1%}" in text_of(page, "section")
+    assert_fits(page)
+
+
+def test_two_systems_are_compared_settled_with_labels_and_reported(tmp_path, open_page):
+    project = slices.validated(tmp_path)
+    both = write_jsonl(tmp_path / "both.jsonl", slices.rows("live", {"a": 150, "c": 150}))
+    with serving(tmp_path) as studio:
+        page = open_page(studio.address, width=390)
+        visit(page, "difference")
+        page.get_by_label("The file", exact=True).set_input_files(both)
+        for name, value in {"field": "system_name", "before": "a", "after": "c"}.items():
+            page.locator(f"[name={name}]").fill(value)
+        click(page, "Compare")
+        assert "The difference is not known" in text_of(page, "section h2")
+        follow(page, "Settle it with labels")
+        click(page, "Go ahead")
+        slices.label_audits(project)
+        visit(page, "difference")
+        found = project.differences()[0]
+        assert "is higher for system_name c" in (headline := text_of(page, "section h2"))
+        assert f"system_name c {found.after.rate:.1%}" in text_of(page, "tbody")
+        assert_fits(page)
+        visit(page, '/step?action=plan&arguments={"judge":"wrong"}')
+        click(page, "Go ahead")
+        assert "By an audit: judge" in text_of(page, ".output")
+        assert not NOT_FOR_A_PAGE.findall(text_of(page))
+    page.goto(project.report(html=True).path.as_uri())
+    assert headline in text_of(page, "section")
     assert_fits(page)
 
 

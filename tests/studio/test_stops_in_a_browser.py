@@ -18,15 +18,15 @@ def test_a_priced_models_cost_its_limit_and_a_wrong_key_are_on_the_page(bench, p
     bench.set_judge(params={"input_cost_per_token": 1e-4, "output_cost_per_token": 1e-4})
     bench.validate(25, 25)
     paid = len(bench.server.requests)
-    estimate(page, bench.production(5, 15), max_cost=0.6)
+    estimate(page, bench.production(5, 15), max_cost=0.4)
     stopped = text_of(page)
-    assert "Stopped at the cost limit of $0.6" in stopped and "as much again" in stopped
+    assert "Stopped at the cost limit of $0.4" in stopped and "as much again" in stopped
     assert re.search(r"20 calls to \S+ for 20 traces, about \$\d\.\d\d", stopped)
     assert 0 < len(bench.server.requests) - paid < 20
     while page.get_by_role("button", name="Carry on").count():
         click(page, "Carry on")
     ((cost,),) = bench.sql("SELECT cost FROM estimates")
-    assert cost > 0.6 and len(bench.server.requests) - paid == 20
+    assert cost > 0.4 and len(bench.server.requests) - paid == 20
     assert f"Cost in all: ${cost:.2f}" in text_of(page, "#estimates")
 
     bench.server.reply = lambda _: Response("Incorrect API key provided.", status=401)

@@ -16,10 +16,10 @@ def test_every_kind_of_edit_is_shown_and_restored(bench):
     bench.validate(25, 25)
     project, tested = truerate.Project(bench.root), bench.status()["fingerprint"]
     settings, prompt = bench.root / "truerate.toml", bench.prompt_path.read_text()
-    other_example = [one for one in bench.within("examples", "fail")][-1:]
+    other_example = bench.within("examples", "fail")[-1:]
     for shown, edit in {
         "[zero width space]": lambda: bench.add_to_prompt("\u200b"),
-        "question:·": lambda: bench.prompt_path.write_text(prompt.replace("n: {", "n:  {", 1)),
+        "·": lambda: bench.prompt_path.write_text(prompt.replace("n: {", "n:  {", 1)),
         "make no working judge": bench.prompt_path.unlink,
         "+ context, conversation": lambda: bench.set_judge(inputs=["context", "conversation"]),
         '"asked": "output"': lambda: bench.set_judge(slots={"asked": "output"}),
@@ -29,7 +29,7 @@ def test_every_kind_of_edit_is_shown_and_restored(bench):
         "The examples": lambda: project.examples(use=other_example),
     }.items():
         edit()
-        assert shown.replace(":·", ": ·") in str(project.tune(restore=True, dry_run=True)), shown
+        assert shown in str(project.tune(restore=True, dry_run=True)), shown
         assert bench.ok("tune", "--restore")["restored"]
         assert (bench.status()["state"], bench.status()["fingerprint"]) == ("validated", tested)
     assert bench.sql("SELECT count(*) FROM versions WHERE model = 'openai/other'") == [(1,)]

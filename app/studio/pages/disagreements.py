@@ -39,7 +39,15 @@ def disagreements_page(
     source.round = getattr(review.measured, "number", None)
     at = next((place for place, one in enumerate(review.found) if one.trace.id == trace), at)
     at = max(min(at, len(review.found) - 1), 0)
-    return page(visit, "disagreements.html", view=view, source=source, at=at, **vars(review))
+    return page(
+        visit,
+        "disagreements.html",
+        view=view,
+        source=source,
+        at=at,
+        reviewer=visit.reviewer,
+        **vars(review),
+    )
 
 
 @router.post("/cause")
@@ -52,7 +60,7 @@ def give_cause(
         test=source.test,
         trace=trace,
         cause=cause,
-        reviewer=visit.workspace.reviewer,
+        reviewer=visit.reviewer,
     )
     return go_to(source.link(trace=trace))
 
@@ -74,7 +82,7 @@ def relabel(
         fail=label == "fail",
         why=why.strip(),
         resolve=overrule,
-        reviewer=visit.workspace.reviewer,
+        reviewer=visit.reviewer,
     )
     visit.workspace.notify(f"Your label for {trace} is now {label}.")
     if view.label_progress().members.by_id[trace].conflict:

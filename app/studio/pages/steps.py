@@ -47,5 +47,20 @@ def take_step(visit: Visiting, step: Asked) -> Response:
     judge = step.arguments.get("judge")
     subject = str(judge or step.arguments.get("monitor") or visit.project.root.name)
     work = partial(getattr(visit.project, step.action), **step.arguments)
-    back = judge_page(subject, "production") if judge else "/"
-    return start(visit, Job("The next step", subject, work, back, page_of=lambda _: None))
+    shown_at = _page_for(step)
+    job = Job("The step", subject, work, shown_at or "/", page_of=lambda _: shown_at)
+    return start(visit, job)
+
+
+def _page_for(step: Step) -> str | None:
+    """None for a result that no other page shows."""
+    match step.action, step.arguments:
+        case "difference", {"judge": str(judge)}:
+            return judge_page(judge, "difference")
+        case "audit", {"judge": str(judge), "by": by}:
+            return judge_page(judge, "slices", by=by)
+        case "audit", {"judge": str(judge)}:
+            return judge_page(judge, "production")
+        case "audit" | "backfill" | "monitor", _:
+            return "/"
+    return None

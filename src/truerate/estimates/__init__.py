@@ -25,11 +25,13 @@ if TYPE_CHECKING:
         source_of,
         unchecked,
     )
-    from truerate.estimates.differences.comparing import RateDifference
+    from truerate.estimates.differences.comparing import RateDifference, Side
     from truerate.estimates.differences.descriptions import (
         describe_difference,
         difference_headline,
         next_step_for,
+        side_names,
+        side_rests_on,
     )
     from truerate.estimates.differences.drawing import as_audited, draw_difference_audit
     from truerate.estimates.differences.judging import judge_sides

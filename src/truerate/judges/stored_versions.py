@@ -12,6 +12,7 @@ from truerate.judges.tables import VERSIONS, StoredVersion
 from truerate.judges.version import AbsentExamples, Example, JudgeVersion
 from truerate.lock_file import LockEntry, LockFile, read_lock
 from truerate.project_folder import ProjectFolder
+from truerate.settings import BUILT_IN_INPUTS
 from truerate.store import store_exists
 from truerate.values import now
 
@@ -83,10 +84,18 @@ def stored_version(project: ProjectFolder, fingerprint: str) -> JudgeVersion:
     return parse_version(row.body)
 
 
+def _seen_fields(project: ProjectFolder, judge: str) -> Sequence[str]:
+    """One judge's broken prompt must not stop people from reading its failure mode's traces."""
+    try:
+        return current_version(project, judge).seen_fields
+    except BadInput:
+        return [name for name in project.judge(judge).inputs if name not in BUILT_IN_INPUTS]
+
+
 def fields_to_show(project: ProjectFolder, *modes: str) -> ShownFields:
     """The named fields that the modes' judges see. Others can hold a recorded verdict."""
     judges = [name for name, judge in project.settings.judges.items() if judge.mode in modes]
-    seen = (name for judge in judges for name in current_version(project, judge).seen_fields)
+    seen = (name for judge in judges for name in _seen_fields(project, judge))
     mapping = project.settings.fields
     hidden = (*verdict_fields(project), *mapping.label_fields)
     return ShownFields(tuple(dict.fromkeys(seen)), hidden, mapping.context)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         leading_concerns,
         rate_cell,
         rows_of,
+        side_cell,
         slice_cell,
     )
     from truerate.reports.page import report_page

@@ -7,7 +7,7 @@ from enum import IntEnum
 
 from truerate.audits import AUDITS
 from truerate.errors import TruerateError
-from truerate.estimates import Slice, is_only_a_ceiling, rests_on
+from truerate.estimates import Side, Slice, is_only_a_ceiling, rests_on, side_rests_on
 from truerate.monitors import Alert, AlertKind, alerts_of, judges_of
 from truerate.project_folder import ProjectFolder
 from truerate.reports.headlines import OLD_AFTER, DescribedHeadline
@@ -98,6 +98,13 @@ def slice_cell(one: Slice) -> Cell:
         return Cell("Unknown", rests_on(one))
     found = rate_cell(one.rate, one.low, one.high)
     return Cell(found.text, f"{found.detail}, from {rests_on(one)}")
+
+
+def side_cell(side: Side) -> Cell:
+    if side.rate is None:
+        return Cell("Unknown", "No labels of its own give a rate")
+    found = rate_cell(side.rate, side.low, side.high)
+    return Cell(found.text, f"{found.detail}, {side_rests_on(side)}")
 
 
 def alert_concern(project: ProjectFolder, alert: Alert) -> Concern:

@@ -7,9 +7,13 @@ from truerate import wording
 from truerate.estimates import (
     Flagged,
     FlaggedList,
+    RateDifference,
     SliceTable,
+    describe_difference,
+    differences_of,
     newest_slices,
     short_name,
+    side_names,
     slice_findings,
     slice_notes,
     slice_title,
@@ -18,7 +22,8 @@ from truerate.monitors import Alert, alerts_of, describe_window
 from truerate.project_folder import ProjectFolder
 from truerate.reports.any_failure import any_failure_row
 from truerate.reports.audit_descriptions import describe_audit
-from truerate.reports.judge_rows import JudgeRow, leading_concerns, rows_of, slice_cell
+from truerate.reports.difference_plots import difference_plot
+from truerate.reports.judge_rows import JudgeRow, leading_concerns, rows_of, side_cell, slice_cell
 from truerate.reports.plots import agreement_by_cut_off, agreement_by_round
 from truerate.reports.side_by_side import judge_table
 from truerate.reports.slice_plots import rate_by_slice
@@ -40,11 +45,13 @@ from truerate.validation import (
 from truerate.values import now
 
 MOST_ALERTS = 20
+MOST_DIFFERENCES = 5
 MOST_TRACES = 20
 _WORDING = (
     *(as_command, describe_audit, describe_change, describe_model, describe_outcome),
     *(describe_window, leading_concerns, summary),
     *(rate_by_slice, short_name, slice_cell, slice_findings, slice_title),
+    *(describe_difference, difference_plot, side_cell, side_names),
 )
 
 
@@ -59,6 +66,7 @@ class Section:
     weekly: list[WeeklyQueue]
     # Each with its notes.
     slices: list[tuple[SliceTable, list[Line]]]
+    differences: list[RateDifference]
     alerts: list[Alert]
     flagged: list[Flagged]
 
@@ -104,6 +112,7 @@ def _section(
         trends_of(project, status.judge),
         weekly_queues(project, status.judge),
         [(one, [*slice_notes(project, one)]) for one in newest_slices(project, status.judge)],
+        differences_of(project, status.judge, MOST_DIFFERENCES),
         alerts_of(project, status.judge)[:MOST_ALERTS],
         FlaggedList(project, shown).show(MOST_TRACES) if shown else [],
     )

@@ -77,12 +77,15 @@ def next_step_for(found: RateDifference) -> Line:
     return advise("", sides.asked_again(labels).to(purpose))
 
 
+def side_rests_on(side: Side) -> str:
+    return _RESTS_ON[side.basis].format(labels=counted(side.labels, "label"))
+
+
 def _describe_side(side: Side) -> str:
     if side.rate is None:
         rate = "no rate, since no labels of its own give one"
     else:
-        rests_on = _RESTS_ON[side.basis].format(labels=counted(side.labels, "label"))
-        rate = f"{rate_with_range(side.rate, side.low, side.high)}, {rests_on}"
+        rate = f"{rate_with_range(side.rate, side.low, side.high)}, {side_rests_on(side)}"
     if side.raw_rate is None:
         return rate
     return f"{rate}; flagged {side.flagged:,} of {side.sampled:,} ({percent(side.raw_rate)})"
