@@ -7,7 +7,8 @@ from truerate.lazy import exports_on_first_use
 if TYPE_CHECKING:
     from truerate.stats.agreement import Kappa, cohens_kappa, krippendorffs_alpha
     from truerate.stats.allocation import Risk, plan_audit, verdict_risks
-    from truerate.stats.any_failure import any_bounds, design_any
+    from truerate.stats.any_bounds import any_bounds
+    from truerate.stats.any_failure import design_any
     from truerate.stats.audited import AuditedRate, audited_rate
     from truerate.stats.bunching import ClassErrors, bunching_p
     from truerate.stats.corrected import better_than_chance, contradicts_test, corrected_rate

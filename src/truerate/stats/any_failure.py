@@ -1,15 +1,13 @@
-"""The share of traces with at least one failure mode."""
+"""Strata and labels for one audit of every failure mode."""
 
 import math
 from collections.abc import Sequence
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
 from truerate.errors import BadInput
 from truerate.stats.allocation import Risk, allocate
-from truerate.stats.counts import Z, clip
 from truerate.stats.grading import Integers, VerdictClass
 
 # A trace's stratum. After these comes one for each judge: the traces that it alone flagged.
@@ -41,17 +39,3 @@ def design_any(sides: Integers, risks: Sequence[tuple[Risk, Risk]], budget: int)
     alone = [own.variance + missed for own, _ in risks]
     spreads = [math.sqrt(min(one, 0.25)) for one in (missed, 0.25, max(alone), *alone)]
     return AnyDesign(stratum_of, tuple(sizes), tuple(allocate(sizes, spreads, budget)))
-
-
-def any_bounds(rates: Sequence[tuple[float, float, float]]) -> tuple[float, float]:
-    """From each mode's rate, low and high: at least the commonest mode, and at most their sum.
-
-    Nothing in them says how far the modes overlap (Fréchet, 1935). The highest of several lower
-    limits is too high more often than any one, so each is first widened for their number.
-
-    >>> [round(end, 3) for end in any_bounds([(0.02, 0.01, 0.04), (0.05, 0.03, 0.08)])]
-    [0.027, 0.12]
-    """
-    stretch = NormalDist().inv_cdf(1 - NormalDist().cdf(-Z) / len(rates)) / Z
-    low = max(rate - stretch * (rate - low) for rate, low, _ in rates)
-    return clip(low), clip(sum(high for _, _, high in rates))
