@@ -1,7 +1,6 @@
 """Bringing traces and labels in."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from truerate.app.api.base import ProjectBase
 from truerate.app.api.data import Data
@@ -10,14 +9,12 @@ from truerate.app.api.options import ByMode, FieldName, Values, chosen, field_na
 from truerate.app.api.result import Result
 from truerate.arguments import named_once
 from truerate.errors import BadInput
-from truerate.exchange import ImportOptions, ImportReport
+from truerate.exchange import Column as Column
+from truerate.exchange import ImportOptions, ImportReport, PastImport, Withdrawn
 from truerate.settings import DateOrder, FieldMapping
 from truerate.steps import Line, advise, indented, step
 from truerate.traces import LabelOptions
 from truerate.wording import counted, listed
-
-if TYPE_CHECKING:
-    from truerate.exchange import Column, PastImport, Withdrawn
 
 ByColumn = Values | Mapping[FieldName, str]
 
@@ -121,14 +118,14 @@ class ImportMethods(ProjectBase):
             report = import_file(project, readable, options)
         return Imported.read_from(report, withdrawn=0).described(_describe(report))
 
-    def columns(self, source: Data) -> tuple["Column", ...]:
+    def columns(self, source: Data) -> tuple[Column, ...]:
         """A source's columns with what they hold, to choose the options of an import from."""
         from truerate.exchange import columns_of
 
         with self._source(source) as readable:
             return columns_of(self._open(), readable)
 
-    def imports(self) -> list["PastImport"]:
+    def imports(self) -> list[PastImport]:
         """The imports that stored labels, the latest first."""
         from truerate.exchange import past_imports
 
@@ -151,7 +148,7 @@ def _reviewers(
     return name, by_column
 
 
-def _withdrawn(done: "Withdrawn") -> Imported:
+def _withdrawn(done: Withdrawn) -> Imported:
     return Imported(
         import_id=done.of.import_id,
         withdrawn=done.labels,
@@ -161,7 +158,7 @@ def _withdrawn(done: "Withdrawn") -> Imported:
     ).described(_describe_withdrawn(done))
 
 
-def _describe_withdrawn(done: "Withdrawn") -> Iterator[Line]:
+def _describe_withdrawn(done: Withdrawn) -> Iterator[Line]:
     did, will = ("Would withdraw", "would be") if done.dry_run else ("Withdrew", "is")
     yield (
         f"{did} {counted(done.labels, 'label')} of {listed(done.of.modes)}, from "

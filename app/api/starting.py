@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
 
 from truerate.app.api.argument_types import with_typed_arguments
 from truerate.app.api.calls import api_call
@@ -11,8 +14,10 @@ from truerate.app.api.project import Project
 from truerate.app.api.result import Advised
 from truerate.arguments import named_once
 from truerate.errors import BadInput
-from truerate.projects import add_judge
+from truerate.projects import add_judge, is_project
 from truerate.reports import judge_status
+from truerate.settings import JudgeSettings, Settings
+from truerate.settings.monitors import Id
 from truerate.steps import Line, prefixed
 
 
@@ -106,6 +111,38 @@ def init(
         project=opened.root, mode=mode, judge=judge, next_step=status.next_step
     ).described([*lines, prefixed(f"Next{where}: ", status.next_step)])
     return project
+
+
+def faults_of_new_judge(folder: Path, options: Mapping[str, Any]) -> dict[str, str]:
+    """An option of `init` -> what is wrong with it, in a sentence that a form can show."""
+    settings = Project(folder, progress=False).settings if is_project(folder) else Settings()
+    mode, judge = options["mode"], options.get("judge") or options["mode"]
+    faults = {}
+    for option in ("mode", "judge"):
+        if options.get(option) and not _is_valid(Id, options[option]):
+            faults[option] = (
+                "Use up to 80 letters from A to Z, digits, dots, dashes or underscores."
+            )
+    known = settings.modes.get(mode)
+    if known and options.get("definition") not in (None, "", known.definition):
+        faults["mode"] = f"The project has {mode} already, with another definition."
+    elif judge in settings.judges:
+        faults["judge"] = f"The project has a judge called {judge}. Give this one another name."
+    reached = {"mode": mode, "model": "any", "prompt": "any", "api_base": options.get("api_base")}
+    if not _is_valid(JudgeSettings, reached):
+        faults["api_base"] = "An address starts with http:// or https://."
+    failing = {word.casefold() for word in texts(options.get("fail_word"))}
+    if any(word.casefold() in failing for word in texts(options.get("pass_word"))):
+        faults["pass_word"] = "A value cannot mean both pass and fail."
+    return faults
+
+
+def _is_valid(kind: Any, value: object) -> bool:
+    try:
+        TypeAdapter(kind).validate_python(value)
+    except ValidationError:
+        return False
+    return True
 
 
 @contextmanager

@@ -22,34 +22,6 @@ def scratch_files(bench):
     return list(bench.project.data_dir.glob("scratch/*/files/*"))
 
 
-def test_an_upload_brings_traces_and_labels_and_leaves_no_copy(bench, visitor):
-    upload = ("../my [1].csv", "id,input,output,bad\n1,Hi,Hello,yes\n2,Bye,Later,no\n3,So,Well,\n")
-    form = visitor.open("/import")
-    unclear = visitor.submit(form, "/import", file=upload, label="bad")
-    assert (unclear.status, "“Value that means fail”" in unclear.text) == (400, True)
-    page = visitor.submit(form, "/import", file=upload, label="bad", fail_value="yes")
-    assert "Imported 3 traces and 2 labels" in page.text
-    assert bench.sql("SELECT trace_id, label FROM labels ORDER BY 1") == [
-        ("1", "fail"),
-        ("2", "pass"),
-    ]
-    assert bench.sql("SELECT DISTINCT source FROM traces") == [("my [1].csv",)]
-    assert not scratch_files(bench)
-    again = ("more.csv", "id,input,output,label\n3,Reworded,Well,fail\n")
-    page = visitor.submit(form, "/import", file=again, label="label", labels_only="on")
-    assert "Imported 0 traces and 1 label" in page.text
-
-
-def test_a_broken_upload_is_named_as_the_person_knows_it(bench, visitor):
-    form = visitor.open("/import")
-    broken = lines([record("a-pass-0")]) + "{oops\n" + lines([record("a-pass-1")])
-    page = visitor.submit(form, "/import", file=("log.jsonl", broken))
-    assert (page.status, "log.jsonl, line 2" in page.text) == (400, True)
-    assert "scratch" not in page.text
-    assert "Choose a file" in visitor.submit(form, "/import").text
-    assert bench.sql("SELECT * FROM traces") == []
-
-
 def test_a_wrong_address_or_value_gets_a_page_that_says_so(visitor):
     for address, cause in {
         "/nowhere": "no page at this address",

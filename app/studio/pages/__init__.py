@@ -8,6 +8,7 @@ from truerate.app.studio.pages import (
     overview,
     production,
     running,
+    starting,
     steps,
     team,
     tuning,
@@ -17,6 +18,7 @@ ROUTERS = [
     module.router
     for module in (
         overview,
+        starting,
         importing,
         labelling,
         team,

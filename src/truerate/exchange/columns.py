@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from truerate.exchange.import_report import ImportOptions
+from truerate.exchange.import_report import Column, ImportOptions, Value
 from truerate.exchange.pmstack_model import find_pmstack
 from truerate.exchange.returned_sheets import sheets_in
 from truerate.judges import verdict_fields
@@ -28,7 +28,7 @@ from truerate.traces import (
     plain_name,
     word_of,
 )
-from truerate.values import Frozen, PassFail
+from truerate.values import PassFail
 
 HEAD_ROWS = 200
 _MOST_COLUMNS = 200
@@ -36,28 +36,6 @@ _MOST_COLUMNS = 200
 _MOST_VALUES, _LONGEST_VALUE = 12, 40
 _LABEL_NAME = re.compile(r"(human|gold|manual)?(labels?|pass(or)?fail|annotation)|human(verdict)?")
 _BESIDE_LABELS = re.compile(r"why|reasons?|notes?|comments?|critique|reviewer|annotator")
-
-
-class Value(Frozen):
-    text: str
-    rows: int
-    # Where the word itself says.
-    means: PassFail | None
-
-
-class Column(Frozen):
-    name: str
-    example: str
-    # Empty where there are too many to be labels.
-    values: tuple[Value, ...]
-    is_numbers: bool
-    # Its name says that it holds people's labels. Pass and fail alone could be a judge's.
-    named_as_labels: bool
-    looks_like_labels: bool
-
-    @property
-    def may_hold_labels(self) -> bool:
-        return bool(self.values) or self.is_numbers
 
 
 class _Tally:

@@ -1,13 +1,14 @@
-"""What an import was asked to do, and what it did."""
+"""What a source holds, what an import was asked to do, and what it did."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 from pydantic import Field
 
 from truerate.settings import FieldMapping
 from truerate.traces import LabelOptions
-from truerate.values import Frozen
+from truerate.values import Frozen, PassFail
 
 if TYPE_CHECKING:
     from truerate.traces import Staged
@@ -66,6 +67,51 @@ class ImportReport(Frozen):
     dry_run: bool = False
     # After a dry run, one trace as the judge would see it.
     preview: str | None = None
+
+
+class Value(Frozen):
+    text: str
+    rows: int
+    # Where the word itself says.
+    means: PassFail | None
+
+
+class Column(Frozen):
+    name: str
+    example: str
+    # Empty where there are too many to be labels.
+    values: tuple[Value, ...]
+    is_numbers: bool
+    # Its name says that it holds people's labels. Pass and fail alone could be a judge's.
+    named_as_labels: bool
+    looks_like_labels: bool
+
+    @property
+    def may_hold_labels(self) -> bool:
+        return bool(self.values) or self.is_numbers
+
+
+class PastImport(Frozen):
+    # 0 stands for all the files that were imported before imports had numbers.
+    import_id: int
+    source: str | None
+    imported_at: datetime | None
+    modes: tuple[str, ...]
+    reviewers: tuple[str, ...]
+    labels: int
+    withdrawn: int
+    # Labels on an audit's traces. A rate or a drift rests on them, so they are never withdrawn.
+    audited: int
+
+
+class Withdrawn(Frozen):
+    of: PastImport
+    labels: int
+    # Judges with a finished final test that holds one of the traces.
+    tested_judges: tuple[str, ...]
+    # Judges whose prompt may show one of the traces as an example.
+    with_examples: tuple[str, ...]
+    dry_run: bool
 
 
 def report_of(staged: "Staged", notes: Sequence[str]) -> ImportReport:

@@ -5,10 +5,10 @@ of date, by the rule for any changed label.
 """
 
 from collections.abc import Sequence
-from datetime import datetime
 
 from truerate import sql
 from truerate.errors import BadInput
+from truerate.exchange.import_report import PastImport, Withdrawn
 from truerate.labels import (
     IMPORTS,
     LabelImport,
@@ -19,31 +19,8 @@ from truerate.labels import (
 )
 from truerate.project_folder import ProjectFolder
 from truerate.projects import settle_labels
-from truerate.values import Frozen, now
+from truerate.values import now
 from truerate.wording import counted
-
-
-class PastImport(Frozen):
-    # 0 stands for all the files that were imported before imports had numbers.
-    import_id: int
-    source: str | None
-    imported_at: datetime | None
-    modes: tuple[str, ...]
-    reviewers: tuple[str, ...]
-    labels: int
-    withdrawn: int
-    # Labels on an audit's traces. A rate or a drift rests on them, so they are never withdrawn.
-    audited: int
-
-
-class Withdrawn(Frozen):
-    of: PastImport
-    labels: int
-    # Judges with a finished final test that holds one of the traces.
-    tested_judges: tuple[str, ...]
-    # Judges whose prompt may show one of the traces as an example.
-    with_examples: tuple[str, ...]
-    dry_run: bool
 
 
 def past_imports(project: ProjectFolder) -> list[PastImport]:
