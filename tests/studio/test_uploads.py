@@ -83,8 +83,8 @@ def test_columns_are_picked_before_anything_is_stored_and_labels_can_be_withdraw
     page.get_by_role("link", name="Withdraw").click()
     page.get_by_role("button", name="Withdraw 6 labels").click()
     expect(page.get_by_text("Withdrawn", exact=True)).to_be_visible()
-    for _ in range(3):
-        page.go_back()
+    page.evaluate("history.go(-2)")
+    page.get_by_text("Imported 3 traces").wait_for()
     assert bench.sql("SELECT count(*) FROM current_labels") == [(0,)]
 
 

@@ -17,31 +17,37 @@ def blind_passages(trace: Trace, hidden: Sequence[str], column: str | None) -> t
     """
     if not (hidden and trace.context):
         return trace.context
-    inside = {_last_name(name) for name in hidden if _is_in_context(name, column)}
+    columns = (*CONTEXTS, _plain(column)) if column else CONTEXTS
+    inside = {
+        name.removeprefix(one)
+        for name in map(_plain, hidden)
+        for one in columns
+        if name.startswith(f"{one}.")
+    }
     copies = {
         (_last_name(name), value)
         for name in hidden
         if (value := id_text(field_at(trace.fields, name))) is not None
     }
 
-    def blind(value: Any) -> Any:
+    def blind(value: Any, path: str = "") -> Any:
         if isinstance(value, list):
-            return [blind(item) for item in value]
-        return dict(kept(value)) if isinstance(value, dict) else value
+            return [blind(item, path) for item in value]
+        return dict(kept(value, path)) if isinstance(value, dict) else value
 
-    def kept(pairs: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    def kept(pairs: Mapping[str, Any], outer: str) -> Iterator[tuple[str, Any]]:
         for key, item in pairs.items():
-            if _last_name(key) not in inside and (_last_name(key), id_text(item)) not in copies:
-                held = parsed_if_json(item)
-                yield key, item if (shown := blind(held)) == held else shown
+            path, held = f"{outer}.{_plain(key)}", parsed_if_json(item)
+            if path not in inside and (_last_name(key), id_text(item)) not in copies:
+                yield key, item if (shown := blind(held, path)) == held else shown
 
     passages = ((text, parsed_if_json(text)) for text in trace.context)
     return tuple(text if blind(one) == one else json_text(blind(one)) for text, one in passages)
 
 
-def _is_in_context(name: str, column: str | None) -> bool:
-    columns = (*CONTEXTS, plain_name(column)) if column else CONTEXTS
-    return plain_name(name).startswith(tuple(f"{one}." for one in columns))
+def _plain(name: str) -> str:
+    """With no places in lists, since what one passage holds the others may hold too."""
+    return ".".join(part for part in plain_name(name).split(".") if not part.isdecimal())
 
 
 def _last_name(name: str) -> str:
