@@ -61,6 +61,9 @@ _PHRASES = {
         "Pick --input and --output, or a column under --label"
     ),
     r"No labels were read\. To read them, add --label with one of": "Not read as labels",
+    r"name the fields that tell them apart, as in --id [\w,]+(?: or --id [\w,]+)?": (
+        "pick them under “Where ids repeat”"
+    ),
     r"tested with --below-minimum": "tested despite tuning",
     r"Set fail_\w+ = (\S+) in truerate\.toml and tune again, which": r"Moving the cut-off to \1",
     r"Limit the number of calls instead": "Leave that box empty, and judge fewer traces instead",

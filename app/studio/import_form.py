@@ -47,6 +47,10 @@ class ImportForm:
     def options(self) -> dict[str, Any]:
         options: dict[str, Any] = {name: self[name] for name in _TEXTS if self[name]}
         options |= {name: True for name in TICKS if self[name]}
+        if self["id_part"]:
+            if not self["id"]:
+                raise BadInput("To tell repeated ids apart, pick --id as well.")
+            options["id"] = f"{self['id_part']},{self['id']}"
         by_mode: defaultdict[str, list[int]] = defaultdict(list)
         for at in self._label_columns():
             by_mode[self[f"mode-{at}"]].append(at)
@@ -75,10 +79,12 @@ class ImportForm:
         if others:
             raise BadInput(f"The columns of {mode} are read alike, so give them one cut-off.")
         if side:
-            return options | {f"label_fail_{side}": cut_off}
+            options[f"label_fail_{side}"] = cut_off
         for at in places:
             column = self.columns[at]
             for place, value in enumerate(column.values):
+                if side and value.is_number:
+                    continue
                 if (means := self[f"means-{at}-{place}"]) not in ("pass", "fail"):
                     raise BadInput(
                         f"Say whether {value.text!r} in {column.name!r} is pass or fail."
@@ -91,7 +97,7 @@ class ImportForm:
         column = self.columns[at]
         if side in ("below", "above") and cut_off:
             return side, cut_off
-        if side or not column.values:
+        if side or column.needs_cut_off:
             raise BadInput(f"Give the cut-off at which a rating in {column.name!r} fails.")
         return "", ""
 

@@ -125,5 +125,15 @@ def test_a_broken_upload_is_named_as_the_person_knows_it_and_can_be_discarded(be
 def test_files_whose_ids_clash_come_in_together(bench, visitor):
     files = [("file", (f"{name}.csv", f"id,input,output\n1,Hi,{name}\n")) for name in "ab"]
     page = Page(visitor.client.post("/import", files=files))
-    assert 'value="source_file,id"' in page.html
-    assert "Imported 2 traces" in imported(visitor, page, id="source_file,id").text
+    assert 'value="source_file"' in page.html
+    assert "pick them under “Where ids repeat”" in page.text
+    assert "Imported 2 traces" in imported(visitor, page, id="id", id_part="source_file").text
+
+
+def test_ratings_with_a_word_among_them_take_a_cut_off(bench, visitor):
+    ratings = [*(number / 4 for number in range(20)), "N/A"]
+    rows = (f"{at},Hi {at},Hello,{rating}\n" for at, rating in enumerate(ratings))
+    page = preview(visitor, "rated.csv", "id,input,output,stars\n" + "".join(rows))
+    cut = {"mode-3": MODE, "side-3": "below", "cut-off-3": "1"}
+    assert "Say whether 'N/A' in 'stars'" in imported(visitor, page, **cut).text
+    assert "5 fail and 16 pass" in imported(visitor, page, **cut, **{"means-3-0": "fail"}).text

@@ -25,6 +25,7 @@ from truerate.traces import (
     id_text,
     number_in,
     open_trace_files,
+    parsed_cell,
     plain_name,
     word_of,
 )
@@ -40,26 +41,34 @@ _BESIDE_LABELS = re.compile(r"why|reasons?|notes?|comments?|critique|reviewer|an
 
 class _Tally:
     def __init__(self) -> None:
-        self.example, self.is_numbers, self.is_few = "", True, True
-        self.counts: Counter[str] = Counter()
-        self.spelled: dict[str, str] = {}
+        self.example, self.is_short = "", True
+        # By each value's first spelling. Numbers past the most that are listed count under "".
+        self._numbers: Counter[str] = Counter()
+        self._words: Counter[str] = Counter()
+        self._spelled: dict[str, str] = {}
 
     def add(self, value: Any) -> None:
+        value = parsed_cell(value) if self.is_short else value
         for item in value if isinstance(value, list) else [value]:
             self.example = self.example or as_text(item).strip()
-            if isinstance(item, dict | list):
-                self.is_numbers = self.is_few = False
-            elif text := id_text(item):
-                self.is_numbers = self.is_numbers and number_in(item) is not None
-                self.is_few &= len(text) <= _LONGEST_VALUE
-                if self.is_few:
-                    self.counts[self.spelled.setdefault(word_of(item), text)] += 1
-                    self.is_few = len(self.counts) <= _MOST_VALUES
+            text = id_text(item) or ""
+            self.is_short &= not isinstance(item, dict | list) and len(text) <= _LONGEST_VALUE
+            if text and self.is_short:
+                counts = self._words if number_in(item) is None else self._numbers
+                is_full = len(counts) > _MOST_VALUES
+                counts["" if is_full else self._spelled.setdefault(word_of(item), text)] += 1
+                self.is_short = len(self._words) <= _MOST_VALUES
 
     def column(self, name: str, modes: Collection[str], redactor: Redactor) -> Column:
-        counts = sorted(self.counts.items()) if self.is_few else []
-        values = tuple(Value(text=text, rows=rows, means=_meaning(text)) for text, rows in counts)
-        is_numbers = self.is_numbers and bool(self.example)
+        # A few cells of N/A do not make ratings anything else.
+        is_numbers = self.is_short and self._numbers.total() > self._words.total()
+        all_numbers = len(self._numbers) <= _MOST_VALUES
+        counts = self._words + self._numbers if all_numbers else self._words
+        values = tuple(
+            Value(text=text, rows=rows, means=_meaning(text), is_number=text in self._numbers)
+            for text, rows in sorted(counts.items())
+            if self.is_short and (all_numbers or is_numbers)
+        )
         words = re.sub(r"\W", "", plain_name(name.rpartition(".")[2]))
         is_named = bool(_LABEL_NAME.fullmatch(words)) or plain_name(name) in map(plain_name, modes)
         is_named &= bool(values) or is_numbers
@@ -70,7 +79,7 @@ class _Tally:
             is_numbers=is_numbers,
             named_as_labels=is_named,
             looks_like_labels=is_named
-            or 2 * sum(one.rows for one in values if one.means) > self.counts.total(),
+            or 2 * sum(one.rows for one in values if one.means) > (self._words + self._numbers).total(),
         )
 
 
@@ -108,7 +117,7 @@ def columns_in(
         for row in rows:
             add_scores(row)
             for name, tally in tallies.items():
-                if tally.is_few and name not in scored:
+                if tally.is_short and name not in scored:
                     tally.add(row[name] if name in row else field_at(row, name))
     hidden = set(map(plain_name, verdict_fields(project)))
     # Names such as `label` are hidden beside any verdict, and may well be people's.

@@ -74,12 +74,13 @@ class Value(Frozen):
     rows: int
     # Where the word itself says.
     means: PassFail | None
+    is_number: bool
 
 
 class Column(Frozen):
     name: str
     example: str
-    # Empty where there are too many to be labels.
+    # Empty where there are too many to be labels. Of ratings on a fine scale, only the words.
     values: tuple[Value, ...]
     is_numbers: bool
     # Its name says that it holds people's labels. Pass and fail alone could be a judge's.
@@ -89,6 +90,10 @@ class Column(Frozen):
     @property
     def may_hold_labels(self) -> bool:
         return bool(self.values) or self.is_numbers
+
+    @property
+    def needs_cut_off(self) -> bool:
+        return self.is_numbers and not any(one.is_number for one in self.values)
 
 
 class PastImport(Frozen):

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from truerate.traces.readers.files.base import RowFile
     from truerate.traces.readers.files.frames import rows_of
     from truerate.traces.readers.files.given_tables import given_table
-    from truerate.traces.readers.files.json_values import parse_json
+    from truerate.traces.readers.files.json_values import parse_json, parsed_cell
     from truerate.traces.readers.files.sources import is_read_once, open_source
     from truerate.traces.readers.intake import labels_in_force
     from truerate.traces.readers.label_reading import FoundLabel
