@@ -34,6 +34,7 @@ def test_a_new_project_goes_from_labelling_to_an_estimate_through_the_pages(benc
     follow(page, "Add traces")
     traces = write_jsonl(tmp_path / "traces.jsonl", map(record, ids("a", 22, 22)))
     page.locator("input[type=file]").set_input_files(traces)
+    page.get_by_role("button", name="Preview").click()
     page.get_by_role("button", name="Import").click()
     follow(page, "Start labelling")
 

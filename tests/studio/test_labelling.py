@@ -128,6 +128,7 @@ def test_tool_results_keep_their_numbers_and_odd_json(bench, visitor):
     messages += [{"role": "tool", "name": "look", "content": text} for text in results]
     upload = json.dumps({"id": "t", "messages": messages})
     page = visitor.submit(visitor.open("/import"), "/import", file=("t.jsonl", upload))
+    page = visitor.submit(page, page.path, act="import")
     assert page.status == 200, page.text
     text = visitor.open("/label").text
     assert "total 10.50 id 12345678901234567890123" in text
