@@ -12,7 +12,7 @@ from support.studio import Page
 # Ids and reasons that a spreadsheet would take for a number, a date or a formula.
 FILLED = {
     "007": ("Fail ", "=1+1"),
-    "1e5": ("pass", 'Zwei Zeilen, "ä";\nשלום'),
+    "1e5": ("pass", 'Zwei Zeilen, "ä";\nשלם'),
     "2026-01-02": ("FAIL", "3/4"),
     "blank": (None, None),
 }

@@ -72,14 +72,14 @@ class _Tally:
         words = re.sub(r"\W", "", plain_name(name.rpartition(".")[2]))
         is_named = bool(_LABEL_NAME.fullmatch(words)) or plain_name(name) in map(plain_name, modes)
         is_named &= bool(values) or is_numbers
+        said = sum(one.rows for one in values if one.means)
         return Column(
             name=name,
             example=redactor.text(self.example[:2000])[:120],
             values=values,
             is_numbers=is_numbers,
             named_as_labels=is_named,
-            looks_like_labels=is_named
-            or 2 * sum(one.rows for one in values if one.means) > (self._words + self._numbers).total(),
+            looks_like_labels=is_named or 2 * said > (self._words + self._numbers).total(),
         )
 
 
