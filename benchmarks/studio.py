@@ -126,7 +126,7 @@ def measure(client: httpx.Client, estimate_id: str, modes: int) -> dict[str, lis
         "disagreements": f"{judge}/disagreements",
         "final test": f"{judge}/final",
         "production": f"{judge}/production",
-        "flagged": f"{judge}/flagged?estimate={estimate_id}",
+        "flagged": f"{judge}/flagged?estimate={estimate_id}&read=1",
     }
     for name, address in pages.items():
         for _ in range(REPEATS):

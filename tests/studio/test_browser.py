@@ -78,6 +78,7 @@ def test_a_new_project_goes_from_labelling_to_an_estimate_through_the_pages(benc
     estimate = bench.status()["estimate"]
     expect(page.locator(".figure.rate")).to_contain_text(span(estimate["low"], estimate["high"]))
     follow(page, "Read the flagged traces")
+    follow(page, "Read them")
     assert truth(shown(page)) == "fail"
 
 
