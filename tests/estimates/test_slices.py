@@ -118,6 +118,26 @@ def test_sealed_copies_and_no_verdicts_count_in_their_own_slice(tmp_path):
     assert min(slices["a"].low, slices["b"].low) > 0.25
 
 
+def test_ties_relabels_and_groups_widen_only_their_own_slice(project):
+    live = [
+        row | {"session": "one" if row[BY] == "c" else row["id"]}
+        for row in rows("live", dict.fromkeys("abcd", 30), rate=0.5)
+    ]
+    project.audit(traces=[row | {"said": truth(row["id"])} for row in live], by=BY, labels=120)
+    label_audits(project)
+    before = by_name(project.audit())
+    assert before["c"].high > before["d"].high + 0.1
+
+    def passes(system):
+        return [{"id": f"live{system}-pass-{number}", "human": "fail"} for number in range(6)]
+
+    project.import_traces(passes("a"), label="human", labels_only=True, reviewer="second")
+    project.import_traces(passes("b"), label="human", labels_only=True, reviewer="unnamed")
+    after = by_name(project.audit())
+    assert min(after["a"].high, after["b"].high) > before["a"].high + 0.1
+    assert (after["b"].rate, after["d"]) == (before["b"].rate, before["d"])
+
+
 def test_a_recorded_judges_slices_are_counted_on_every_row(project, monkeypatch):
     monkeypatch.setattr(census, "KEPT_WHOLE", 300)
     found = project.estimate(traces=LIVE, by=BY, sample=300)

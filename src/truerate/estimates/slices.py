@@ -1,43 +1,18 @@
 """One table of slices, whichever command it comes from."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from datetime import datetime
-from typing import Literal
 
 from truerate.estimates.part_rates import PartRate
-from truerate.estimates.tables import NoRate
-from truerate.stats import Ranged, Share, Shift, apart_from_the_rest, looks_among
+from truerate.estimates.tables import SlicedTraffic, SliceFigures
+from truerate.stats import Ranged, Share, apart_from_the_rest, looks_among
 from truerate.traces import OTHER, SliceKey
-from truerate.values import Frozen
-
-# `tuning` and `labelled_rows` are the bases of `agreement` and of `check`.
-SliceBasis = Literal[
-    "own_audit", "weekly_labels", "recent_audits", "final_test", "tuning", "labelled_rows"
-]
 
 
-class Slice(Frozen):
+class Slice(SliceFigures):
     # Each field's value as text, or None where the traces have none.
     slice: dict[str, str | None]
-    # How many small slices this one holds. It is 0 in all but the last, the other one.
-    folded: int
-    traffic: int
-    share: float
-    sampled: int
-    flagged: int
-    no_verdict: int
     catches: Share | None
     agrees: Share | None
-    rate: float | None
-    low: float | None
-    high: float | None
-    why_no_rate: NoRate | None
-    basis: SliceBasis | None
-    labels: int
-    # Against the other slices together, allowing for every comparison in the table.
-    differs: Shift | None
-    catches_differs: Shift | None
-    agrees_differs: Shift | None
 
     @property
     def name(self) -> str:
@@ -45,23 +20,9 @@ class Slice(Frozen):
         return values[0] if self.folded else " / ".join(values)
 
 
-class SliceTable(Frozen):
-    """The slices of one judged sample, or of a monitor's last four weeks."""
-
-    judge: str
+class SliceTable(SlicedTraffic):
     by: tuple[str, ...]
     slices: tuple[Slice, ...]
-    fingerprint: str
-    # The one that was sliced. Both are None for a monitor.
-    sample_id: str | None
-    run_id: str | None
-    monitor: str | None
-    source: str | None
-    condition: str | None
-    since: datetime | None
-    until: datetime | None
-    # Traffic that is in no slice, since it was unreadable or is forgotten.
-    unplaced: int
 
 
 def as_slices(

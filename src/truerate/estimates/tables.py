@@ -84,17 +84,14 @@ class Estimate(Frozen):
         return self.estimated_at
 
 
-class StoredSlice(Frozen):
-    """A row of a table of slices, as it stood at one time. See slices.py for its columns."""
+# The last two are the bases of `agreement` and of `check`.
+SliceBasis = Literal[
+    "own_audit", "weekly_labels", "recent_audits", "final_test", "tuning", "labelled_rows"
+]
 
-    table_id: str
-    position: int
-    judge: str
-    mode: str
-    fingerprint: str
-    sliced_by: tuple[str, ...]
-    # JSON. None once any trace has been forgotten.
-    slice: str | None
+
+class SliceFigures(Frozen):
+    # How many small slices this one holds. It is 0 in all but the last, the other one.
     folded: int
     traffic: int
     share: float
@@ -105,21 +102,20 @@ class StoredSlice(Frozen):
     low: float | None
     high: float | None
     why_no_rate: NoRate | None
-    basis: str | None
+    basis: SliceBasis | None
     labels: int
+    # Against the other slices together, allowing for every comparison in the table.
     differs: Shift | None
-    catches_count: float | None
-    catches_total: float | None
-    catches_rate: float | None
-    catches_low: float | None
-    catches_high: float | None
     catches_differs: Shift | None
-    agrees_count: float | None
-    agrees_total: float | None
-    agrees_rate: float | None
-    agrees_low: float | None
-    agrees_high: float | None
     agrees_differs: Shift | None
+
+
+class SlicedTraffic(Frozen):
+    """One judged sample, or a monitor's last four weeks."""
+
+    judge: str
+    fingerprint: str
+    # Both are None for a monitor.
     sample_id: str | None
     run_id: str | None
     monitor: str | None
@@ -127,7 +123,29 @@ class StoredSlice(Frozen):
     condition: str | None
     since: datetime | None
     until: datetime | None
+    # Traffic that is in no slice, since it was unreadable or is forgotten.
     unplaced: int
+
+
+class StoredSlice(SlicedTraffic, SliceFigures):
+    """A row of a table of slices, as it stood at one time."""
+
+    table_id: str
+    position: int
+    mode: str
+    sliced_by: tuple[str, ...]
+    # JSON. None once any trace has been forgotten.
+    slice: str | None
+    catches_count: float | None
+    catches_total: float | None
+    catches_rate: float | None
+    catches_low: float | None
+    catches_high: float | None
+    agrees_count: float | None
+    agrees_total: float | None
+    agrees_rate: float | None
+    agrees_low: float | None
+    agrees_high: float | None
     # How many labels, audits and tests the project had.
     evidence: int
     asked_at: datetime

@@ -15,7 +15,6 @@ from truerate.traces import (
     NotComparable,
     SliceKey,
     Trace,
-    field_list,
     flat_fields,
     large_slices,
     slice_value,
@@ -96,6 +95,9 @@ def require_fields_in(
 ) -> None:
     unheld, present = unheld_fields(project, traces, names)
     if unheld:
+        # It comes with the readers, which load Arrow.
+        from truerate.traces import field_list
+
         raise BadInput(
             f"No {kind} trace has a value in {unheld[0]!r}, which was given as {option}. Name a "
             "field that they have.",
