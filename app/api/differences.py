@@ -5,11 +5,11 @@ from typing import Self
 
 from pydantic import Field
 
+from truerate import audits, estimates
 from truerate.app.api.base import ProjectBase, limits_of
 from truerate.app.api.data import Data
 from truerate.app.api.result import Advised
 from truerate.arguments import not_with, only_with, within
-from truerate.audits import check_budget
 from truerate.estimates import (
     Question,
     RateDifference,
@@ -18,7 +18,6 @@ from truerate.estimates import (
     audited_earlier,
     describe_difference,
     differences_of,
-    draw_difference_audit,
     last_compared,
     next_step_for,
     record_difference,
@@ -76,7 +75,8 @@ class DifferenceMethods(ProjectBase):
         within(1, sample=sample)
         limits = limits_of(max_cost, max_calls)
         if labels is not None:
-            check_budget(labels)
+            # Named only here, since drawing loads SciPy.
+            audits.check_budget(labels)
         needs_field = {"traces": traces, "during": during, "pair_on": pair_on}
         only_with("--field, which names what to compare", field, **needs_field)
         not_with("--traces", traces, during=during, monitor=monitor)
@@ -95,7 +95,7 @@ class DifferenceMethods(ProjectBase):
         else:
             sides = self._judged_sides(project, asked, traces, labels, limits)
         if labels is not None:
-            draw_difference_audit(project, sides, labels)
+            estimates.draw_difference_audit(project, sides, labels)
         return Difference.of(record_difference(project, sides))
 
     def differences(self, judge: str | None = None, *, most: int = 10) -> tuple[Difference, ...]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from truerate.audits import DRAWS, drawn_labels, reached_so_far
-from truerate.estimates.differences.drawing import audits_of, pairs_of
+from truerate.estimates.differences.side_traces import Pairs, pairs_of
 from truerate.estimates.differences.own_labels import Reached, failing
 from truerate.estimates.differences.question import Sides
 from truerate.estimates.differences.side_traces import (
@@ -16,7 +16,7 @@ from truerate.estimates.differences.side_traces import (
     group_size,
     labelled_share,
 )
-from truerate.estimates.differences.tables import DifferenceAudit
+from truerate.estimates.differences.tables import DIFFERENCE_AUDITS, DifferenceAudit
 from truerate.project_folder import ProjectFolder
 from truerate.stats import Failing, Pair, PairedRates, PairStratum, paired_rates
 
@@ -41,6 +41,20 @@ class Progress:
     @property
     def skipped(self) -> int:
         return sum(map(len, self.reached)) - self.labelled
+
+
+def audits_of(project: ProjectFolder, sides: Sides) -> list[DifferenceAudit]:
+    """Smallest first. Asking with the sides exchanged finds the same ones."""
+    stored = project.store.find(DIFFERENCE_AUDITS, "asked")
+    return [one for one in stored if {*one.side_keys} == {*sides.keys}]
+
+
+def as_audited(project: ProjectFolder, sides: Sides) -> Sides:
+    """With the very samples and verdicts that their audit was drawn from, if they have one."""
+    if not (audits := audits_of(project, sides)):
+        return sides
+    then = Sides.model_validate_json(audits[-1].body)
+    return sides.with_samples([then.samples[then.keys.index(key)] for key in sides.keys])
 
 
 def progress_of(project: ProjectFolder, sides: Sides) -> Progress:
@@ -133,7 +147,7 @@ def rates_of_drawn_pairs(
     return _rates([*drawn_strata, PairStratum(len(unjudged), unjudged)], groups)
 
 
-def _groups(pairs: dict[str, tuple[SideTrace, SideTrace]]) -> dict[str, str]:
+def _groups(pairs: Pairs) -> dict[str, str]:
     """By the side whose groups are the larger."""
     by_side = [{key: pair[at].group for key, pair in pairs.items()} for at in (0, 1)]
     return min(by_side, key=lambda groups: len(set(groups.values())))

@@ -19,7 +19,7 @@ from truerate.estimates.differences.corrected import (
     difference_if_alike,
     rate_from_own_errors,
 )
-from truerate.estimates.differences.drawing import pairs_of
+from truerate.estimates.differences.side_traces import pairs_of
 from truerate.estimates.differences.own_labels import Measured, rate_from_own_labels
 from truerate.estimates.differences.question import Sides
 from truerate.estimates.differences.side_traces import SideTrace, flags_of, traces_of_sides

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from truerate.audits import AUDITS, check_budget, new_audit, store_audit
 from truerate.errors import Refused
+from truerate.estimates.differences.audit_results import audits_of
+from truerate.estimates.differences.side_traces import Pairs, pairs_of
 from truerate.estimates.differences.question import Sides
 from truerate.estimates.differences.side_traces import SideTrace, labelled_share, traces_of_sides
 from truerate.estimates.differences.tables import DIFFERENCE_AUDITS, DifferenceAudit
@@ -16,8 +18,6 @@ from truerate.stats import draw_by_weight, plan_pairs, plan_sides
 from truerate.values import PassFail, digest, now
 from truerate.watching import watcher
 
-# One trace of each side, for each input.
-Pairs = dict[str, tuple[SideTrace, SideTrace]]
 
 
 class _Pick(NamedTuple):
@@ -25,20 +25,6 @@ class _Pick(NamedTuple):
     trace: SideTrace
     stratum: int
     chance: float
-
-
-def audits_of(project: ProjectFolder, sides: Sides) -> list[DifferenceAudit]:
-    """Smallest first. Asking with the sides exchanged finds the same ones."""
-    stored = project.store.find(DIFFERENCE_AUDITS, "asked")
-    return [one for one in stored if {*one.side_keys} == {*sides.keys}]
-
-
-def as_audited(project: ProjectFolder, sides: Sides) -> Sides:
-    """With the very samples and verdicts that their audit was drawn from, if they have one."""
-    if not (audits := audits_of(project, sides)):
-        return sides
-    then = Sides.model_validate_json(audits[-1].body)
-    return sides.with_samples([then.samples[then.keys.index(key)] for key in sides.keys])
 
 
 def draw_difference_audit(project: ProjectFolder, sides: Sides, labels: int) -> None:
@@ -56,13 +42,6 @@ def draw_difference_audit(project: ProjectFolder, sides: Sides, labels: int) -> 
             _store(project, sides, labels, *_draw_pairs(pairs_of(traces), labels))
         else:
             _store(project, sides, labels, [[one] for one in _draw_apart(traces, labels)], ())
-
-
-def pairs_of(traces: Sequence[Sequence[SideTrace]]) -> Pairs:
-    """In random order, which is the same whichever side comes first."""
-    first, second = ({one.pair: one for one in side} for side in traces)
-    shared = sorted(filter(None, first.keys() & second.keys()))
-    return {key: (first[key], second[key]) for key in shared}
 
 
 def _can_be_drawn(trace: SideTrace) -> bool:

@@ -55,6 +55,10 @@ class SideTrace:
         return self.stands_for * self.sample_weight
 
 
+# One trace of each side, for each input.
+Pairs = dict[str, tuple[SideTrace, SideTrace]]
+
+
 def traces_of_sides(project: ProjectFolder, sides: Sides) -> list[list[SideTrace]]:
     asked = sides.question
     if not sides.are_windows:
@@ -147,6 +151,13 @@ def refuse_sides(
     for value in asked.values:
         if value not in values:
             raise BadInput(f"No {noun} has {asked.field} = {value!r}.", excerpt=known)
+
+
+def pairs_of(traces: Sequence[Sequence[SideTrace]]) -> Pairs:
+    """In random order, which is the same whichever side comes first."""
+    first, second = ({one.pair: one for one in side} for side in traces)
+    shared = sorted(filter(None, first.keys() & second.keys()))
+    return {key: (first[key], second[key]) for key in shared}
 
 
 def labelled_share(traces: Sequence[SideTrace]) -> float:
