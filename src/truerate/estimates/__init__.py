@@ -25,6 +25,7 @@ if TYPE_CHECKING:
         source_of,
         unchecked,
     )
+    from truerate.estimates.differences.audit_results import as_audited
     from truerate.estimates.differences.comparing import RateDifference, Side
     from truerate.estimates.differences.descriptions import (
         describe_difference,
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
         side_names,
         side_rests_on,
     )
-    from truerate.estimates.differences.drawing import as_audited, draw_difference_audit
+    from truerate.estimates.differences.drawing import draw_difference_audit
     from truerate.estimates.differences.judging import judge_sides
     from truerate.estimates.differences.question import JudgedSample, Question, Sides
     from truerate.estimates.differences.records import (

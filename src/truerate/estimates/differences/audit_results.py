@@ -6,15 +6,16 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from truerate.audits import DRAWS, drawn_labels, reached_so_far
-from truerate.estimates.differences.side_traces import Pairs, pairs_of
 from truerate.estimates.differences.own_labels import Reached, failing
 from truerate.estimates.differences.question import Sides
 from truerate.estimates.differences.side_traces import (
     IN_DOUBT,
     NEARLY_ALL,
+    Pairs,
     SideTrace,
     group_size,
     labelled_share,
+    pairs_of,
 )
 from truerate.estimates.differences.tables import DIFFERENCE_AUDITS, DifferenceAudit
 from truerate.project_folder import ProjectFolder

@@ -19,10 +19,14 @@ from truerate.estimates.differences.corrected import (
     difference_if_alike,
     rate_from_own_errors,
 )
-from truerate.estimates.differences.side_traces import pairs_of
 from truerate.estimates.differences.own_labels import Measured, rate_from_own_labels
 from truerate.estimates.differences.question import Sides
-from truerate.estimates.differences.side_traces import SideTrace, flags_of, traces_of_sides
+from truerate.estimates.differences.side_traces import (
+    SideTrace,
+    flags_of,
+    pairs_of,
+    traces_of_sides,
+)
 from truerate.estimates.differences.tables import Direction, SideBasis
 from truerate.estimates.error_rates import ErrorRates
 from truerate.judges import stored_version

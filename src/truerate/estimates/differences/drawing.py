@@ -7,9 +7,14 @@ from typing import NamedTuple
 from truerate.audits import AUDITS, check_budget, new_audit, store_audit
 from truerate.errors import Refused
 from truerate.estimates.differences.audit_results import audits_of
-from truerate.estimates.differences.side_traces import Pairs, pairs_of
 from truerate.estimates.differences.question import Sides
-from truerate.estimates.differences.side_traces import SideTrace, labelled_share, traces_of_sides
+from truerate.estimates.differences.side_traces import (
+    Pairs,
+    SideTrace,
+    labelled_share,
+    pairs_of,
+    traces_of_sides,
+)
 from truerate.estimates.differences.tables import DIFFERENCE_AUDITS, DifferenceAudit
 from truerate.judges import find_run
 from truerate.project_folder import ProjectFolder
@@ -17,7 +22,6 @@ from truerate.samples import SAMPLES, Population
 from truerate.stats import draw_by_weight, plan_pairs, plan_sides
 from truerate.values import PassFail, digest, now
 from truerate.watching import watcher
-
 
 
 class _Pick(NamedTuple):

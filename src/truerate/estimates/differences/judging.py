@@ -5,8 +5,8 @@ from contextlib import AbstractContextManager
 
 from truerate.audits import audit_results
 from truerate.errors import Refused
-from truerate.estimates.differences.corrected import SUGGESTED_LABELS
 from truerate.estimates.differences.audit_results import as_audited, audits_of
+from truerate.estimates.differences.corrected import SUGGESTED_LABELS
 from truerate.estimates.differences.question import JudgedSample, Sides
 from truerate.estimates.differences.side_traces import NEARLY_ALL, labelled_share, traces_of_sides
 from truerate.estimates.records import final_test_for_estimate
