@@ -50,7 +50,7 @@ def test_an_empty_model_and_a_misspelt_field_are_explained(bench, page):
 def test_a_relabel_moves_the_numbers_and_can_be_undone(tmp_path, open_page):
     bench = Recorded(tmp_path)
     bench.validate(lambda one: scored(one, 0.9 if re.search("fail-.?7$", one) else None))
-    with serving(tmp_path, bench.sql("SELECT reviewer FROM labels")[0][0]) as studio:
+    with serving(tmp_path) as studio:
         page = open_page(studio.address)
 
         def catches(where):
@@ -61,6 +61,7 @@ def test_a_relabel_moves_the_numbers_and_can_be_undone(tmp_path, open_page):
         visit(page, "disagreements")
         trace = shown(page)
         page.keyboard.press("r")
+        page.get_by_label("Overrule").check()
         click(page, "Relabel as pass")
         high = bench.ok("agreement")["catches"]["high"]
         assert f"{high:.1%}" in catches("tune") and f"{high:.1%}" not in before
@@ -78,6 +79,7 @@ def test_a_relabel_moves_the_numbers_and_can_be_undone(tmp_path, open_page):
 
         visit(page, "disagreements?test=1")
         page.keyboard.press("r")
+        page.get_by_label("Overrule").check()
         click(page, "Relabel as pass")
         visit(page, "final")
         expect(page.locator("#changes")).to_contain_text("was fail, and is now pass")

@@ -1,13 +1,16 @@
 """One module for each topic. A page reads the request, calls the API and fills a template."""
 
 from truerate.app.studio.pages import (
+    differences,
     disagreements,
     final,
+    flagged,
     importing,
     labelling,
     overview,
     production,
     running,
+    slices,
     starting,
     steps,
     team,
@@ -26,6 +29,9 @@ ROUTERS = [
         disagreements,
         final,
         production,
+        flagged,
+        slices,
+        differences,
         running,
         steps,
     )

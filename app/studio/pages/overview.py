@@ -5,14 +5,11 @@ from functools import partial
 from fastapi import APIRouter, Response
 
 from truerate.app.studio.jobs import Job
-from truerate.app.studio.pages import differences, flagged, slices
 from truerate.app.studio.rendering import page
 from truerate.app.studio.starting_jobs import start
 from truerate.app.studio.workspace import Visiting
 
 router = APIRouter()
-for module in (differences, flagged, slices):
-    router.include_router(module.router)
 
 
 @router.get("/")

@@ -31,7 +31,7 @@ def run_page(visit: Visiting) -> Response:
     return page(
         visit,
         "run.html",
-        job=job,
+        run=job,
         judge=job.judge,
         phase=phase,
         can_resume=can_resume,
