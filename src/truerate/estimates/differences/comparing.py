@@ -141,10 +141,8 @@ def _paired(traces: _Traces, progress: Progress) -> tuple[list[Measured], Differ
         counts = [sum(one.label is not None for one in side) for side in traces]
         choices.append((rates, SideBasis.ALL_LABELLED, counts))
     if rates := rates_of_drawn_pairs(traces, progress):
-        counts = [
-            progress.labels_of(at) + sum(bool(one.label) and not one.in_run for one in side)
-            for at, side in enumerate(traces)
-        ]
+        # A side that was labelled already has no draws, and counts in the other's pairs.
+        counts = [progress.labels_of(at) or progress.labelled for at in (0, 1)]
         choices.append((rates, SideBasis.OWN_AUDIT, counts))
     if not choices:
         return None

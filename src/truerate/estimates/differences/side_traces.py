@@ -179,7 +179,9 @@ def flags_of(traces: Sequence[SideTrace]) -> Flags | None:
     """As the counts of independent traces of equal weight. None where none was judged."""
     if not (judged := [one for one in traces if one.judged and one.weight]):
         return None
-    effect = design_effect_of((one.group, one.verdict == PassFail.FAIL) for one in judged)
+    effect = 1.0
+    if len({one.group for one in judged}) < len(judged):
+        effect = design_effect_of((one.group, one.verdict == PassFail.FAIL) for one in judged)
     # Kish: unequal weights are worth fewer traces.
     traffic = traffic_of(judged)
     size = traffic**2 / sum(one.weight**2 for one in judged) / effect
