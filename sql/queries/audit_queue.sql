@@ -1,6 +1,6 @@
--- What is left of the audits drawn by hand, newest first and each in drawn order. Then each monitor's
+-- The audits drawn by hand, newest first and each in drawn order. Then each monitor's
 -- draws of its last four weeks, shuffled together, so that a reviewer who stops early leaves out no
--- day and no verdict more than another.
+-- day and no verdict more than another. It reads no label, so that its answer is kept between labels.
 WITH audit AS (
     SELECT audit_id, drawn_at, monitor IS NOT NULL AS weekly
     FROM {stored.audits}
@@ -11,12 +11,9 @@ WITH audit AS (
 SELECT draw.trace_id, arg_max(audit_id, (NOT weekly, drawn_at))
 FROM {stored.audit_draws} AS draw
 JOIN audit USING (audit_id)
-WHERE draw.trace_id NOT IN (SELECT trace_id FROM {labels} WHERE mode = $mode AND NOT withdrawn)
-  AND draw.trace_id NOT IN (SELECT trace_id FROM {stored.traces} WHERE forgotten)
-  AND draw.trace_id NOT IN (SELECT unnest($skip::VARCHAR[]))
+WHERE draw.trace_id NOT IN (SELECT trace_id FROM {stored.traces} WHERE forgotten)
 GROUP BY draw.trace_id
 ORDER BY
     max(drawn_at) FILTER (NOT weekly) DESC NULLS LAST,
     arg_max(position, drawn_at) FILTER (NOT weekly),
     min(turn)
-LIMIT $limit

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from truerate.labels.left_over_traces import labelled_traces
 from truerate.labels.overlap import second_readings
-from truerate.labels.queues import Queue, Queued, forgotten_traces, queued_traces
+from truerate.labels.queues import Queue, Queued, queued_traces
 from truerate.project_folder import ProjectFolder
 
 EVERY_TRACE = 10**9
@@ -64,16 +64,14 @@ class Offers:
 
     @cached_property
     def _seconds(self) -> dict[str, dict[str, Queued]]:
-        found = {
-            mode: second_readings(
-                self.project, mode, self.queue, self.reviewer, invited=self.invited
-            )
-            for mode in self.modes
-        }
-        gone = forgotten_traces(self.project) if any(found.values()) else set()
         return {
-            mode: {one.trace_id: one for one in queued if one.trace_id not in gone}
-            for mode, queued in found.items()
+            mode: {
+                one.trace_id: one
+                for one in second_readings(
+                    self.project, mode, self.queue, self.reviewer, invited=self.invited
+                )
+            }
+            for mode in self.modes
         }
 
     def _seconds_in_turn(self) -> Iterator[Queued]:

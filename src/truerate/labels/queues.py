@@ -20,12 +20,6 @@ class Queue(StrEnum):
     SUSPECTS = "suspects"
 
 
-_QUERIES = {
-    Queue.AUDIT: ("audit_queue", Picked.AUDIT),
-    Queue.SUSPECTS: ("suspect_queue", Picked.SUSPECT),
-}
-
-
 @dataclass(frozen=True)
 class Queued:
     """A trace to label, and how it was picked. It never carries a verdict."""
@@ -69,12 +63,16 @@ def queued_traces(
     if queue == Queue.NEW:
         taken = {*skip, *left_over(project, mode), *labelled_traces(project, mode)}
         return [Queued(one, Picked.RANDOM) for one in _random_front(project, limit, taken)]
-    if queue in _QUERIES:
-        query, picked = _QUERIES[queue]
-        rows = project.store.tuples(
-            sql.query(query), mode=mode, seed=str(project.seed), skip=list(skip), limit=limit
-        )
-        return [Queued(trace_id, picked, *audit_id) for trace_id, *audit_id in rows]
+    if queue == Queue.AUDIT:
+        drawn = project.store.tuples(sql.query("audit_queue"), mode=mode)
+        taken = {*skip, *labelled_traces(project, mode)} if drawn else set()
+        return [Queued(one, Picked.AUDIT, audit) for one, audit in drawn if one not in taken][
+            :limit
+        ]
+    if queue == Queue.SUSPECTS:
+        query, seed = sql.query("suspect_queue"), str(project.seed)
+        rows = project.store.tuples(query, mode=mode, seed=seed, skip=list(skip), limit=limit)
+        return [Queued(trace_id, Picked.SUSPECT) for (trace_id,) in rows]
     picked = Picked.RECHECK if queue == Queue.RECHECK else Picked.CONFLICT
     members = load_members(project, mode)
     if queue == Queue.CONFLICTS:

@@ -1,5 +1,6 @@
 """Recording what people say of traces. Labels are only ever added."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from truerate.errors import BadInput
@@ -109,7 +110,8 @@ def labels_that_count(project: ProjectFolder, mode: str, trace_id: str) -> list[
 def _as_really_picked(project: ProjectFolder, labels: Sequence[NewLabel]) -> list[NewLabel]:
     """However its label arrives, a verdict chose an audit's trace, and one that was left over."""
     audited = {row[0] for row in project.store.tuples("SELECT trace_id FROM {stored.audit_draws}")}
-    left = {mode: left_over(project, mode) - audited for mode in {new.mode for new in labels}}
+    modes = {new.mode for new in labels if new.trace_id not in audited}
+    left = defaultdict(set, {mode: left_over(project, mode) - audited for mode in modes})
     if imported := sum(new.from_file and new.trace_id in left[new.mode] for new in labels):
         watcher().note(
             f"Kept out of every test: {counted(imported, 'label')} on traces that the judge's "
