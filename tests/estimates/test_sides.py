@@ -107,7 +107,9 @@ def test_flags_alone_give_no_direction_and_an_audit_gives_the_right_one(tested):
 
 
 def test_each_side_is_corrected_with_its_own_traces_of_the_test(untested):
-    known = rows("A", 100, 100, 0.05, 0.05, prefix="t") + rows("B", 100, 100, 0.65, 0.05, prefix="t")
+    known = rows("A", 100, 100, 0.05, 0.05, prefix="t") + rows(
+        "B", 100, 100, 0.65, 0.05, prefix="t"
+    )
     untested.import_traces(labelled(known), label="human")
     untested.tune()
     untested.final(yes=True, below_minimum=True)

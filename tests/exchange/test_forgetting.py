@@ -155,6 +155,10 @@ def test_every_column_that_can_hold_text_is_one_that_forget_reaches():
         *((table, "source_file") for table in ("traces", "sampled_traces")),
         *((table, "condition") for table in ("samples", "estimates")),
         *(("audits", "sliced_by"), ("slices", "sliced_by"), ("slices", "condition")),
+        # A comparison's options as they were typed. Its body adds only ids and numbers.
+        *(("differences", name) for name in ("field", "pair_on", "condition", "body")),
+        *(("differences", "before_name"), ("differences", "after_name")),
+        ("difference_audits", "body"),
         # Erased whole, as tests/estimates/test_slices.py shows.
         ("slices", "slice"),
         *(("slice_censuses", "fields_hash"), ("slice_censuses", "slice_hash")),
