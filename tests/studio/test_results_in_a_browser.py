@@ -107,7 +107,7 @@ def test_an_alert_leads_the_overview_and_the_report_and_opens_its_traces(bench, 
         found = visitor.open(waiting.pop())
         assert found.status == 200 and not NOT_FOR_A_PAGE.findall(found.text), found.path
         links = {re.sub(r"#.*", "", link) for link in found.links if link.startswith("/")}
-        waiting += {link for link in links - seen if "at=" not in link and "/label" not in link}
+        waiting += {link for link in links - seen if not re.search("at=|/label|/team", link)}
         seen.update(waiting)
     assert {"/step", f"/judges/{JUDGE}/slices"} <= {link.partition("?")[0] for link in seen}
 

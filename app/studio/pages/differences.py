@@ -1,6 +1,5 @@
 """A against B: two periods, or two values of a field."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
@@ -14,7 +13,7 @@ from truerate.app.studio.pages.production import SampleForm
 from truerate.app.studio.rendering import page
 from truerate.app.studio.starting_jobs import start, start_on_upload
 from truerate.app.studio.workspace import Judge, Visiting
-from truerate.steps import Advice, Line
+from truerate.steps import Advice, Line, step
 
 router = APIRouter(prefix="/judges/{judge}/difference")
 
@@ -54,7 +53,7 @@ def _next_step(found: Difference) -> Line:
     if not isinstance(advice := found.next_step, Advice):
         return advice
     steps = (
-        replace(one, arguments={k: v for k, v in one.arguments.items() if k not in ("traces", "sample")})
+        step(one.action, **{**one.arguments, "traces": None, "sample": None}).to(one.purpose or "")
         for one in advice.steps
         if one.action != "difference" or "labels" in one.arguments
     )
