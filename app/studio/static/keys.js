@@ -48,7 +48,7 @@ function act(event) {
   }
   const target = shortcutOf(event);
   const isText = event.key.length === 1 && (event.key !== " " || typing);
-  if (isText && (typing || !target) && document.getElementById("not-taken")) {
+  if (isText && (typing || !target) && document.querySelector(".desk")) {
     ignoreTyping();
     return true;
   }

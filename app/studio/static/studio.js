@@ -125,7 +125,9 @@ async function poll() {
     const page = parse(await response.text());
     if (!live.isConnected) return;
     if (!page.getElementById("live") && page.querySelector("main")) return show(page, response.url);
-    live.replaceWith(page.getElementById("live"));
+    const newer = page.getElementById("live");
+    if (newer) live.replaceWith(newer);
+    else live.textContent = "The studio could not say how far this has got. Its terminal has the details.";
   } catch {
     live.textContent = "The studio does not answer. Is it still running?";
   }
