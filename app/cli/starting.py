@@ -35,7 +35,7 @@ def demo(
         Path | None, typer.Argument(metavar="[DIR]", help="A new folder for its project.")
     ] = None,
     model: Annotated[
-        str | None, typer.Option(help="A real model, in place of the stand-in. About 2,000 calls.")
+        str | None, typer.Option(help="A real model, in place of the stand-in. About 3,000 calls.")
     ] = None,
     api_base: ApiBase = None,
 ) -> None:

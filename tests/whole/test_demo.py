@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+import sys
 
 import pytest
 
@@ -44,6 +45,21 @@ def test_it_improves_a_prompt_and_its_range_holds_the_truth(demo):
     first, second = result["rounds"]
     assert first["catches"]["rate"] < 0.8 < second["catches"]["rate"] < 1
     assert result["low"] < result["truth"] < result["high"] < result["raw_rate"]
+
+
+def test_it_goes_on_to_an_audit_a_slice_that_fails_more_and_a_monitor(demo):
+    result = json.loads(demo[1].stdout)
+    audit, headline = result["audit"], result["headline"]
+    assert audit["low"] < result["truth"] < audit["high"] < audit["low"] + 0.06
+    (worst,) = (one for one in audit["slices"] if one["differs"] == "higher")
+    assert worst["slice"] == {"channel": "email"}
+    assert worst["low"] < result["slice_truths"]["email"] < worst["high"]
+    assert (headline["basis"], headline["labels"] > 80) == ("weekly_labels", True)
+
+
+def test_its_project_names_no_path_of_this_machine(demo):
+    settings = (demo[0] / "truerate-demo" / "truerate.toml").read_text()
+    assert sys.prefix not in settings and "{python}" in settings
 
 
 def test_it_names_the_stand_in_and_makes_no_noise(demo):

@@ -9,16 +9,12 @@ from pathlib import Path
 import pytest
 import typer
 
+from truerate import Project
+from truerate.app.api.demo import walk_through
 from truerate.app.cli.main import build_app
 from truerate.demo.demo_project import (
-    MODE,
-    PRODUCTION_FILE,
     create_demo,
-    import_generated,
-    improve_prompt,
 )
-from truerate.deployments import run_flow
-from truerate.flows import tune, validate_and_estimate
 from truerate.settings import Settings
 
 from support.projects import MODEL, cli, ids, record, truth, write_jsonl
@@ -46,13 +42,9 @@ def pages_with(*kinds):
 @pytest.fixture(scope="module")
 def demo_project(tmp_path_factory):
     """As `truerate demo` leaves it, without the wait for a Prefect server."""
-    project = create_demo(tmp_path_factory.mktemp("demo"), None, None)
-    import_generated(project)
-    root = str(project.root)
-    run_flow(tune, root, MODE)
-    improve_prompt(project)
-    run_flow(validate_and_estimate, root, MODE, f"{root}/{PRODUCTION_FILE}", 1000, yes=True)
-    return project.root
+    root = create_demo(tmp_path_factory.mktemp("demo"), None, None).root
+    walk_through(Project(root, progress=False), None, print)
+    return root
 
 
 @pages_with("sh", "sql", "python")

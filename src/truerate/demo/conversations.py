@@ -22,25 +22,31 @@ _CLOSINGS = ("", "", " Anything else?", " Thanks for your patience.", " Sorry fo
 class Conversation:
     record: dict[str, Any]
     case: Case
+    time: datetime
 
 
 def generate_conversations(
-    prefix: str, count: int, failure_rate: float, until: datetime
+    prefix: str, count: int, failure_rate: float, until: datetime, by_email: float | None = None
 ) -> list[Conversation]:
-    """The same prefix gives the same conversations, spread over the days before `until`."""
+    """The same prefix gives the same conversations, spread over the days before `until`.
+
+    `by_email` is the failure rate of that one channel, where it has its own.
+    """
     random = Random(prefix)
     conversations = []
     for number in range(1, count + 1):
         order, item = f"A{random.randrange(10_000, 99_999)}", random.choice(ITEMS)
-        case = random.choice(KINDS)(random, order, item, random.random() < failure_rate)
+        channel = random.choice(("web", "web", "app", "email"))
+        rate = by_email if by_email and channel == "email" else failure_rate
+        case = random.choice(KINDS)(random, order, item, random.random() < rate)
         started = until - timedelta(days=DAYS) * (1 - number / (count + 1))
         record = {
             "id": f"{prefix}-{number:04}",
             "timestamp": f"{started:%Y-%m-%dT%H:%M:%S}Z",
-            "channel": random.choice(("web", "web", "app", "email")),
+            "channel": channel,
             "messages": _messages(random, case),
         }
-        conversations.append(Conversation(record, case))
+        conversations.append(Conversation(record, case, started))
     return conversations
 
 

@@ -20,7 +20,8 @@ class ByCommand:
         endpoint = self._endpoint
         # Split first, so that a model's name can never add an argument.
         words = [
-            word.replace("{model}", endpoint.model) for word in shlex.split(endpoint.command or "")
+            sys.executable if word == "{python}" else word.replace("{model}", endpoint.model)
+            for word in shlex.split(endpoint.command or "")
         ]
         try:
             process = await asyncio.create_subprocess_exec(
