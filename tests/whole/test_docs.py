@@ -2,7 +2,6 @@
 
 import re
 import runpy
-import shlex
 import shutil
 from pathlib import Path
 
@@ -17,20 +16,10 @@ from truerate.demo.demo_project import (
 )
 from truerate.settings import Settings
 
+from support.docs import ROOT, blocks, commands
 from support.projects import MODEL, cli, ids, record, truth, write_jsonl
 
-ROOT = Path(__file__).resolve().parents[2]
 PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md"))]
-
-
-def blocks(page, *kinds):
-    found = re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
-    return [(kind, text) for kind, text in found if kind in kinds]
-
-
-def commands(text):
-    lines = (line.removeprefix("$ ") for line in text.replace("\\\n", " ").splitlines())
-    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("truerate ")]
 
 
 def pages_with(*kinds):
