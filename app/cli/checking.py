@@ -55,7 +55,10 @@ def check(
         bool, typer.Option("--skip-bad", help="Go on past a few broken rows, with wider ranges.")
     ] = False,
 ) -> None:
-    """Measure a judge from a file of labels and its recorded verdicts. Needs no project."""
+    """How good is a judge? Measure it from one file of labels and verdicts, with no project.
+
+    It calls no model and stores nothing. To pass or fail a CI job, use `gate`.
+    """
     found = api.check(
         source,
         label=label,

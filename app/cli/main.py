@@ -133,7 +133,7 @@ def _with_plain_help(app: typer.Typer) -> Any:
     """Typer would put Python's types beside the options, such as <bool> and <list[str]>."""
     group: Any = typer.main.get_command(app)
     for command in (group, *group.commands.values()):
-        for option in command.params:
+        for option in command.get_params(command.context_class(command)):
             if option.param_type_name == "option" and option.metavar is None:
                 option.metavar = "" if option.is_flag else "VALUE"
     return group

@@ -69,7 +69,8 @@ def gate(
 ) -> None:
     """For CI: pass only if the judge is validated and current, and the rate is under a limit.
 
-    Exit 1 is a gate that failed. 2, 3 and 4 are a broken run, and say nothing of the rate.
+    Exit 1 is a gate that failed. 2, 3 and 4 are a broken run, and say nothing of the rate. To
+    measure a judge from one file, with no project, use `check`.
     """
     result = api_project().gate(
         judge,

@@ -118,7 +118,10 @@ def compare(
     max_cost: MaxCost = None,
     max_calls: MaxCalls = None,
 ) -> None:
-    """Set rounds, judges or models side by side on the same tuning traces."""
+    """Which judge is better? Set rounds, judges or models side by side on the same labels.
+
+    To compare the failure rates of two sets of traces, use `difference`.
+    """
     show(
         api_project().compare(
             *names or (),

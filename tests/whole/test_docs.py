@@ -3,7 +3,6 @@
 import re
 import runpy
 import shutil
-from pathlib import Path
 
 import pytest
 import typer
@@ -11,13 +10,12 @@ import typer
 from truerate import Project
 from truerate.app.api.demo import walk_through
 from truerate.app.cli.main import build_app
-from truerate.demo.demo_project import (
-    create_demo,
-)
+from truerate.demo.demo_project import create_demo
 from truerate.settings import Settings
 
 from support.docs import ROOT, blocks, commands
-from support.projects import MODEL, cli, ids, record, truth, write_jsonl
+from support.projects import cli
+from support.readme import PYTHON, WAYS_IN
 
 PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md"))]
 
@@ -29,16 +27,20 @@ def pages_with(*kinds):
 
 
 @pytest.fixture(scope="module")
-def demo_project(tmp_path_factory):
-    """As `truerate demo` leaves it, without the wait for a Prefect server."""
+def demo(tmp_path_factory):
+    """As `truerate demo` runs, without the wait for a Prefect server."""
     root = create_demo(tmp_path_factory.mktemp("demo"), None, None).root
-    walk_through(Project(root, progress=False), None, print)
-    return root
+    return walk_through(Project(root, progress=False), None, print)
+
+
+def test_the_readme_shows_what_the_demo_prints(demo):
+    ((_, shown),) = blocks(ROOT / "README.md", "text")
+    assert shown in str(demo)
 
 
 @pages_with("sh", "sql", "python")
-def test_a_pages_examples_run_in_the_demos_project(page, demo_project, tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(demo_project, tmp_path / "demo"))
+def test_a_pages_examples_run_in_the_demos_project(page, demo, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(demo.project, tmp_path / "demo"))
     assert cli("status").code == 0
     for kind, text in blocks(page, "sh", "sql", "python"):
         if kind == "python":
@@ -61,18 +63,21 @@ def test_commands_that_need_a_users_own_files_are_well_formed(page):
             assert group.commands[name].make_context(name, own).args == []
 
 
-def test_the_readmes_commands_lead_from_a_file_to_a_rate(bench, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("OPENAI_API_BASE", bench.server.url)
-    rows = [record(one, human=truth(one)) for one in ids("a", 20, 20)]
-    lines = [",".join(rows[0]), *(",".join(row.values()) for row in rows)]
-    Path("labelled.csv").write_text("\n".join(lines))
-    write_jsonl(Path("production.jsonl"), map(record, ids("live", 5, 45)))
-    text = blocks(ROOT / "README.md", "console")[1][1]
-    for arguments in commands(re.sub(r"anthropic/\S+", MODEL, text)):
-        ran = cli(*arguments, *["--yes"] * (arguments == ["final"]))
+@pytest.mark.parametrize("follow", WAYS_IN)
+def test_each_of_the_readmes_ways_in_leads_to_a_rate(follow, tmp_path, monkeypatch):
+    def truerate(folder, arguments, environment):
+        monkeypatch.chdir(folder)
+        for name, value in environment.items():
+            monkeypatch.setenv(name, value)
+        ran = cli(*arguments)
         assert ran.code == 0, ran.err
-    assert "best guess 10.0%" in ran.out
+        return ran.out
+
+    follow(tmp_path, truerate)
+    if (tmp_path / "results.csv").exists():
+        names = {}
+        exec(PYTHON, names)
+        assert names["found"].estimate.rate == pytest.approx(0.1)
 
 
 def test_the_command_reference_is_current():
@@ -89,5 +94,14 @@ def test_every_setting_is_documented():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    def is_there(target, heading):
+        path = page.parent / target if target else page
+        return path.exists() and (not heading or heading in anchors(path))
+
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text())
+    assert [link for link in links if not is_there(*link)] == []
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text().lower(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings}
