@@ -5,9 +5,12 @@ import time
 import psutil
 import pytest
 
-from truerate.errors import BadInput, Incomplete
+from truerate.errors import BadInput, Incomplete, Refused
+from truerate.judges import current_version
 
 from support.judging import judge_all, make_trace, make_traces, make_version, outcomes, truth
+from support.projects import JUDGE, record
+from support.recorded import Recorded
 
 
 def program(folder, source, *arguments):
@@ -64,3 +67,24 @@ def is_alive(pid):
         return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def test_an_edit_to_a_commands_script_is_a_new_version_with_new_replies(tmp_path):
+    script = tmp_path / "judge.sh"
+    script.write_text("tail -n 12 | grep -q -e -fail- && echo Fail || echo Pass\n")
+    (tmp_path / "grader.txt").write_text("Is it wrong?\n{{input}}")
+    flags = ("--model", "m-1", "--command", "sh ./judge.sh", "--prompt", tmp_path / "grader.txt")
+    bench = Recorded(tmp_path, *flags)
+    bench.ok("import", bench.labelled(record, 20, 20), "--label", "human")
+    assert bench.ok("tune")["catches"]["rate"] == 1
+    assert bench.ok("final", "--yes")["outcome"] == "validated"
+    validated, tested = current_version(bench.project, JUDGE), script.read_text()
+
+    script.write_text("echo Pass\n")
+    assert (bench.status()["state"], bench.cli("gate").code) == ("out_of_date", 1)
+    assert bench.ok("tune")["catches"]["rate"] == 0
+    with pytest.raises(Refused, match=r"The text of judge\.sh is no longer"):
+        judge_all(validated, make_traces(1), tmp_path, cwd=tmp_path)
+
+    script.write_bytes(tested.replace("\n", "\r\n").encode())
+    assert bench.cli("gate").code == 0

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from truerate.judges.kinds.prompted import prompted
     from truerate.judges.kinds.recorded import RAN_ELSEWHERE
     from truerate.judges.leaks import refuse_leaks
+    from truerate.judges.own_files import scripts_in
     from truerate.judges.prompt import preview_text, request_text, starter_prompt
     from truerate.judges.recorded_fields import (
         ShownFields,

@@ -3,11 +3,13 @@
 import sys
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
+from pathlib import Path
 from queue import Empty
 
 from truerate.errors import Incomplete
 from truerate.judges.call_plan import Plan, make_plan, price_for, usable_answer
 from truerate.judges.dispatch import FAILED_RUNS, Dispatcher, Settled
+from truerate.judges.own_files import files_digest
 from truerate.judges.questions import Questioner
 from truerate.judges.version import Traces, Verdict
 from truerate.models import (
@@ -23,7 +25,7 @@ from truerate.models import (
 )
 from truerate.traces import Trace
 from truerate.watching import watcher
-from truerate.wording import counted
+from truerate.wording import counted, listed
 
 GLANCE_SECONDS = 0.05
 SILENCE_SECONDS = 20
@@ -32,6 +34,9 @@ SILENCE_SECONDS = 20
 def judge_by_calls(
     questioner: Questioner, endpoint: Endpoint, traces: Traces, options: CallOptions, title: str
 ) -> Generator[Verdict, None, None]:
+    version = questioner.version
+    if files_digest(version.files, options.cwd or Path.cwd()) != version.files_digest:
+        version.refuse_edited(f"The text of {listed(version.files)}", options)
     with Cache(options.cache_dir) as cache, closing(_Run(questioner, cache, options)) as run:
         plan = make_plan(questioner, traces(), cache, options)
         if plan.calls:

@@ -70,6 +70,7 @@ class PromptQuestioner:
             [version.model, model_version, version.address(options), version.command],
             [version.params, self.prompt.schema, version.batch, version.paste],
             [self.prefix, options.cache_salt],
+            *filter(None, [version.files_digest]),
         )
 
     def question(self, trace: Trace) -> Question:

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self
 
 from pydantic import Field
 
@@ -20,7 +20,10 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 # A part's key is frozen. Messages use it as it is, unless it has other words here.
-_WORDS = {"copy and paste": "the use of copy and paste"}
+_WORDS = {
+    "copy and paste": "the use of copy and paste",
+    "the files": "the text of the judge's files",
+}
 # A kind may read them more than once: to plan, then to run.
 Traces = Callable[[], Iterable[Trace]]
 
@@ -90,6 +93,8 @@ class JudgeVersion(Frozen):
     model_version: str | None = None
     inputs: tuple[str, ...] = DEFAULT_INPUTS
     cut_off: CutOff | None = None
+    files: tuple[str, ...] = ()
+    files_digest: str | None = None
     # The labelled traces that it is shown.
     examples: tuple[Example, ...] = ()
     # How many traces it reads at once.
@@ -130,7 +135,8 @@ class JudgeVersion(Frozen):
 
     @property
     def part_values(self) -> dict[str, object]:
-        return self._parts() | ({"the cut-off": str(self.cut_off)} if self.cut_off else {})
+        optional = {"the cut-off": self.cut_off, "the files": self.files_digest}
+        return self._parts() | {key: str(value) for key, value in optional.items() if value}
 
     @property
     def fingerprint(self) -> str:
@@ -203,6 +209,15 @@ class JudgeVersion(Frozen):
     def address(self, options: CallOptions) -> str | None:
         """Where calls go, if not to the usual place. Verdicts from two addresses are kept apart."""
         return None
+
+    def refuse_edited(self, what: str, options: CallOptions) -> NoReturn:
+        """A monitor keeps to the validated version, but only the code on disk can run."""
+        raise Refused(
+            "out_of_date",
+            f"{what} is no longer that of the version to be run. Undo the edit, or validate the "
+            "judge again.",
+            step("run", judge=options.judge),
+        )
 
     def refuse_absent_examples(self) -> None:
         if self.absent:

@@ -6,7 +6,7 @@ from typing import Any
 
 from truerate.errors import BadInput
 from truerate.files import read_text, write_text
-from truerate.judges import asking_for_score, build_version, starter_prompt
+from truerate.judges import asking_for_score, build_version, scripts_in, starter_prompt
 from truerate.models import supports_json_schema
 from truerate.project_folder import ProjectFolder
 from truerate.projects.schema import open_project
@@ -55,6 +55,10 @@ def add_judge(
     tables["judges", judge] = table
     text = edited_settings(path, tables)
     after = parse_settings(text, path)
+    if scripts := scripts_in(after.judges[judge].command or "", root):
+        table["files"] = scripts
+        text = edited_settings(path, tables)
+        after = parse_settings(text, path)
     build_version(
         after.judges[judge].model_copy(update={"prompt": str(own_prompt or prompt_name)}),
         definition=after.modes[mode].definition,

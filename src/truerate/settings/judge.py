@@ -53,6 +53,8 @@ class JudgeSettings(Frozen):
     function: Word | None = None
     # The interpreter that runs it, if its libraries are not installed beside truerate.
     python: Word | None = None
+    # Those that a command or a function runs or reads, relative to the project.
+    files: tuple[Word, ...] = ()
     fail_below: float | None = Field(default=None, allow_inf_nan=False)
     fail_above: float | None = Field(default=None, allow_inf_nan=False)
     params: dict[str, JsonValue] = Field(default_factory=dict)
@@ -153,6 +155,8 @@ class JudgeSettings(Frozen):
             raise ValueError(f"{' and '.join(ways)} are different ways to reach a model: keep one")
         if self.params and (self.command or self.paste):
             raise ValueError(f"params cannot reach a model through {ways[0]}: remove them")
+        if self.files and not (self.command or self.function):
+            raise ValueError("files are those that a command or a function reads: remove them")
         if "response_format" in self.params and self.reply_format == "json_schema":
             raise ValueError('params.response_format needs reply_format = "text"')
         if self.verdict_pattern and (self.batch > 1 or self.paste):

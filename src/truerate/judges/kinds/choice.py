@@ -10,6 +10,7 @@ from truerate.judges.kinds.command import CommandVersion
 from truerate.judges.kinds.function import FunctionVersion
 from truerate.judges.kinds.paste import PasteVersion
 from truerate.judges.kinds.recorded import RecordedVersion
+from truerate.judges.own_files import files_digest
 from truerate.judges.version import Example, JudgeVersion, as_typed
 from truerate.settings import JudgeSettings
 from truerate.values import CutOff
@@ -40,6 +41,8 @@ def build_version(
         model_version=judge.model_version,
         inputs=judge.inputs,
         cut_off=CutOff.of(judge.fail_below, judge.fail_above),
+        files=judge.files,
+        files_digest=files_digest(judge.files, root),
         **kind.own_fields(judge, prompt, examples),
         **kind.fields_on_disk(judge, root),
     )

@@ -7,7 +7,6 @@ from typing import Any
 
 import orjson
 
-from truerate.errors import Refused
 from truerate.judges.calling import judge_by_calls
 from truerate.judges.function_source import source_digest, source_files
 from truerate.judges.value_reading import ValueReader
@@ -24,7 +23,6 @@ from truerate.models import (
     storable,
 )
 from truerate.settings import JudgeSettings
-from truerate.steps import step
 from truerate.traces import Message, Trace, plain_text
 from truerate.values import digest
 
@@ -74,14 +72,8 @@ class FunctionVersion(JudgeVersion):
     ) -> Generator[Verdict, None, None]:
         root = options.cwd or Path.cwd()
         sources = source_files(self.function, root)
-        # A monitor keeps to the validated version, but only the code on disk can run.
         if source_digest(sources) != self.source:
-            raise Refused(
-                "out_of_date",
-                f"The source of {self.function} is no longer that of the version to be run. Undo "
-                "the edit, or validate the judge again.",
-                step("run", judge=options.judge),
-            )
+            self.refuse_edited(f"The source of {self.function}", options)
         files = {"sources": list(map(str, sources.values()))}
         endpoint = Endpoint(
             ByFunction,
@@ -115,9 +107,8 @@ class _Questioner:
     def __init__(self, version: FunctionVersion, options: CallOptions) -> None:
         self.version = version
         self._reader = ValueReader(version.cut_off, version.fail_words, version.pass_words)
-        self._stem = digest(
-            version.function, version.source, version.model_version, options.cache_salt
-        )
+        code = (version.function, version.source, version.files_digest)
+        self._stem = digest(*code, version.model_version, options.cache_salt)
 
     def question(self, trace: Trace) -> Question:
         body, content_hash = orjson.dumps(self.version.shown(trace)).decode(), trace.content_hash
