@@ -7,13 +7,13 @@ from truerate.lazy import exports_on_first_use
 if TYPE_CHECKING:
     from truerate.stats.agreement import Kappa, cohens_kappa, krippendorffs_alpha
     from truerate.stats.allocation import Risk, plan_audit, verdict_risks
-    from truerate.stats.any_bounds import any_bounds
     from truerate.stats.any_failure import design_any
     from truerate.stats.audited import AuditedRate, audited_rate
     from truerate.stats.bunching import ClassErrors, bunching_p
     from truerate.stats.corrected import better_than_chance, contradicts_test, corrected_rate
     from truerate.stats.counts import clip
     from truerate.stats.difference import Difference, difference_given, rate_difference
+    from truerate.stats.frechet import any_bounds
     from truerate.stats.grading import Design, Signals, VerdictClass, design_audit
     from truerate.stats.jeffreys import margins
     from truerate.stats.mix import Mix, Traits, Value, combined, mix_of
