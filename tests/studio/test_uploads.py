@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from playwright.sync_api import expect
 
+from support.pages import visit
 from support.projects import MODE
 from support.studio import Page
 
@@ -137,3 +138,18 @@ def test_ratings_with_a_word_among_them_take_a_cut_off(bench, visitor):
     cut = {"mode-3": MODE, "side-3": "below", "cut-off-3": "1"}
     assert "Say whether 'N/A' in 'stars'" in imported(visitor, page, **cut).text
     assert "5 fail and 16 pass" in imported(visitor, page, **cut, **{"means-3-0": "fail"}).text
+
+
+def test_a_sheet_with_no_usual_name_keeps_its_header_and_asks_for_its_columns(bench, page):
+    text = "Case;Asked;Said;Pass/Fail;Kind\n1;Hi, you;Hello;Pass;thanks\n2;Bye;No;Fail;question\n"
+    visit(page, "/import")
+    upload = {"name": "März.csv", "mimeType": "text/csv", "buffer": text.encode("utf-8-sig")}
+    page.locator("input[type=file]").set_input_files(upload)
+    page.get_by_role("button", name="Preview").click()
+    outcome = page.locator("#outcome")
+    expect(outcome).to_contain_text("with “The question or the messages” and")
+    page.get_by_label("trace's id").select_option("Case")
+    expect(outcome).to_contain_text("If this file holds them, give “The question")
+    for part, column in (("question", "Asked"), ("answer", "Said")):
+        page.get_by_label(part).first.select_option(column)
+    expect(outcome).to_contain_text("This will add 2 traces and 2 labels")

@@ -55,7 +55,7 @@ def store_import(
         some = ", ".join(repr(trace_id) for trace_id in sorted(missing)[:3])
         notes.append(
             f"Left out the labels of ids that no trace has, such as {some}. Import their traces, "
-            "then this file again."
+            "then this file again. If this file holds them, give --input and --output."
         )
     earlier = _imported_before(project) if wanted else {}
     # A file that names nobody and repeats a named reviewer's file is no second opinion.

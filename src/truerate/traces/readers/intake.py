@@ -140,7 +140,10 @@ class Gatherer(ABC):
         trace_id = self._keep((file, place, row, layout), trace_id, any(labels))
         if any(labels):
             if trace_id is None:
-                raise BadRow("it has a label but no trace and no id; name the id's field with --id")
+                raise BadRow(
+                    "it has a label but no trace and no id; name the trace's fields with --input "
+                    "and --output, or the id's with --id"
+                )
             for reader, found in zip(self.label_readers, labels, strict=True):
                 reader.keep(trace_id, found)
 

@@ -1,6 +1,7 @@
 """Tables as people save them: finding the header, and CSV."""
 
 import csv
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
@@ -44,10 +45,12 @@ class Sheet(RowFile):
         """The first row with the most names that mean something here, and how good it is."""
         known = KNOWN | self.expected
         widths = [sum(map(_filled, cells)) for cells in rows]
-        scores = [
-            (len({plain_name(str(cell)[:80]) for cell in cells} & known), width > 1)
-            for cells, width in zip(rows, widths, strict=True)
-        ]
+        scores = []
+        for place, (cells, width) in enumerate(zip(rows, widths, strict=True)):
+            names = len({plain_name(str(cell)[:80]) for cell in cells} & known)
+            # Under a row as wide as its own, one such word is a value, like "question" as a topic.
+            is_value = names == 1 and max(widths[:place], default=0) >= width > 2
+            scores.append((0 if is_value else names, width > 1))
         best = max(scores, default=(0, False))
         return best, scores.index(best) if scores else 0
 
@@ -87,12 +90,19 @@ class Delimited(Sheet):
                 top.append(line)
                 if len(line) > MEGABYTE:  # No title is this long, so the header is above it.
                     break
-            delimiter = max(",;\t|", key=lambda mark: self._best_header(_split(top, mark))[0])
+            delimiter = max(",;\t|", key=lambda mark: self._fit(_split(top, mark)))
             starts = _split(top, delimiter)
             names = starts[self._best_header(starts)[1]][1:] if starts else []
             # Where the header has a space after every delimiter, that space is not text.
             spaced = bool(names) and all(name.startswith(" ") for name in names)
             yield from self._parsed(chain(top, lines), delimiter, spaced)
+
+    def _fit(self, rows: Sequence[Cells]) -> tuple[int, int, int]:
+        """Where no name is known, commas in the text must not pass for the delimiter."""
+        (names, _), _ = self._best_header(rows)
+        widths = Counter(len(cells) for cells in rows if len(cells) > 1)
+        width, rows_as_wide = widths.most_common(1)[0] if widths else (0, 0)
+        return names, rows_as_wide, width
 
     def _parsed(
         self, lines: Iterator[str], delimiter: str, spaced: bool
