@@ -16,7 +16,7 @@ from truerate.labels import LabellingSession, Picked, Question, Queue, Queued, l
 from truerate.labels import NotAnswerable as NotAnswerable
 from truerate.labels import good_overall as implied_passes
 from truerate.project_folder import ProjectFolder
-from truerate.projects import record_and_settle, settle_labels
+from truerate.projects import record_and_settle, refresh_views, settle_labels
 from truerate.reports import describe_labels, trace_lines, waiting_traces
 from truerate.steps import Line, advise, indented, step
 from truerate.values import PassFail
@@ -69,11 +69,16 @@ class Labelling(LabellingSession):
         counts = {mode: waiting_traces(project, mode)[queue] for mode in project.settings.modes}
         return {mode: count for mode, count in counts.items() if count}
 
-    def settle(self) -> None:
-        """Deal the new labels, and bring audits and the lock file up to date with them."""
+    def settle(self, *, finished: bool = False) -> None:
+        """Deal the new labels, and bring audits and the lock file up to date with them.
+
+        Slices and differences take longer, so they wait for the end of the session or queue.
+        """
         project = self._project
         for mode in project.settings.modes:
             settle_labels(project, mode)
+        if finished or not self.to_go():
+            refresh_views(project)
 
     def result(self) -> Labelled:
         return _labelled(self._project, self.modes, self.stored)
@@ -83,7 +88,7 @@ class Labelling(LabellingSession):
 
     def __exit__(self, *_: object) -> None:
         self.leave()
-        self.settle()
+        self.settle(finished=True)
 
     def __repr__(self) -> str:
         return (

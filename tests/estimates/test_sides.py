@@ -2,6 +2,7 @@
 
 import shutil
 
+import duckdb
 import pytest
 
 import truerate
@@ -90,12 +91,13 @@ def test_flags_alone_give_no_direction_and_an_audit_gives_the_right_one(tested):
     part = tested.difference(**SIDES)
     assert (part.labelled, part.to_label, part.basis) == (60, 140, "own_audit")
     label(tested, order[60:])
-    in_view = tested.sql("SELECT change, after_basis FROM differences").rows
+    with duckdb.connect(tested.root / "data/truerate.duckdb", read_only=True) as views:
+        in_view = views.sql("SELECT change, after_basis FROM differences").fetchall()
     (found,) = tested.differences()
     assert (found.direction, found.to_label) == ("worse", 0)
     assert part.low < found.low < 0.18 < found.high < part.high
     assert "is higher for system B than for system A" in str(found)
-    assert in_view == ({"change": found.change, "after_basis": "own_audit"},)
+    assert in_view == [(found.change, "own_audit")]
 
     swapped = tested.difference(traces=traces, field="system", before="B", after="A", labels=200)
     assert (swapped.high, swapped.to_label) == (pytest.approx(-found.low), 0)

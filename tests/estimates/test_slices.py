@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import duckdb
 import pytest
 
 import truerate
@@ -226,3 +227,24 @@ def test_a_file_of_labels_takes_its_slices_from_the_file_of_verdicts(tmp_path):
         ({BY: "a", "lang": "de"}, 19),
         ({BY: "c", "lang": "de"}, 6),
     ]
+
+
+def test_a_dashboard_has_the_slices_that_labels_and_undoing_them_give(project):
+    def on_dashboard():
+        with duckdb.connect(project.root / "data/truerate.duckdb", read_only=True) as views:
+            return views.sql(
+                "SELECT low, high FROM slices WHERE newest ORDER BY position"
+            ).fetchall()
+
+    def worked_out():
+        return [(one.low, one.high) for one in project.audit(by=BY).slices]
+
+    project.audit(traces=LIVE, by=BY, labels=60)
+    label_audits(project, most=59)
+    before = on_dashboard()
+    assert before == worked_out()
+    with project.label(queue="audit") as session:
+        session.answer(session.next(), fail=True)
+        assert worked_out() != before
+        session.undo()
+    assert on_dashboard() == before

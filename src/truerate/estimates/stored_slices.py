@@ -14,10 +14,12 @@ from truerate.values import digest, now
 
 _NUMBERS = ("catches", "agrees")
 _SHARE = ("count", "total", "rate", "low", "high")
-# Rows are only ever added to these, so their number changes whenever a slice's rate may have.
-_EVIDENCE = """SELECT (SELECT count(*) FROM {stored.labels})
-                    + (SELECT count(*) FROM {stored.audits})
-                    + (SELECT count(*) FROM {stored.final_tests})"""
+# Rows are only ever added to these.
+_ROWS_THAT_BEAR = """SELECT (SELECT count(*) FROM {stored.labels})
+                          + (SELECT count(*) FROM {stored.withdrawals})
+                          + (SELECT count(*) FROM {stored.rereadings})
+                          + (SELECT count(*) FROM {stored.audits})
+                          + (SELECT count(*) FROM {stored.final_tests})"""
 _NEWEST = """SELECT * EXCLUDE (newest) FROM {_slices}
              WHERE newest AND coalesce(judge = $judge, true)
              ORDER BY asked_at DESC, position"""
@@ -25,7 +27,7 @@ _NEWEST = """SELECT * EXCLUDE (newest) FROM {_slices}
 
 def record_slices(project: ProjectFolder, table: SliceTable) -> SliceTable:
     """From now on it is the judge's newest table by these fields."""
-    _store(project, table, project.store.value(_EVIDENCE), now())
+    _store(project, table, _evidence(project), now())
     return table
 
 
@@ -60,8 +62,14 @@ def forget_slice_names(project: ProjectFolder) -> None:
     project.store.rewrite(SLICES, "* REPLACE (NULL::VARCHAR AS slice)", "slice NOTNULL")
 
 
+def _evidence(project: ProjectFolder) -> int:
+    """A number that changes whenever a slice's rate may have."""
+    definitions = {mode: project.definition(mode) for mode in project.settings.modes}
+    return int(digest(project.store.value(_ROWS_THAT_BEAR), definitions)[:12], 16)
+
+
 def _up_to_date(project: ProjectFolder, rows: list[StoredSlice]) -> SliceTable | None:
-    first, evidence = rows[0], project.store.value(_EVIDENCE)
+    first, evidence = rows[0], _evidence(project)
     if first.evidence == evidence and first.slice is not None:
         shared = first.model_dump(include=set(SliceTable.model_fields))
         return SliceTable(**shared, by=first.sliced_by, slices=tuple(map(_slice_in, rows)))

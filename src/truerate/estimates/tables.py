@@ -146,7 +146,7 @@ class StoredSlice(SlicedTraffic, SliceFigures):
     agrees_rate: float | None
     agrees_low: float | None
     agrees_high: float | None
-    # How many labels, audits and tests the project had.
+    # A digest of the labels, audits, tests and definitions that the project had.
     evidence: int
     asked_at: datetime
     read_at: datetime

@@ -11,13 +11,12 @@ from pathlib import Path
 import duckdb
 
 from truerate import sql
-from truerate.audits import record_readings
 from truerate.errors import BadInput
-from truerate.estimates import newest_slices, update_differences
 from truerate.exchange.text_columns import TEXT_FREE
 from truerate.files import move_into_place
 from truerate.gitignore import keep_out_of_git
 from truerate.project_folder import ProjectFolder
+from truerate.projects import refresh_views
 from truerate.store import OFFLINE, expand, literal
 from truerate.values import now
 
@@ -33,9 +32,7 @@ def export_views(
     target, store = target.resolve(), project.store
     is_database = target.suffix.lower() in DATABASE_SUFFIXES
     _refuse_to_replace(target, is_database)
-    record_readings(project)
-    newest_slices(project)
-    update_differences(project)
+    refresh_views(project)
     if with_text:
         keep_out_of_git(target, project.root)
     with (

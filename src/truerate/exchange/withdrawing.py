@@ -18,7 +18,7 @@ from truerate.labels import (
     withdraw_labels,
 )
 from truerate.project_folder import ProjectFolder
-from truerate.projects import settle_labels
+from truerate.projects import refresh_views, settle_labels
 from truerate.values import now
 from truerate.wording import counted
 
@@ -63,6 +63,7 @@ def withdraw_import(project: ProjectFolder, import_id: int, *, dry_run: bool = F
             withdraw_labels(project, [label_id for label_id, _, _ in rows])
             for mode in modes:
                 settle_labels(project, mode)
+            refresh_views(project)
     prompted = {name for name, judge in project.settings.judges.items() if judge.prompt}
     return Withdrawn(
         of=past,

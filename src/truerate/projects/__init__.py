@@ -6,7 +6,7 @@ from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
     from truerate.projects.schema import is_project, open_project, project_root
-    from truerate.projects.settling import record_and_settle, settle_labels
+    from truerate.projects.settling import record_and_settle, refresh_views, settle_labels
     from truerate.projects.setup import add_judge
     from truerate.projects.unattended import open_or_alert
 else:
