@@ -2,11 +2,15 @@
 
 import hashlib
 import math
+import re
 from datetime import UTC, datetime
 from enum import StrEnum
 
 import orjson
 from pydantic import BaseModel, ConfigDict
+
+# 1,250 is left out: it is as likely to be a thousand and more.
+_DECIMAL_COMMA = re.compile(r"\s*(?![-+]?[1-9]\d{0,2},\d{3}\s*$)[-+]?\d+,\d+\s*")
 
 
 class Frozen(BaseModel):
@@ -49,7 +53,11 @@ def as_score(value: object) -> float | None:
 
     >>> as_score("0"), as_score(4), as_score("nan"), as_score("good"), as_score(None)
     (0.0, 4.0, None, None, None)
+    >>> as_score("0,125"), as_score("-3,5"), as_score("1,250"), as_score("1,2,3")
+    (0.125, -3.5, None, None)
     """
+    if isinstance(value, str) and "," in value and _DECIMAL_COMMA.fullmatch(value):
+        value = value.replace(",", ".")
     try:
         score = float(value)  # type: ignore[arg-type]
     except (TypeError, ValueError, OverflowError):

@@ -299,3 +299,10 @@ def test_an_import_takes_the_same_id_of_two_fields(bench, tmp_path):
     rows = [{"app": app, "id": 1, "input": "q", "output": app} for app in "ab"]
     bench.ok("import", write_jsonl(tmp_path / "rows.jsonl", rows), "--id", "app,id")
     assert bench.sql("SELECT trace_id FROM traces ORDER BY 1") == [("a,1",), ("b,1",)]
+
+
+def test_scores_may_have_a_decimal_comma(tmp_path):
+    path = tmp_path / "rows.csv"
+    path.write_text("human;judge\n" + "fail;0\nfail;0,25\nfail;0,75\npass;0,5\npass;1\n" * 4)
+    found = check(path, "--fail-below", 0.5, "--json").json
+    assert (found["catches"]["count"], found["agrees"]["count"], found["no_verdict"]) == (8, 8, 0)
