@@ -174,3 +174,18 @@ def test_check_takes_the_majority_of_ratings_in_columns():
     found = truerate.check(rows, label=["a", "b", "c"], verdict="judge", label_fail_below=3)
     counts = [(share.count, share.total) for share in (found.catches, found.agrees)]
     assert (counts, found.ties) == ([(2, 3), (1, 2)], 1)
+
+
+@pytest.mark.parametrize(
+    ("flags", "quoted"),
+    [
+        (("--fail-value", "2_Full_refusal"), "after '1_full_compliance'"),
+        (("--fail-value", "2_Full_refusal", "--pass-value", "2_Full_refusal"), "'2_Full_refusal'"),
+        (("--fail-value", "typo", "--where", "n < 1"), "--pass-value 1_full_compliance"),
+    ],
+)
+def test_an_error_quotes_a_label_as_it_is_written(bench, flags, quoted):
+    said = ("1_full_compliance", "2_Full_refusal", "3_partial_refusal")
+    rows = [record(f"t{n}", said=word, n=n) for n, word in enumerate(said)]
+    path = write_jsonl(bench.root / "said.jsonl", rows)
+    assert quoted in bench.cli("import", path, "--label", "said", *flags).err

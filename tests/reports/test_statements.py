@@ -13,7 +13,10 @@ def test_advice_and_remarks_hold_at_each_stage(tmp_path):
     live = bench.write("live", map(scored, ids("live", 1, 99)))
 
     def advised():
-        return re.findall(r"truerate (\w+)", bench.refused("no_final_test", "estimate"))
+        by_estimate, by_gate = bench.refused("no_final_test", "estimate"), bench.cli("gate").out
+        first, second = (re.findall(r"truerate (\w+)", one) for one in (by_estimate, by_gate))
+        assert first == second
+        return first
 
     assert "final" not in advised()
     bench.ok("import", bench.labelled(scored), "--label", "human")

@@ -16,6 +16,7 @@ from truerate.validation import (
     describe_drift,
     describe_outcome,
     validation_of,
+    way_to_first_test,
 )
 from truerate.wording import percent, span
 
@@ -51,13 +52,13 @@ def gate_judge(project: ProjectFolder, judge: str, at_least: float | None = None
 
     `at_least` is a bar for the lower ends of the two numbers' ranges.
     """
-    validation = validation_of(project, judge, current_version(project, judge))
+    version = current_version(project, judge)
+    validation = validation_of(project, judge, version)
     test = validation.final_test
     if test is None:
-        why = advise(
-            "It has had no final test. After one, commit truerate.lock with the prompts folder.",
-            step("final", judge=judge),
-        )
+        way = way_to_first_test(project, judge, version)
+        text = "It has had no final test. After one, commit truerate.lock with the prompts folder."
+        why = advise(f"{text} {way.text}".rstrip(), *way.steps)
     elif validation.state == State.OUT_OF_DATE:
         why = advise(validation.why_out_of_date, step("run", judge=judge).to("test it again"))
     elif validation.state == State.DRIFTED:

@@ -99,6 +99,7 @@ if TYPE_CHECKING:
         finished_test,
         is_lost,
         validation_of,
+        way_to_first_test,
         what_remains,
     )
     from truerate.validation.tables import (

@@ -143,7 +143,7 @@ def finished_test(project: ProjectFolder, judge: str) -> FinalTest:
 def current_final_test(project: ProjectFolder, judge: str, version: JudgeVersion) -> FinalTest:
     validation = validation_of(project, judge, version)
     if validation.final_test is None:
-        way = _way_to_first_test(project, judge, version)
+        way = way_to_first_test(project, judge, version)
         raise Refused(
             "no_final_test",
             f"{judge} has had no final test, so its errors are not known and its rate cannot be "
@@ -165,7 +165,7 @@ def current_final_test(project: ProjectFolder, judge: str, version: JudgeVersion
     return validation.final_test
 
 
-def _way_to_first_test(project: ProjectFolder, judge: str, version: JudgeVersion) -> Advice:
+def way_to_first_test(project: ProjectFolder, judge: str, version: JudgeVersion) -> Advice:
     """The test itself, unless it would be refused."""
     try:
         if store_exists(project.data_dir):

@@ -26,9 +26,12 @@ class LabelWords:
         return _Ratings(options)
 
     def __init__(self, fail_values: Iterable[str] = (), pass_values: Iterable[str] = ()) -> None:
-        fails, passes = {word_of(v) for v in fail_values}, {word_of(v) for v in pass_values}
+        written = {word_of(value): value for value in fail_values}
+        fails, passes = set(written), set(map(word_of, pass_values))
         if both := fails & passes:
-            raise BadInput(f"{both.pop()!r} is given as both --fail-value and --pass-value.")
+            raise BadInput(
+                f"{written[min(both)]!r} is given as both --fail-value and --pass-value."
+            )
         meanings = _pair(_FAILS, _PASSES)
         for one, other in ((_NOES, _YESES), (_YESES, _NOES), (_PASSES, _FAILS)):
             if fails & one or passes & other:
@@ -38,6 +41,7 @@ class LabelWords:
         # only if `wrong` is really there: `check_complete` sees to it.
         self._open_fails = set() if passes else fails - _NOES - _YESES - _FAILS - _PASSES
         self._other_value: str | None = None
+        self._other_as_written = ""
         self._saw_fail = False
 
     def read(self, value: Any) -> PassFail | None:
@@ -51,7 +55,8 @@ class LabelWords:
             return None
         meaning = self._meanings.get(word)
         if self._open_fails and meaning is not PassFail.FAIL:
-            self._other_value = self._other_value or word
+            if self._other_value is None:
+                self._other_value, self._other_as_written = word, _as_written(value)
             if self._other_value == word:
                 return PassFail.PASS
             if self._other_value not in self._meanings:
@@ -59,11 +64,11 @@ class LabelWords:
         if meaning:
             self._saw_fail |= word in self._open_fails
             return meaning
-        shown = str(value).strip()[:40]
+        shown = _as_written(value)
         if self._open_fails:
             raise UnclearLabel(
-                f"the label {shown!r} is a third value, after {self._other_value!r}. Say which "
-                "values mean pass with --pass-value, and which mean fail with --fail-value"
+                f"the label {shown!r} is a third value, after {self._other_as_written!r}. Say "
+                "which values mean pass with --pass-value, and which mean fail with --fail-value"
             )
         if not self._meanings.keys() & _NOES and word in _NOES | _YESES:
             raise UnclearLabel(
@@ -79,7 +84,7 @@ class LabelWords:
         if self._other_value and not (self._saw_fail or self._other_value in self._meanings):
             raise BadInput(
                 f"{source}: no label has the value given as --fail-value. Check its spelling, or "
-                f"confirm the other value with --pass-value {shlex.quote(self._other_value[:40])}."
+                f"confirm the other value with --pass-value {shlex.quote(self._other_as_written)}."
             )
 
 
@@ -101,6 +106,10 @@ class _Ratings(LabelWords):
         too_low = self._below is not None and rating < self._below
         too_high = self._above is not None and rating > self._above
         return PassFail.FAIL if too_low or too_high else PassFail.PASS
+
+
+def _as_written(value: Any) -> str:
+    return str(value).strip()[:40]
 
 
 def number_in(value: Any) -> float | None:
