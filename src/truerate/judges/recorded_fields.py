@@ -28,9 +28,8 @@ def verdict_fields(project: ProjectFolder) -> tuple[str, ...]:
 
 
 def without_fields(fields: Mapping[str, Any], names: Iterable[str]) -> Mapping[str, Any]:
-    for name in names:
-        fields = without(fields, tuple(name.split(".")))
-    return fields
+    kept: Mapping[str, Any] = without(fields, *((name,) for name in names))
+    return kept
 
 
 @dataclass(frozen=True)

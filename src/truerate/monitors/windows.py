@@ -126,10 +126,12 @@ def windows_between(
 def window_result(
     project: ProjectFolder, name: str, judge: str, window: Window
 ) -> WindowResult | None:
-    query = """SELECT * FROM {windows} WHERE monitor = $name AND judge = $judge
-               AND window_start = $start AND window_end = $end"""
-    found = project.store.rows(WindowResult, query, name=name, judge=judge, **vars(window))
-    return next(iter(found), None)
+    this = "monitor = $name AND judge = $judge AND window_start = $start AND window_end = $end"
+    asked = {"name": name, "judge": judge, **vars(window)}
+    # The view joins seven tables, and most windows that a run asks about are new.
+    if not project.store.value(f"SELECT count(*) FROM {{stored.windows}} WHERE {this}", **asked):
+        return None
+    return project.store.rows(WindowResult, f"SELECT * FROM {{windows}} WHERE {this}", **asked)[0]
 
 
 def still_stands(project: ProjectFolder, known: WindowRecord, sample: Sample) -> bool:

@@ -1,6 +1,7 @@
 """The names that people give their fields, and finding a field by name."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
@@ -83,21 +84,42 @@ def value_at(record: Mapping[str, Any], path: tuple[str, ...]) -> Any:
     return value_at(value, rest) if rest else None
 
 
-def without(value: Any, path: tuple[str, ...]) -> Any:
-    """A copy that lacks what `value_at` would find."""
+def without(value: Any, *paths: tuple[str, ...]) -> Any:
+    """A copy that lacks what `value_at` would find at any of the paths."""
     value = parsed_if_json(value)
-    if isinstance(value, list) and path[0].removeprefix("-").isdecimal():
-        index = int(path[0]) + (len(value) if path[0].startswith("-") else 0)
+    if isinstance(value, list):
+        inside = defaultdict(list)
+        for first, *rest in paths:
+            if first.removeprefix("-").isdecimal():
+                inside[int(first) + len(value) * first.startswith("-")].append(tuple(rest))
         return [
-            item if place != index else without(item, path[1:]) if path[1:] else None
+            None
+            if () in inside[place]
+            else without(item, *inside[place])
+            if inside[place]
+            else item
             for place, item in enumerate(value)
         ]
-    found = path_to(value, ".".join(path)) if isinstance(value, dict) else None
-    if found is None:
+    if not isinstance(value, dict):
         return value
-    if len(found) == 1:
-        return {key: item for key, item in value.items() if key != found[0]}
-    return {**value, found[0]: without(value[found[0]], found[1:])}
+    rests = _rests_by_key(tuple(value), paths)
+    return {
+        key: without(item, *rests[key]) if key in rests else item
+        for key, item in value.items()
+        if () not in rests.get(key, ())
+    }
+
+
+@lru_cache(maxsize=256)
+def _rests_by_key(
+    keys: tuple[str, ...], paths: tuple[tuple[str, ...], ...]
+) -> dict[str, list[tuple[str, ...]]]:
+    """Rows of one file share their keys, and a recorded judge has dozens of names to look for."""
+    rests = defaultdict(list)
+    for path in paths:
+        if found := path_to(keys, ".".join(path)):
+            rests[found[0]].append(found[1:])
+    return dict(rests)
 
 
 def id_text(value: Any) -> str | None:
