@@ -6,7 +6,13 @@ from truerate.audits import Audit, check_budget
 from truerate.judges import Limits, Run, current_version
 from truerate.projects import open_project
 from truerate.samples import DEFAULT_SAMPLE_SIZE
-from truerate.tasks.auditing import draw_audit, find_judged_sample, judge_for_audit, sample_period
+from truerate.tasks.auditing import (
+    draw_audit,
+    find_judged_sample,
+    judge_for_audit,
+    sample_of_estimate,
+    sample_period,
+)
 from truerate.tasks.estimation import draw_sample
 from truerate.tasks.options import flow
 from truerate.traces import slice_fields
@@ -24,8 +30,9 @@ def audit(
     monitor: str | None = None,
     where: str | None = None,
     by: str | None = None,
+    estimate: str | None = None,
 ) -> Audit:
-    """Draw the traces whose labels say most, from new traces, a period or the last sample."""
+    """Draw the traces whose labels say most, from new traces, a period or a judged sample."""
     check_budget(labels)
     fields = slice_fields([by] if by else ())
     project = open_project(project_dir)
@@ -33,6 +40,9 @@ def audit(
     version = current_version(project, judge)
     if during is not None:
         drawn, known = sample_period(project, judge, monitor, during, fields)
+        verdicts = known or judge_for_audit(project, judge, version, drawn, limits)
+    elif estimate is not None:
+        drawn, known = sample_of_estimate(project, judge, estimate, fields)
         verdicts = known or judge_for_audit(project, judge, version, drawn, limits)
     elif traces is None:
         drawn, verdicts = find_judged_sample(project, judge, version, where, fields)

@@ -1,10 +1,11 @@
 """The tasks of an audit."""
 
 from truerate.audits import Audit, drawing
+from truerate.estimates import estimate_with_id
 from truerate.judges import JudgeVersion, Limits, Run, find_run
 from truerate.monitors import sample_of_windows, windows_during
 from truerate.project_folder import ProjectFolder
-from truerate.samples import Sample, require_fields
+from truerate.samples import SAMPLES, Sample, require_fields
 from truerate.tasks.cluster import calling
 from truerate.tasks.options import task
 from truerate.validation import judge_any_version
@@ -21,6 +22,17 @@ def find_judged_sample(
     sample, run = drawing.latest_judged_sample(project, judge, version, where, by)
     require_fields(project, [sample.sample_id], by)
     return sample, run
+
+
+@task
+def sample_of_estimate(
+    project: ProjectFolder, judge: str, estimate_id: str, by: tuple[str, ...]
+) -> tuple[Sample, Run | None]:
+    """With its verdicts, whichever version gave them."""
+    estimate = estimate_with_id(project, judge, estimate_id)
+    require_fields(project, [estimate.sample_id], by)
+    sample = project.store.find(SAMPLES, sample_id=estimate.sample_id)[0]
+    return sample, find_run(project, estimate.run_id)
 
 
 @task

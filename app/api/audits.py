@@ -19,7 +19,7 @@ from truerate.audits import (
 )
 from truerate.audits.any_mode.results import any_result
 from truerate.errors import BadInput
-from truerate.estimates import Slice, describe_plan, plan_labels, slice_sample
+from truerate.estimates import Slice, describe_plan, estimate_with_id, plan_labels, slice_sample
 from truerate.judges import Limits
 from truerate.reports import judge_status
 from truerate.samples import DEFAULT_SAMPLE_SIZE
@@ -63,16 +63,18 @@ class AuditMethods(ProjectBase):
         sample: int | None = None,
         during: str | None = None,
         monitor: str | None = None,
+        estimate: str | None = None,
         max_cost: float | None = None,
         max_calls: int | None = None,
     ) -> Audited | AnyFailure:
         """Draw traces from a judged sample for people to label, or give what their labels say.
 
         It draws `labels` traces, or 100. With `traces`, it judges a sample of those first, and
-        needs no final test. `during` is a period of a monitor's windows, as "FROM..TO". With none
-        of the three, it gives the judge's latest audit. `by` shares the labels among the values
-        of some fields, 30 to each unless `labels` is given, and gives each a rate. `any` draws
-        traces to label for every failure mode, and gives the share that has at least one.
+        needs no final test. `during` is a period of a monitor's windows, as "FROM..TO", and
+        `estimate` is the id of an estimate whose sample to audit. With none of the four, it gives
+        the judge's latest audit. `by` shares the labels among the values of some fields, 30 to
+        each unless `labels` is given, and gives each a rate. `any` draws traces to label for
+        every failure mode, and gives the share that has at least one.
         """
         within(1, sample=sample)
         limits = limits_of(max_cost, max_calls)
@@ -83,13 +85,17 @@ class AuditMethods(ProjectBase):
         only_with("--during FROM..TO", during, monitor=monitor)
         not_with("--traces", traces, during=during)
         not_with("--during", during, where=where)
+        not_with("--estimate", estimate, traces=traces, during=during, where=where, any=any)
         not_with("a judge's name", judge, any=any)
         not_with("--any", any, by=by)
         if any:
             return self._audit_any(labels, traces, sample, limits, during, monitor, where)
         judge, fields = project.judge_name(judge), fields_in(by)
         mode = project.judge(judge).mode
-        if during is None:
+        if estimate is not None:
+            run_id = estimate_with_id(project, judge, estimate).run_id
+            found = latest_audit(project, judge, run_id=run_id)
+        elif during is None:
             found = latest_audit(project, judge, where)
         else:
             # It loads Arrow, which no other reading command needs.
@@ -112,6 +118,7 @@ class AuditMethods(ProjectBase):
                     monitor,
                     where,
                     ",".join(fields) or None,
+                    estimate,
                 )
             (found,) = audit_results(project, mode, audit_id=drawn.audit_id)
         status = judge_status(project, judge)

@@ -7,7 +7,8 @@ from pathlib import Path
 from truerate.app.api.base import ProjectBase
 from truerate.app.api.production_view import ProductionView
 from truerate.app.api.splits import named_mode
-from truerate.judges import JudgeForm, ShownFields, current_version, fields_to_show
+from truerate.errors import BadInput
+from truerate.judges import JudgeForm, ShownFields, current_version, fields_to_show, missing_field
 from truerate.labels import (
     Label,
     LabelProgress,
@@ -79,8 +80,21 @@ class JudgeView(ProductionView):
     def save(self, form: JudgeForm) -> None:
         form.save(self._project, self.name)
 
+    def missing_verdicts(self) -> str | None:
+        """Says so if the judge reads its verdicts from a field that no trace has."""
+        field = self._project.judge(self.name).verdict_field
+        return missing_field(self._project, [field] if field else [])
+
     def status(self) -> JudgeStatus:
         return judge_status(self._project, self.name)
+
+    def is_broken(self) -> bool:
+        """Whether its prompt and settings make no judge."""
+        try:
+            current_version(self._project, self.name)
+        except BadInput:
+            return True
+        return False
 
     def is_pasted(self) -> bool:
         """Whether its verdicts come by copy and paste."""

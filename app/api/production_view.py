@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from truerate.app.api.slices import Slices, fields_in, slices_of_run
-from truerate.audits import Audit, latest_audit
+from truerate.audits import Audit, AuditResult, latest_audit
 from truerate.errors import BadInput, Refused
 from truerate.estimates import (
     Estimate,
@@ -45,10 +45,10 @@ class ProductionView:
         return traffic_rates(self._project, self.name)
 
     def estimate(self, estimate_id: str) -> Estimate:
-        found = estimate_with_id(self._project, estimate_id)
-        if found is None or found.judge != self.name:
-            raise BadInput(f"{self.name} has no such estimate.")
-        return found
+        return estimate_with_id(self._project, self.name, estimate_id)
+
+    def audit_of(self, estimate: Estimate) -> AuditResult | None:
+        return latest_audit(self._project, self.name, run_id=estimate.run_id)
 
     def definition_behind(self, made: Estimate | Audit) -> str:
         return stored_version(self._project, made.fingerprint).definition

@@ -74,12 +74,15 @@ def audit(
     monitor: Annotated[
         str | None, typer.Option(metavar="ID", help="With --during, when there are several.")
     ] = None,
+    estimate: Annotated[
+        str | None, typer.Option(metavar="ID", help="Audit the sample behind this estimate.")
+    ] = None,
     max_cost: MaxCost = None,
     max_calls: MaxCalls = None,
 ) -> None:
     """Draw traces from a judged sample for people to label, or show what their labels say.
 
-    With no --labels, --traces or --during, it shows the judge's latest audit.
+    With no --labels, --traces, --during or --estimate, it shows the judge's latest audit.
     """
     show(
         api_project().audit(
@@ -92,6 +95,7 @@ def audit(
             sample=size,
             during=during,
             monitor=monitor,
+            estimate=estimate,
             max_cost=max_cost,
             max_calls=max_calls,
         )

@@ -67,6 +67,14 @@ _PHRASES = {
     r"tested with --below-minimum": "tested despite tuning",
     r"Set fail_\w+ = (\S+) in truerate\.toml and tune again, which": r"Moving the cut-off to \1",
     r"Limit the number of calls instead": "Leave that box empty, and judge fewer traces instead",
+    r"and api_base in truerate\.toml": "and its address on the Tune page",
+    r"Check verdict_field in truerate\.toml": "Check the field's name on the Tune page",
+    r"^(.*)truerate\.toml: judges\.\S+\.prompt: there is no file \1(.*)": (
+        r"The judge's prompt is missing: there is no file \2 Its Tune page can write it again."
+    ),
+    r"Name it with `input` and `output` under \[fields\] in truerate\.toml": (
+        "Name its columns as in the files that you added, or “input” and “output”"
+    ),
     r" \(--rate gives your own guess\)": "",
     r"\brun (?:the (?:same )?command|it|this) again": "try again",
     r"\bRun (?:the (?:same )?command|it|this) again": "Try again",

@@ -2,7 +2,9 @@
 
 import secrets
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from ipaddress import ip_address
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
@@ -109,3 +111,12 @@ def _is_static(request: Request) -> bool:
 
 def _refused(why: str) -> Response:
     return PlainTextResponse(why, 403)
+
+
+def is_at_this_machine(request: Request) -> bool:
+    """Whoever names a model's address is sent this machine's key for that provider."""
+    hosts = (request.client.host if request.client else "", request.url.hostname or "")
+    with suppress(ValueError):
+        is_loopback = all(one == "localhost" or ip_address(one).is_loopback for one in hosts)
+        return is_loopback and {"forwarded", "x-forwarded-for"}.isdisjoint(request.headers)
+    return False

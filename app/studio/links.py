@@ -29,6 +29,7 @@ ONE_CLICK = {
     "plan": ("Plan the labels", "It works out how many labels a narrower range takes."),
     "suggest": ("Draft a prompt", "A model drafts and scores a prompt. Accepting it saves it."),
 }
+_IN_AUDIT_FORM = {"labels", "traces", "sample", "estimate"}
 # A person must choose these, so an address never carries them.
 _CHOSEN = {"traces", "model", "api_base"}
 
@@ -69,8 +70,9 @@ def button(step: Step) -> Button | None:
             text, to = "Add a judge", "/start"
         case "paste", _:
             text, to = "Give the answers", "/run"
-        case "audit", {"judge": str(judge), **more} if set(more) <= {"labels", "traces", "sample"}:
-            text, to = _JUDGE_PAGES["audit"][0], judge_page(judge, _JUDGE_PAGES["audit"][1])
+        case "audit", {"judge": str(judge), **more} if set(more) <= _IN_AUDIT_FORM:
+            to = judge_page(judge, "production", estimate=more.get("estimate")) + "#audit"
+            text = _JUDGE_PAGES["audit"][0]
         case "audit", {"any": True, **more} if not more:
             text, to = "See the result", "/"
         case "tune", {"judge": str(judge), "restore": True}:

@@ -20,6 +20,7 @@ from truerate.app.api.team import Roster
 from truerate.app.studio.address import Address, listen
 from truerate.app.studio.advice import invalid_request
 from truerate.app.studio.guard import Guard
+from truerate.app.studio.links import judge_page
 from truerate.app.studio.pages import ROUTERS
 from truerate.app.studio.rendering import fragment, go_to, problem_page, warm_up
 from truerate.app.studio.workspace import NotStarted, Workspace
@@ -108,7 +109,8 @@ def _application(workspace: Workspace, address: Address) -> FastAPI:
 def _explain(request: Request, error: Exception) -> Response:
     problem, status = _problem(error)
     if not (reviewer := request.state.invited):
-        return problem_page(request, problem, status)
+        mend_at = _where_to_mend(request)
+        return go_to(mend_at) if mend_at else problem_page(request, problem, status)
     # Any other message may quote a setting, a judge or a path.
     if isinstance(error, NotAnswerable):
         text = error.message
@@ -120,6 +122,19 @@ def _explain(request: Request, error: Exception) -> Response:
     response = fragment("reviewer.html", reviewer=reviewer, notice=(), problem=text)
     response.status_code = status
     return response
+
+
+def _where_to_mend(request: Request) -> str | None:
+    """A broken judge's pages lead to Tune, which opens for it and says what is wrong."""
+    if request.method == "GET" and (judge := request.path_params.get("judge")):
+        tune = judge_page(judge, "tune")
+        with suppress(TruerateError, OSError):
+            if (
+                request.url.path != tune
+                and request.app.state.workspace.project.view(judge).is_broken()
+            ):
+                return tune
+    return None
 
 
 def _problem(error: Exception) -> tuple[TruerateError, int]:

@@ -1,5 +1,6 @@
 """Starting work from a form, and going to the page that watches it."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -17,10 +18,10 @@ def start(visit: Visit, job: Job) -> Response:
     return go_to("/run")
 
 
-def start_on_upload(visit: Visit, job: Job, upload: UploadFile | None) -> Response:
-    """The job's work is given the file as `traces`."""
+def start_on_upload(visit: Visit, job: Job, uploads: Sequence[UploadFile]) -> Response:
+    """The job's work is given the file, or a folder of several, as `traces`."""
     with ExitStack() as holds:
-        path = holds.enter_context(saved_upload(visit.project, upload))
+        path = holds.enter_context(saved_upload(visit.project, uploads))
         work = named_as_uploaded(path)(partial(job.work, traces=path))
         visit.workspace.jobs.refuse_if_busy()
         return start(visit, replace(job, work=work, holds=holds.pop_all()))

@@ -17,13 +17,26 @@ from truerate.errors import BadInput, TruerateError
 
 
 @contextmanager
-def saved_upload(project: Project, upload: UploadFile | None) -> Iterator[Path]:
-    """It keeps its name, which tells its format and appears in results."""
-    name = _name_of(upload)
-    assert upload
-    with project.scratch() as folder:
-        _save(upload, folder / name)
-        yield folder / name
+def saved_upload(project: Project, uploads: Sequence[UploadFile]) -> Iterator[Path]:
+    """A file, or a folder of several. Names are kept: they tell formats and appear in results."""
+    names = names_of(uploads)
+    with project.scratch() as scratch:
+        folder = scratch / f"{len(names)} uploaded files"
+        folder.mkdir()
+        for name, upload in zip(names, uploads, strict=True):
+            with (folder / name).open("wb") as copy:
+                shutil.copyfileobj(upload.file, copy)
+        yield folder / names[0] if len(names) == 1 else folder
+
+
+def names_of(uploads: Sequence[UploadFile]) -> list[str]:
+    # This flavour of path drops folders written with either kind of slash.
+    names = [PureWindowsPath(one.filename or "").name for one in uploads]
+    if not names or any(name in ("", "..") or "\0" in name for name in names):
+        raise BadInput("Choose a file of traces first.")
+    if len(set(names)) < len(names):
+        raise BadInput("Two of the files have one name. Rename one of them.")
+    return names
 
 
 @contextmanager
@@ -32,7 +45,8 @@ def named_as_uploaded(path: Path) -> Iterator[None]:
     try:
         yield
     except TruerateError as stop:
-        stop.message = stop.message.replace(str(path), path.name)
+        inside = stop.message.replace(f"{path}{os.sep}", "")
+        stop.message = inside.replace(str(path), path.name)
         raise
 
 
@@ -40,15 +54,9 @@ class HeldUpload:
     """Files that wait, outside the project's tables, while their owner looks at the preview."""
 
     def __init__(self, project: Project, uploads: Sequence[UploadFile]) -> None:
-        self.names = [_name_of(one) for one in uploads] or [_name_of(None)]
-        if len(set(self.names)) < len(self.names):
-            raise BadInput("Two of the files have one name. Add them one after the other.")
+        self.names = names_of(uploads)
         with ExitStack() as holds:
-            folder = holds.enter_context(project.scratch()) / "upload"
-            folder.mkdir()
-            for name, upload in zip(self.names, uploads, strict=True):
-                _save(upload, folder / name)
-            self.path = folder / self.names[0] if len(uploads) == 1 else folder
+            self.path = holds.enter_context(saved_upload(project, uploads))
             # This also runs when the studio stops, so that no trace text stays behind.
             self.release = weakref.finalize(self, holds.pop_all().close)
         # Held while the files are read, so that a second click waits for the first.
@@ -71,16 +79,3 @@ class HeldUpload:
             except TruerateError as stop:
                 stop.message = self.as_uploaded(stop.message)
                 raise
-
-
-def _name_of(upload: UploadFile | None) -> str:
-    # This flavour of path drops folders written with either kind of slash.
-    name = PureWindowsPath(upload.filename or "").name if upload else ""
-    if name in ("", "..") or "\0" in name:
-        raise BadInput("Choose a file of traces first.")
-    return name
-
-
-def _save(upload: UploadFile, path: Path) -> None:
-    with path.open("wb") as copy:
-        shutil.copyfileobj(upload.file, copy)

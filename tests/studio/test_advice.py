@@ -35,7 +35,8 @@ def test_the_overview_leads_from_page_to_page_with_no_command_to_type(bench, vis
     bench.ok("final", "--yes")
     assert next_step() == ("Estimate the rate", f"/judges/{MODE}/production")
     bench.ok("estimate", "--traces", bench.production(8, 40))
-    assert next_step() == ("Go to the audit", f"/judges/{MODE}/production#audit")
+    ((made,),) = bench.sql("SELECT estimate_id FROM estimates")
+    assert next_step() == ("Go to the audit", f"/judges/{MODE}/production?estimate={made}#audit")
 
 
 def test_a_refusal_has_a_button_for_each_of_its_steps_in_order(bench, visitor):

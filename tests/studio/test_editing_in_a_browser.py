@@ -19,6 +19,7 @@ def test_an_edit_that_no_eye_would_see_is_shown_and_restored(bench, page):
         page.get_by_label("Tool calls").set_checked(ticked)
         click(page, "Save")
         assert bench.status()["state"] == state
+        assert ("None yet for the new inputs" in text_of(page)) != ticked
 
     tested = bench.prompt_path.read_text()
     page.get_by_role("textbox", name="The prompt").fill(f"{tested}\n")
@@ -28,6 +29,12 @@ def test_an_edit_that_no_eye_would_see_is_shown_and_restored(bench, page):
     follow(page, "See what changed")
     click(page, "Restore the tested version")
     expect(page.get_by_role("heading", name="Outcome Validated")).to_be_visible()
+    assert bench.prompt_path.read_text() == tested
+
+    bench.prompt_path.unlink()
+    visit(page, "production")
+    assert f"prompt is missing: there is no file prompts/{JUDGE}.md. Its" in text_of(page)
+    click(page, "Restore the tested version")
     assert bench.prompt_path.read_text() == tested
 
 
@@ -45,6 +52,30 @@ def test_an_empty_model_and_a_misspelt_field_are_explained(bench, page):
         click(page, "Save")
         expect(page.get_by_role("alert")).to_contain_text(said)
     assert (bench.root / "truerate.toml").read_text() == before
+
+
+def test_a_wrong_address_or_recorded_field_is_mended_in_the_page(bench, page, visitor):
+    bench.ok("import", write_jsonl(bench.root / "in.jsonl", [record("a-pass-0", quality=1)]))
+    scores = ("--verdict-field", "qualty", "--model-version", "1", "--fail-below", "0.5")
+    bench.ok("init", "--mode", MODE, "--judge", "scorer", *scores)
+    visit(page, "tune", "scorer")
+    assert "Did you mean quality? Mend the name below" in text_of(page)
+    page.get_by_label("Field with the verdict").fill("quality")
+    click(page, "Save")
+    assert bench.project.judge("scorer").verdict_field == "quality"
+    assert "Did you mean" not in text_of(page)
+
+    visit(page, "tune")
+    page.get_by_text("Other fields, definition and model").click()
+    page.get_by_label("The model's address").fill(mended := f"{bench.server.url}/mended")
+    click(page, "Save")
+    assert bench.project.judge(JUDGE).api_base == mended
+    tune, proxy = f"/judges/{JUDGE}/tune", {"X-Forwarded-For": "127.0.0.1"}
+    assert "/mended" not in visitor.client.get(tune, headers=proxy).text
+    sent = visitor.open(tune).forms[tune] | {"api_base": bench.server.url, "model_version": "2"}
+    visitor.client.post(tune, data=sent, headers=proxy)
+    saved = bench.project.judge(JUDGE)
+    assert (saved.api_base, saved.model_version) == (mended, "2")
 
 
 def test_a_relabel_moves_the_numbers_and_can_be_undone(tmp_path, open_page):

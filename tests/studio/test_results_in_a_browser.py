@@ -7,6 +7,7 @@ from datetime import timedelta
 import pytest
 from playwright.sync_api import expect
 
+import truerate
 from truerate.labels import Queue, queued_traces
 from truerate.settings import edit_settings
 from truerate.values import now
@@ -60,6 +61,34 @@ def test_a_file_that_is_estimated_again_shows_its_own_rate_and_stays_one_row(ben
     page.get_by_label("The file", exact=True).set_input_files(second)
     click(page, "No file: use the unlabelled traces")
     expect(page.get_by_role("alert")).to_contain_text("You chose a file")
+
+
+def test_check_it_audits_the_file_whose_rate_it_stands_beside(bench, page):
+    estimate(page, traffic(bench, "new", 20, 80, days_ago=1))
+    estimate(page, traffic(bench, "old", 50, 50, days_ago=9))
+    for card, source in (("The rate", "new.jsonl"), ("This estimate", "old.jsonl")):
+        visit(page, "production")
+        follow(page, "old.jsonl")
+        page.get_by_role("region", name=card).get_by_role("link", name="Check it").click()
+        expect(page.locator("#audit footer")).to_contain_text(source)
+        page.get_by_label("Traces to label").fill("10")
+        click(page, "Draw an audit")
+        assert f"It covers {source}" in text_of(page, "#audit")
+    ((newest,),) = bench.sql("SELECT estimate_id FROM estimates WHERE source = 'new.jsonl'")
+    assert "from new.jsonl" in "".join(
+        map(str, truerate.Project(bench.root).audit(estimate=newest).lines)
+    )
+
+
+def test_two_files_are_compared_and_no_missing_monitor_is_offered(bench, page):
+    visit(page, "difference")
+    click(page, "Compare")
+    assert "No monitor has judged" in text_of(page) and "Run the monitor" not in text_of(page)
+    visit(page, "difference")
+    files = [traffic(bench, "march", 10, 90, 40), traffic(bench, "april", 40, 60, 10)]
+    page.get_by_label("The file", exact=True).set_input_files(files)
+    click(page, "Compare")
+    assert re.search("march.jsonl .* 10 of 100 .*april.jsonl .* 40 of 100", text_of(page, "tbody"))
 
 
 def test_an_alert_leads_the_overview_and_the_report_and_opens_its_traces(bench, page, visitor):

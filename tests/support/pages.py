@@ -4,9 +4,10 @@ import re
 
 from support.projects import JUDGE
 
-# An option, a name in backticks, a command, or pydantic's own words.
+# An option, a name in backticks, a command, a state's code, or pydantic's own words.
 NOT_FOR_A_PAGE = re.compile(
     r"(?<![\w-])--[a-z]|`\w+`|[Rr]un: |the command again|Input should|Field required|String should"
+    r"|below_minimum|out_of_date|no_final_test"
 )
 
 

@@ -12,6 +12,7 @@ from truerate.app.studio.links import judge_page
 from truerate.app.studio.pages.production import SampleForm
 from truerate.app.studio.rendering import page
 from truerate.app.studio.starting_jobs import start, start_on_upload
+from truerate.app.studio.uploads import names_of
 from truerate.app.studio.workspace import Judge, Visiting
 from truerate.steps import Advice, Line, step
 
@@ -42,6 +43,9 @@ def difference_page(visit: Visiting, view: Judge) -> Response:
 @router.post("")
 def compare(visit: Visiting, view: Judge, form: Annotated[DifferenceForm, Form()]) -> Response:
     asked = {name: value for name, value in form.model_dump(include=_ASKED).items() if value}
+    if len(form.file) == 2 and asked.keys().isdisjoint({"field", "before", "after"}):
+        before, after = names_of(form.file)
+        asked |= {"field": "source_file", "before": before, "after": after}
     limits = form.limits if form.has_file else {}
     work = partial(visit.project.difference, view.name, **asked, **limits)
     job = Job("A comparison", view.name, work, judge_page(view.name, "difference"))

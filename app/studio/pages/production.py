@@ -21,13 +21,13 @@ PageNumber = Annotated[int, Query(alias="page", ge=1, le=10**6)]
 
 
 class SampleForm(BaseModel):
-    file: UploadFile | None = None
+    file: list[UploadFile] = []
     size: int = Field(default=DEFAULT_SAMPLE_SIZE, ge=1, le=10**9)
     max_cost: float | None = Field(default=None, ge=0, allow_inf_nan=False)
 
     @property
     def has_file(self) -> bool:
-        return bool(self.file and self.file.filename)
+        return any(one.filename for one in self.file)
 
     @property
     def limits(self) -> dict[str, Any]:
@@ -91,8 +91,10 @@ def start_audit(
     visit: Visiting,
     view: Judge,
     labels: Annotated[int, Form(ge=1)],
+    estimate: Annotated[str | None, Form()] = None,
     file: UploadFile | None = None,
 ) -> Response:
-    work = partial(visit.project.audit, view.name, labels=labels)
-    job = Job("Drawing an audit", view.name, work, judge_page(view.name, "production"))
-    return start_on_upload(visit, job, file) if file else start(visit, job)
+    work = partial(visit.project.audit, view.name, labels=labels, estimate=estimate)
+    shown_at = judge_page(view.name, "production", estimate=estimate) + "#audit"
+    job = Job("The audit's draw", view.name, work, shown_at)
+    return start_on_upload(visit, job, [file]) if file else start(visit, job)

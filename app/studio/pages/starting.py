@@ -7,19 +7,19 @@ a network, must never be a way to run code on its machine.
 import math
 import re
 from contextlib import suppress
-from ipaddress import ip_address
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import APIRouter, Form, Response
 from pydantic import BaseModel, ConfigDict
 
 from truerate.app.api import init
 from truerate.app.api.calls import shown_by
 from truerate.app.api.starting import faults_of_new_judge
 from truerate.app.api.wording import Watcher
+from truerate.app.studio.guard import is_at_this_machine
 from truerate.app.studio.links import judge_page
 from truerate.app.studio.rendering import go_to, page
 from truerate.app.studio.workspace import Visit, Visiting
@@ -97,7 +97,7 @@ def start(visit: Visiting, form: Annotated[StartForm, Form()]) -> Response:
     root, options = visit.workspace.root, form.options()
     with _one_at_a_time:
         faults = faults_of_new_judge(root, options) | form.unfilled()
-        if options.get("api_base") and not _is_at_this_machine(visit.request):
+        if options.get("api_base") and not is_at_this_machine(visit.request):
             faults["model"] = "A model's address can be set only at the studio's own machine."
         faults = faults or _add(root, form, options)
     if faults:
@@ -126,17 +126,8 @@ def _add(root: Path, form: StartForm, options: dict[str, Any]) -> dict[str, str]
 
 
 def _form_page(visit: Visit, form: StartForm, faults: dict[str, str]) -> Response:
-    is_local = _is_at_this_machine(visit.request)
+    is_local = is_at_this_machine(visit.request)
     return page(visit, "start.html", form=form, faults=faults, is_local=is_local)
-
-
-def _is_at_this_machine(request: Request) -> bool:
-    """Whoever names a model's address is sent this machine's key for that provider."""
-    hosts = (request.client.host if request.client else "", request.url.hostname or "")
-    with suppress(ValueError):
-        is_loopback = all(one == "localhost" or ip_address(one).is_loopback for one in hosts)
-        return is_loopback and {"forwarded", "x-forwarded-for"}.isdisjoint(request.headers)
-    return False
 
 
 def _as_id(name: str) -> str:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, Response
 
 from truerate.app.api.wording import JudgeForm, agreement_by_round
+from truerate.app.studio.guard import is_at_this_machine
 from truerate.app.studio.jobs import Job
 from truerate.app.studio.links import judge_page
 from truerate.app.studio.rendering import fragment, go_to, page
@@ -36,7 +37,9 @@ def tune_page(visit: Visiting, view: Judge) -> Response:
         status=status,
         broken=broken,
         rounds=rounds,
-        relabelled=rounds != view.rounds(),
+        relabelled=rounds[-1:] != view.rounds()[-1:],
+        missing=None if rounds else view.missing_verdicts(),
+        is_local=is_at_this_machine(visit.request),
         changes=view.changes_since_test(),
         move=view.next_move(rounds[-1]) if rounds else None,
         plot=agreement_by_round(points) if rounds else None,
@@ -57,6 +60,8 @@ def save(visit: Visiting, view: Judge, form: Annotated[Edits, Form()]) -> Respon
     workspace, here = visit.workspace, judge_page(view.name, "tune")
     if form.run:
         workspace.jobs.refuse_if_busy()
+    if not is_at_this_machine(visit.request):
+        form.api_base = view.form().api_base
     view.save(form)
     if not form.run:
         workspace.notify("Saved.")

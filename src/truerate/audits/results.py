@@ -80,6 +80,12 @@ class AuditResult:
         return len(self.counted) - self.labelled
 
     @property
+    def labelled_ahead(self) -> int:
+        """Labels further down the queue than reviewers have got, which do not count yet."""
+        reached = self.audit.drawn - self.to_label
+        return 0 if self.of_part else reached - sum(one.reached for one in self.counted)
+
+    @property
     def is_headline(self) -> bool:
         return self._reaches_all and self.labelled >= min(LABELS_FOR_HEADLINE, self.audit.drawn)
 
@@ -189,10 +195,10 @@ def drawn_labels(
 
 
 def latest_audit(
-    project: ProjectFolder, judge: str, where: str | None = None
+    project: ProjectFolder, judge: str, where: str | None = None, **equal: str
 ) -> AuditResult | None:
     """The largest audit of the judge's last audited sample. It holds the smaller ones."""
-    results = audit_results(project, project.judge(judge).mode, judge=judge)
+    results = audit_results(project, project.judge(judge).mode, judge=judge, **equal)
     if where:
         meeting = {one.sample_id for one in project.store.find(SAMPLES, condition=where)}
         results = [one for one in results if one.audit.sample_id in meeting]

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         describe_rate,
         describe_undecided,
         is_only_a_ceiling,
+        naming_sample,
         naming_window,
         rate_or_unknown,
         source_of,

@@ -71,6 +71,14 @@ def naming_window(
     return {"monitor": monitor, "during": f"{start:%Y-%m-%dT%H:%MZ}..{end:%Y-%m-%dT%H:%MZ}"}
 
 
+def naming_sample(estimate: Estimate) -> dict[str, str]:
+    """An audit's arguments for this estimate's traffic, whatever was judged after it."""
+    if estimate.population == Population.PART and estimate.condition:
+        return {"where": estimate.condition}
+    window = naming_window(estimate.source, estimate.window_start, estimate.window_end)
+    return window or {"estimate": estimate.estimate_id}
+
+
 def unchecked(judge: str, **window: str) -> Advice:
     """Some causes of a wrong correction, such as labels on clear cases only, leave no sign."""
     return advise(
@@ -146,9 +154,7 @@ def describe_undecided(undecided: int) -> str:
 
 
 def describe_estimate(estimate: Estimate) -> Iterator[Line]:
-    window = naming_window(estimate.source, estimate.window_start, estimate.window_end)
-    if estimate.population == Population.PART and estimate.condition:
-        window = {"where": estimate.condition}
+    window = naming_sample(estimate)
     headline = f"Likely true failure rate: {rate_or_unknown(estimate)}"
     # Where there is no rate, the stored point is a wrong one, which people would remember.
     if estimate.contradiction:

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from truerate import sql
 from truerate.audits import record_readings
+from truerate.errors import BadInput
 from truerate.estimates.records import estimates_of
 from truerate.estimates.tables import Basis, Estimate
 from truerate.project_folder import ProjectFolder
@@ -39,11 +40,13 @@ def traffic_rates(project: ProjectFolder, judge: str) -> list[TrafficRate]:
     return sorted(rates, key=lambda one: one.dated_at)
 
 
-def estimate_with_id(project: ProjectFolder, estimate_id: str) -> Estimate | None:
+def estimate_with_id(project: ProjectFolder, judge: str, estimate_id: str) -> Estimate:
     """With its audited rate, if it has one."""
     record_readings(project)
-    query = "SELECT * FROM {_headlines} WHERE estimate_id = $estimate_id"
-    return next(iter(project.store.rows(Estimate, query, estimate_id=estimate_id)), None)
+    query = "SELECT * FROM {_headlines} WHERE estimate_id = $id AND judge = $judge"
+    if not (found := project.store.rows(Estimate, query, id=estimate_id, judge=judge)):
+        raise BadInput(f"{judge} has no such estimate: {estimate_id[:80]!r}.")
+    return found[0]
 
 
 def period_of(project: ProjectFolder, sample_id: str) -> tuple[datetime, datetime] | None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
-    from truerate.judges.editing import JudgeForm
+    from truerate.judges.editing import JudgeForm, missing_field
     from truerate.judges.example_files import (
         ExampleSet,
         examples_in,

@@ -30,6 +30,8 @@ class JudgeForm(BaseModel):
     definition: str = ""
     model: str = ""
     model_version: str = ""
+    api_base: str = ""
+    verdict_field: str = ""
     # Empty for a judge that gives no score.
     cut_off: str = ""
     built_in: list[str] = []
@@ -48,6 +50,8 @@ class JudgeForm(BaseModel):
             definition=project.definition(settings.mode),
             model=settings.model or "",
             model_version=settings.model_version or "",
+            api_base=settings.api_base or "",
+            verdict_field=settings.verdict_field or "",
             cut_off=f"{cut_off.value:.12g}" if cut_off else "",
             built_in=[name for name in settings.inputs if name in BUILT_IN_INPUTS],
             named=", ".join(name for name in settings.inputs if name not in BUILT_IN_INPUTS),
@@ -71,10 +75,15 @@ class JudgeForm(BaseModel):
             raise BadInput(f"The model is empty. Name one, such as {settings.model}.")
         if settings.verdict_field and not (self.model_version.strip() or settings.version_field):
             raise BadInput("The model version is empty. Say which version wrote the verdicts.")
-        if self.model.strip() != before.model:
-            keys["model"] = self.model.strip()
-        if self.model_version.strip() != before.model_version:
-            keys["model_version"] = self.model_version.strip() or None
+        if settings.verdict_field and not self.verdict_field.strip():
+            raise BadInput("The field is empty. Name the one that holds the verdict or the score.")
+        for name in ("model", "model_version", "api_base", "verdict_field"):
+            if (typed := getattr(self, name).strip()) != getattr(before, name):
+                keys[name] = typed or None
+        if keys.get("api_base") and not keys["api_base"].startswith(("http://", "https://")):
+            raise BadInput("An address starts with http:// or https://.")
+        if keys.get("verdict_field"):
+            _refuse_unknown_fields(project, [keys["verdict_field"]])
         cut_off = CutOff.of(settings.fail_below, settings.fail_above)
         if cut_off and self.cut_off.strip() != before.cut_off:
             if (value := as_score(self.cut_off)) is None:
@@ -117,6 +126,12 @@ def _in_known_order(project: ProjectFolder, judge: str, inputs: Sequence[str]) -
 
 
 def _refuse_unknown_fields(project: ProjectFolder, names: Sequence[str]) -> None:
+    if fault := missing_field(project, names):
+        raise BadInput(f"Nothing was saved. {fault}")
+
+
+def missing_field(project: ProjectFolder, names: Sequence[str]) -> str | None:
+    """Says so if the project has traces, and one of these fields is in none of them."""
     rows = project.store.stream(_SOME_TRACES) if names else ()
     traces = [Trace.from_row(row) for row in rows]
     for name in names:
@@ -124,7 +139,8 @@ def _refuse_unknown_fields(project: ProjectFolder, names: Sequence[str]) -> None
             known = sorted({field for trace in traces for field, _ in flat_fields(trace.fields)})
             close = get_close_matches(name, known, n=1)
             hint = f"Their fields are: {', '.join(known[:20])}." if known else "They have none."
-            raise BadInput(
-                f"None of the {len(traces):,} traces checked has a field {name!r}, so nothing was "
-                f"saved. {f'Did you mean {close[0]}?' if close else hint}"
+            return (
+                f"None of the {len(traces):,} traces checked has a field {name!r}. "
+                f"{f'Did you mean {close[0]}?' if close else hint}"
             )
+    return None

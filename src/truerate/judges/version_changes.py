@@ -10,6 +10,7 @@ from typing import Literal
 
 from truerate.judges.version import JudgeVersion, changed_parts, describe_changes
 
+_NOT_PICKED_YET = "None yet for the new inputs. The next round picks them."
 CONTEXT_LINES = 2
 _MARKS = {"\n": "↵", "\t": "→", " ": "·"}
 # Spaces at either end of a line or in a row, and all else that is not plain ASCII.
@@ -40,10 +41,14 @@ class PartChange:
 
 def changes_between(before: JudgeVersion, after: JudgeVersion) -> list[PartChange]:
     old, new = before.part_values, after.part_values
-    return [
-        PartChange(describe_changes([key]), text_changes(_text(old.get(key)), _text(new.get(key))))
+    changes = {
+        key: text_changes(_text(old.get(key)), _text(new.get(key)))
         for key in changed_parts(before.parts, after.parts)
-    ]
+    }
+    # Examples are kept for each way of showing a trace, so these are not lost, as a diff would say.
+    if "the examples" in changes and "the inputs" in changes and not after.examples:
+        changes["the examples"] = (ChangedLine(" ", (Piece(_NOT_PICKED_YET),)),)
+    return [PartChange(describe_changes([key]), lines) for key, lines in changes.items()]
 
 
 def text_changes(before: str, after: str) -> tuple[ChangedLine, ...]:

@@ -115,7 +115,7 @@ def _recorded_windows(project: ProjectFolder, judge: str, monitor: str | None) -
         raise Refused(
             "no_windows",
             f"No monitor has judged a window with {judge} yet.",
-            step("monitor"),
+            *([step("monitor")] if project.settings.monitors else []),
             step("difference", judge=judge, traces="FILE", field="FIELD").to(
                 "compare within one file instead"
             ),

@@ -50,6 +50,8 @@ def describe_audit(result: AuditResult, test: FinalTest | None) -> Iterator[Line
     strata = counted(len(audit.stratum_sizes), "stratum", "strata")
     yield f"Drawn: {counted(audit.drawn, 'trace')}, in {strata} by {by}"
     yield from describe_labels(result)
+    if ahead := result.labelled_ahead:
+        yield f"Labelled earlier: {ahead:,} more, which count as the queue reaches them"
     if result.contested:
         right = f"{result.contested_right:,} of {result.contested:,}"
         yield f"Where reviewers differed (counted above): the judge matched {right}"

@@ -13,6 +13,7 @@ from truerate.estimates import (
     audit_step,
     estimates_of,
     final_test_for_estimate,
+    naming_sample,
     of_newest_traffic,
 )
 from truerate.judges import JudgeVersion, current_version
@@ -204,7 +205,8 @@ def _after_validation(
         and estimate.basis != Basis.OWN_AUDIT
         and estimate.high - estimate.low > WIDE_RANGE
     ):
-        return advise("Narrow the range with 100 labels.", audit_step(judge))
+        audit = audit_step(judge, **naming_sample(estimate))
+        return advise("Narrow the range with 100 labels.", audit)
     return advise("Keep the rate current with new production traces.", on_production)
 
 

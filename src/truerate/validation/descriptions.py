@@ -108,7 +108,7 @@ def describe_final_test(test: FinalTest) -> Iterator[str]:
 def describe_outcome(outcome: str, tested: _Tested | None) -> str:
     """An outcome or a judge's state, never without the override that it rests on."""
     overridden = tested is not None and tested.below_minimum_allowed
-    return f"{outcome} (tested with --below-minimum)" if overridden else outcome
+    return outcome.replace("_", " ") + " (tested with --below-minimum)" * overridden
 
 
 def describe_drift(drift: Iterable[Drift]) -> str:
