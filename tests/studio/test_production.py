@@ -26,11 +26,11 @@ def test_a_wrong_address_or_value_gets_a_page_that_says_so(visitor):
     for address, cause in {
         "/nowhere": "no page at this address",
         "/judges/other/tune": "no judge named 'other'",
-        "/label?tab=other": "tab:",
+        "/label?tab=other": "its “tab” must be",
         "/label?at=-1": "has not shown that trace",
         f"/judges/{JUDGE}/compare?first=1&second=2": "no round 1",
         f"/judges/{JUDGE}/flagged?estimate=x": "no such estimate",
-        f"{PRODUCTION}?page=0": "page:",
+        f"{PRODUCTION}?page=0": "its “page” must be 1 or more",
     }.items():
         page = visitor.open(address)
         assert (page.status // 100, cause in page.text) == (4, True), address
