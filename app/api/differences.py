@@ -88,7 +88,9 @@ class DifferenceMethods(ProjectBase):
             judge=judge, field=field, before=before, after=after, pair_on=pair_on, where=where,
             during=during, monitor=monitor, traces=path, sample=sample,
         )  # fmt: skip
-        of_windows = during or monitor or not field or monitors_of(project, judge)
+        # Labels settle the comparison that was just shown, even of a file beside a monitor.
+        of_file = labels is not None and last_compared(project, asked)
+        of_windows = during or monitor or not field or (monitors_of(project, judge) and not of_file)
         if traces is None and pair_on is None and of_windows:
             only_with("--traces FILE", None, sample=sample, max_cost=max_cost, max_calls=max_calls)
             sides = _windows(project, asked, labels)

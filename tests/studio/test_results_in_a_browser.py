@@ -80,7 +80,7 @@ def test_check_it_audits_the_file_whose_rate_it_stands_beside(bench, page):
     )
 
 
-def test_two_files_are_compared_and_no_missing_monitor_is_offered(bench, page):
+def test_two_files_are_compared_and_settled_with_or_without_a_monitor(bench, page):
     visit(page, "difference")
     click(page, "Compare")
     assert "No monitor has judged" in text_of(page) and "Run the monitor" not in text_of(page)
@@ -89,6 +89,13 @@ def test_two_files_are_compared_and_no_missing_monitor_is_offered(bench, page):
     page.get_by_label("The file", exact=True).set_input_files(files)
     click(page, "Compare")
     assert re.search("march.jsonl .* 10 of 100 .*april.jsonl .* 40 of 100", text_of(page, "tbody"))
+
+    monitor = {"source": str(traffic(bench, "logs", 5, 5, 1)), "drift_traces": 0, "labels": 0}
+    edit_settings(bench.root / "truerate.toml", {("monitors", "daily"): monitor})
+    bench.ok("monitor")
+    follow(page, "Settle it with labels")
+    click(page, "Go ahead")
+    assert re.search("2 uploaded files.* Label the audit's traces", text_of(page, "section"))
 
 
 def test_an_alert_leads_the_overview_and_the_report_and_opens_its_traces(bench, page, visitor):

@@ -34,10 +34,10 @@ def update_differences(project: ProjectFolder) -> None:
 
 
 def last_compared(project: ProjectFolder, asked: Question) -> Sides | None:
-    """The samples of the file that this question was last asked of."""
+    """The samples of the file that this question was last asked of, if that was a file."""
     for one in _stored(project, asked.judge):
-        if one.sides.question.subject == asked.subject and not one.sides.are_windows:
-            return one.sides if one.sides.source else None
+        if one.sides.question.subject == asked.subject:
+            return one.sides if one.sides.source and not one.sides.are_windows else None
     return None
 
 
