@@ -12,7 +12,15 @@ from truerate.arguments import not_with, only_with
 from truerate.errors import BadInput
 from truerate.judges import ShownFields, fields_to_show
 from truerate.labels import BLIND_QUEUES as BLIND_QUEUES
-from truerate.labels import LabellingSession, Picked, Question, Queue, Queued, load_members
+from truerate.labels import (
+    LabellingSession,
+    Picked,
+    Question,
+    Queue,
+    Queued,
+    known_spelling,
+    load_members,
+)
 from truerate.labels import NotAnswerable as NotAnswerable
 from truerate.labels import good_overall as implied_passes
 from truerate.project_folder import ProjectFolder
@@ -142,7 +150,8 @@ class LabelMethods(ProjectBase):
             raise BadInput("--trace ID goes with exactly one of --pass, --fail and --good-overall.")
         if queue not in (None, *Queue):
             raise BadInput(f"There is no queue named {queue!r}. There are: {', '.join(Queue)}")
-        project, reviewer = self._open(), reviewer or getpass.getuser()
+        project = self._open()
+        reviewer = known_spelling(project)(reviewer or getpass.getuser())
         modes = list(project.settings.modes)
         unnamed = every_mode or (good_overall and not mode and len(modes) != 1)
         unnamed |= queue == Queue.AUDIT and not mode and len(modes) > 1

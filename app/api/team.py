@@ -115,7 +115,7 @@ class Roster:
         return load_team(self._project).owner
 
     def rename_owner(self, typed: str) -> str:
-        name = labels.reviewer_name(typed)
+        name = labels.known_spelling(self._project)(labels.reviewer_name(typed))
         if load_team(self._project).named(name):
             raise BadInput(f"{name} labels through a link of their own. Choose another name.")
         change_team(self._project, lambda _: {"owner": name})

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from truerate.errors import BadInput
 from truerate.exchange.import_report import ImportOptions
-from truerate.labels import UNNAMED_REVIEWER, NewLabel, Picked
+from truerate.labels import UNNAMED_REVIEWER, NewLabel, Picked, known_spelling
 from truerate.project_folder import ProjectFolder
 from truerate.traces import FoundLabel, Staged, labels_in_force, plain_name
 from truerate.watching import watcher
@@ -23,14 +23,15 @@ def new_labels(
     `modes` gives the failure mode for each `mode` of the labels.
     """
     labels, undecided = [], 0
-    named = _reviewers_of_columns(found, options)
+    named, spelt = _reviewers_of_columns(found, options), known_spelling(project)
     for asked, mode in modes.items():
         own = [x for x in found if x.mode == asked]
         own = [
             *(x._replace(reviewer=named[x.field]) for x in own if x.field in named),
             *_as_named_before(project, mode, [x for x in own if x.field not in named], options),
         ]
-        last = labels_in_force(own, options.reviewer or UNNAMED_REVIEWER)
+        own = [x._replace(reviewer=x.reviewer and spelt(x.reviewer)) for x in own]
+        last = labels_in_force(own, spelt(options.reviewer or UNNAMED_REVIEWER))
         both = {key for key, rows in last.items() if len(rows) > 1}
         if both and not options.skip_bad:
             raise BadInput(

@@ -11,7 +11,14 @@ from truerate.exchange.sheet_files import CELL_CHARACTERS, write_csv, write_xlsx
 from truerate.files import move_into_place
 from truerate.gitignore import keep_out_of_git
 from truerate.judges import ShownFields, fields_to_show
-from truerate.labels import SHEET_ROWS, Queue, SheetRow, definition_hash, queued_traces
+from truerate.labels import (
+    SHEET_ROWS,
+    Queue,
+    SheetRow,
+    definition_hash,
+    known_spelling,
+    queued_traces,
+)
 from truerate.project_folder import ProjectFolder
 from truerate.steps import step
 from truerate.traces import ToolUse, Trace, as_text, load_traces, reading_order
@@ -47,7 +54,7 @@ def write_sheet(
     Where traces wait for several of the `modes`, each has a column, so a trace is read once.
     """
     _check(path, reviewer, size)
-    store, reviewer = project.store, reviewer.strip()
+    store, reviewer = project.store, known_spelling(project)(reviewer.strip())
     with store.lock():
         elsewhere = {
             mode: set() if overlap else _out_with_others(project, mode, reviewer) for mode in modes

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
         load_members,
         sealed_content,
     )
-    from truerate.labels.overlap import overlap_of
     from truerate.labels.progress import (
         LABELS_TO_AIM_FOR,
         LABELS_TO_TUNE,
@@ -30,7 +29,6 @@ if TYPE_CHECKING:
     )
     from truerate.labels.queues import Queue, Queued, queued_traces
     from truerate.labels.recording import (
-        UNNAMED_REVIEWER,
         good_overall,
         labels_that_count,
         not_yet_imported,
@@ -59,6 +57,7 @@ if TYPE_CHECKING:
         RELEASES,
         SHEET_ROWS,
         SHOWN_VERDICTS,
+        UNNAMED_REVIEWER,
         Claim,
         Label,
         LabelImport,
@@ -72,8 +71,10 @@ if TYPE_CHECKING:
         change_team,
         cookie_for,
         invite,
+        known_spelling,
         load_team,
         new_token,
+        overlap_of,
         reviewer_name,
         revoke,
     )

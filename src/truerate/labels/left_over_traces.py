@@ -8,22 +8,16 @@ it reached is set aside. The front, from which people label, is still random.
 """
 
 from truerate import sql
+from truerate.labels.summary import label_summary
 from truerate.project_folder import ProjectFolder
 
 
 def left_over(project: ProjectFolder, mode: str) -> set[str]:
     """Traces that are still unlabelled only because a verdict picked others in their place."""
-    store = project.store
-    picks = "SELECT 1 FROM {stored.audits} UNION ALL SELECT 1 FROM {stored.sightings} LIMIT 1"
-    suspects = "SELECT count(*) FROM {stored.labels} WHERE picked = 'suspect'"
+    store, summary = project.store, label_summary(project, mode)
     # Every label asks, and in most projects no verdict has picked anything.
-    if not (store.value(picks) or store.value(suspects)):
+    if not (summary.picked_by_verdict or store.value("SELECT 1 FROM {stored.audits} LIMIT 1")):
         return set()
-    picked = [row[0] for row in store.tuples(sql.query("picked_by_verdict"), mode=mode)]
+    picked = list(summary.picked_by_verdict)
     rows = store.tuples(sql.query("left_over"), mode=mode, seed=str(project.seed), picked=picked)
-    return {row[0] for row in rows} - labelled_traces(project, mode)
-
-
-def labelled_traces(project: ProjectFolder, mode: str) -> set[str]:
-    query = "SELECT trace_id FROM {labels} WHERE mode = $mode AND NOT withdrawn"
-    return {row[0] for row in project.store.tuples(query, mode=mode)}
+    return {row[0] for row in rows} - summary.labelled

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from truerate.labels.left_over_traces import labelled_traces
 from truerate.labels.overlap import second_readings
 from truerate.labels.queues import Queue, Queued, queued_traces
+from truerate.labels.summary import labelled_traces
 from truerate.project_folder import ProjectFolder
 
 EVERY_TRACE = 10**9

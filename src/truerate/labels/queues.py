@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from truerate import sql
-from truerate.labels.left_over_traces import labelled_traces, left_over
+from truerate.labels.left_over_traces import left_over
 from truerate.labels.members import Member, Members, load_members, sealed_content
+from truerate.labels.summary import labelled_traces
 from truerate.labels.tables import NewLabel, Picked
 from truerate.project_folder import ProjectFolder
 from truerate.values import PassFail, digest

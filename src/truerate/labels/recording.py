@@ -8,15 +8,13 @@ from truerate.labels.blindness import verdicts_known
 from truerate.labels.left_over_traces import left_over
 from truerate.labels.members import definition_hash
 from truerate.labels.queues import Queued, forgotten_traces
+from truerate.labels.summary import last_label_id
 from truerate.labels.tables import LABELS, WITHDRAWALS, Label, NewLabel, Picked, Withdrawal
 from truerate.project_folder import ProjectFolder
 from truerate.traces import Redactor, content_hashes, no_such_trace
 from truerate.values import PassFail, now
 from truerate.watching import watcher
 from truerate.wording import counted
-
-# The reviewer of an imported label whose file and command name none.
-UNNAMED_REVIEWER = "unnamed"
 
 
 def record_labels(
@@ -46,7 +44,7 @@ def record_labels(
             else verdicts_known(project, mode, [new for new in fresh if new.mode == mode], hashes)
             for mode in definitions
         }
-        last_id = store.value("SELECT coalesce(max(label_id), 0) FROM {stored.labels}")
+        last_id = last_label_id(project)
         stored = [
             Label(
                 **vars(new)

@@ -6,6 +6,9 @@ from enum import StrEnum
 from truerate.store import Table
 from truerate.values import Frozen, PassFail
 
+# The reviewer of an imported label whose file and command name none.
+UNNAMED_REVIEWER = "unnamed"
+
 
 class Picked(StrEnum):
     """How a trace came to be labelled. Audits and suspects are picked because of a verdict."""

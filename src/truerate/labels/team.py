@@ -5,17 +5,19 @@ import secrets
 import unicodedata
 from collections.abc import Callable
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from truerate.errors import BadInput
 from truerate.files import read_text, write_text
-from truerate.labels.recording import UNNAMED_REVIEWER
+from truerate.labels.tables import UNNAMED_REVIEWER
 from truerate.project_folder import ProjectFolder
 from truerate.values import Frozen, now
 
 LONGEST_NAME = 80
+USUAL_OVERLAP = 0.1
 
 
 class Invitation(Frozen):
@@ -32,8 +34,7 @@ class Team(Frozen):
     owner: str | None = None
 
     def named(self, name: str) -> Invitation | None:
-        """Whatever its case: as two reviewers, Ana and ana would be measured against each other."""
-        same = (one for one in self.invitations if one.reviewer.casefold() == name.casefold())
+        same = (one for one in self.invitations if _plain(one.reviewer) == _plain(name))
         return next(same, None)
 
     def holder_of(self, cookie: str) -> str | None:
@@ -53,11 +54,23 @@ def cookie_for(token: str) -> str:
 
 def reviewer_name(typed: str) -> str:
     name = " ".join(unicodedata.normalize("NFC", typed).split())
-    if not name or name == UNNAMED_REVIEWER:
+    if not _plain(name) or name == UNNAMED_REVIEWER:
         raise BadInput("Labels are kept with a reviewer's name, so give one.")
     if len(name) > LONGEST_NAME or any(unicodedata.category(one) in ("Cc", "Cs") for one in name):
         raise BadInput(f"A reviewer's name is up to {LONGEST_NAME} printable characters.")
     return name
+
+
+def known_spelling(project: ProjectFolder) -> Callable[[str], str]:
+    """Gives a name as the project already spells it.
+
+    As two reviewers, Ana and ana would have two votes, and be measured against each other.
+    """
+    query = "SELECT reviewer FROM {stored.labels} GROUP BY reviewer ORDER BY min(label_id)"
+    known = [name for (name,) in project.store.tuples(query)]
+    known += [one.reviewer for one in load_team(project).invitations]
+    exact, first = set(known), {_plain(name): name for name in reversed(known)}
+    return cache(lambda name: name if name in exact else first.get(_plain(name), name))
 
 
 def load_team(project: ProjectFolder) -> Team:
@@ -66,6 +79,13 @@ def load_team(project: ProjectFolder) -> Team:
         return Team.model_validate_json(read_text(path)) if path.exists() else Team()
     except ValidationError:
         raise BadInput(f"{path} is damaged. Delete it, and invite the reviewers again.") from None
+
+
+def overlap_of(project: ProjectFolder) -> float:
+    """The share of traces that a second reviewer reads too."""
+    if (share := project.settings.project.overlap) is not None:
+        return share
+    return USUAL_OVERLAP if load_team(project).invitations else 0
 
 
 def change_team(project: ProjectFolder, changes: Callable[[Team], dict[str, object]]) -> Team:
@@ -81,7 +101,7 @@ def invite(project: ProjectFolder, name: str) -> tuple[str, str]:
     with project.store.lock("team"):
         name, token = reviewer_name(name), new_token()
         old = load_team(project).named(name)
-        name = old.reviewer if old else name
+        name = old.reviewer if old else known_spelling(project)(name)
         new = Invitation(reviewer=name, cookie_hash=_hashed(cookie_for(token)), invited_at=now())
         change_team(project, lambda team: {"invitations": (*_without(team, old), new)})
     return name, token
@@ -99,6 +119,12 @@ def revoke(project: ProjectFolder, name: str) -> str:
 
 def _without(team: Team, invitation: Invitation | None) -> tuple[Invitation, ...]:
     return tuple(one for one in team.invitations if one != invitation)
+
+
+def _plain(name: str) -> str:
+    """Without case, spacing, or the invisible marks that come along when a name is pasted."""
+    visible = "".join(one for one in name if unicodedata.category(one) != "Cf")
+    return " ".join(unicodedata.normalize("NFC", visible).casefold().split())
 
 
 def _hashed(secret: str) -> str:
