@@ -8,6 +8,7 @@ from truerate import BadInput, Project
 from truerate.labels import Queue, leases, queued_traces
 from truerate.labels.recording import withdraw_labels
 from truerate.settings import edit_settings
+from truerate.validation import all_reviewers, describe_all_reviewers
 from truerate.values import now
 
 from support.projects import MODE, ids, truth
@@ -83,6 +84,34 @@ def test_the_share_that_is_read_twice_does_not_depend_on_the_label(bench):
     assert bench.sql(
         "SELECT count(*), bool_or(verdict_seen) FROM labels WHERE reviewer = 'ben'"
     ) == [(len(twice), False)]
+
+
+def test_one_person_has_one_vote_however_their_name_is_typed(bench):
+    project = Project(bench.root)
+    bench.add_traces(traces := ids("a", 2, 2))
+    project.invite("José")
+    project.label(trace=traces[0], fail=True, reviewer="josé ")
+    rows = [{"id": traces[1], "human": "fail"}]
+    project.import_traces(rows, label="human", reviewer="JOSE\N{COMBINING ACUTE ACCENT}")
+    project.label(trace=traces[2], pass_=True, reviewer="Ben")
+    project.invite("ben\N{ZERO WIDTH SPACE}")
+    assert [(one.name, one.traces) for one in project.team().reviewers] == [("Ben", 1), ("José", 2)]
+    assert project.sheet(bench.root / "one.csv", reviewer="BEN").reviewer == "Ben"
+
+
+def test_agreement_counts_a_slip_as_corrected_and_a_settled_conflict_as_it_was(bench):
+    bench.add_traces(ids("a", 2, 0))
+    set_overlap(bench, 1)
+    ana, ben = queue_of(bench, "ana"), queue_of(bench, "ben")
+    ana.answer(slip := ana.next(), fail=False)
+    ana.answer(ana.back_to(slip.place), fail=True)
+    ana.answer(meant := ana.next(), fail=False)
+    ana.leave()
+    work_through(ben)
+    Project(bench.root).label(trace=meant.trace_id, fail=True, reviewer="ana")
+    found = all_reviewers(bench.project, MODE)
+    assert (found.traces, found.unanimous) == (2, 1)
+    assert "may be under 0.6" in "".join(describe_all_reviewers(found)), "two traces prove nothing"
 
 
 def test_old_imported_and_tested_labels_are_not_read_again(bench):

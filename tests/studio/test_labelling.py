@@ -67,10 +67,11 @@ def test_one_reading_labels_every_mode(bench, visitor):
     assert set(labels(bench)) == {
         ("tone", rude, "fail", "Curt", False, False),
         (MODE, rude, "pass", None, False, False),
-        ("tone", good, "pass", None, False, True),
-        (MODE, good, "pass", None, False, True),
+        ("tone", good, "pass", None, False, False),
+        (MODE, good, "pass", None, False, False),
     }
 
+    bench.ok("label", "tone", "--trace", good, "--good-overall", "--resolve")
     define(bench, "tone", "It is rude or cold.")
     recheck = visitor.open(visitor.open("/label").link("tab=recheck"))
     assert (trace_id_in(recheck.text), "It is rude or cold." in recheck.text) == (good, True)

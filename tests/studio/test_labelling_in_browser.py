@@ -63,6 +63,35 @@ def test_keys_pressed_during_a_save_are_kept_and_label_nothing_unread(bench, des
     }
 
 
+def test_a_word_that_begins_with_an_answers_key_labels_nothing(bench, desk):
+    first = shown(desk)
+    during_the_wait(desk, "p", "rice is off")
+    expect(desk.get_by_text("Undone. The label no longer counts.")).to_be_visible()
+    expect(desk.get_by_text("That key began a word")).to_be_visible()
+    assert (shown(desk), labels(bench)) == (first, {})
+
+    press(desk, "f")
+    desk.clock.fast_forward(600)
+    desk.keyboard.type("too late")
+    press(desk, "b")
+    during_the_wait(desk, "f", "ar off")
+    expect(desk.get_by_text("Those keys were not taken")).to_be_visible()
+    assert labels(bench) == {first: ("fail", None, False)}, "the second F stored nothing to undo"
+
+
+def test_no_failure_passes_every_mode_for_good(bench, desk):
+    bench.ok("init", "--mode", "tone", "--definition", "It is rude.", *bench.model_flags)
+    desk.reload()
+    press(desk, "g")
+    edit_settings(bench.root / "truerate.toml", {("modes", "tone"): {"definition": "It is curt."}})
+    desk.keyboard.press("1")
+    read(desk)
+    desk.keyboard.press("f")
+    expect(desk.get_by_role("alert")).to_contain_text("The definition changed")
+    assert bench.sql("SELECT label FROM current_labels") == 2 * [("pass",)]
+    assert Project(bench.root).label("tone", queue="recheck").to_go() == 0
+
+
 def test_a_slow_double_click_labels_one_trace(bench, desk):
     before = desk.query_selector("main")
     box = desk.get_by_role("button", name="Pass").bounding_box()

@@ -108,7 +108,7 @@ def answer(visit: Visiting, queue: InQueue, form: Annotated[Answer, Form()]) -> 
         session.skip(question)
         return go_to(queue.link())
     if form.answer == "marked" and not form.failing:
-        raise NotAnswerable("Mark each failure that you see, or choose Good overall.")
+        raise NotAnswerable("Mark each failure that you see, or choose No failure.")
     if form.answer == "good" and form.failing:
         raise NotAnswerable("A failure is marked. Clear it first, or save it.")
     # The box is shown to the owner, for the modes whose test is spent.
@@ -117,9 +117,8 @@ def answer(visit: Visiting, queue: InQueue, form: Annotated[Answer, Form()]) -> 
     details: dict[str, Any] = {"why": form.why, "close_call": form.close_call}
     if form.answer == "keep":
         session.amend(question, fail=None if session.mode else form.failing, **details)
-    elif form.answer == "good":
-        session.good_overall(question, **details)
     else:
+        # Every definition was on the page, so no pass is merely implied.
         fail = form.failing if form.answer == "marked" else form.answer == "fail"
         session.answer(question, fail=fail, **details)
     visit.workspace.settle_soon(session)

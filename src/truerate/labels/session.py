@@ -23,10 +23,6 @@ from truerate.values import PassFail, digest
 
 # The others show what people said, or hold traces because of their verdict.
 BLIND_QUEUES = (Queue.AUDIT, Queue.NEW)
-_OUT_OF_DATE = (
-    "The definition or the reviewer changed after this trace was shown, or labelling was "
-    "restarted, so nothing was saved. Read the trace again."
-)
 # Threads take turns here, which is quicker and fairer than polling the store's file lock.
 _WRITING = Lock()
 
@@ -168,7 +164,10 @@ class LabellingSession:
 
     def shown(self, key: str) -> Question:
         if key not in self._shown:
-            raise NotAnswerable(_OUT_OF_DATE)
+            raise NotAnswerable(
+                "Labelling was restarted after this trace was shown, so nothing was saved. "
+                "Open the queue again."
+            )
         return self._shown[key]
 
     def answer(
@@ -297,7 +296,10 @@ class LabellingSession:
         with self._lock:
             now = self._question(question.place, self._project)
             if now.key != question.key:
-                raise NotAnswerable(_OUT_OF_DATE)
+                raise NotAnswerable(
+                    "The definition changed after this trace was shown, so nothing was saved. "
+                    "Read it again."
+                )
             if now.forgotten:
                 raise NotAnswerable("This trace was forgotten meanwhile, so nothing was saved.")
             marks = {"resolves": False} if self._comes_too_late(now) else {}

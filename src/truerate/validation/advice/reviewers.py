@@ -72,12 +72,18 @@ def describe_all_reviewers(found: AllReviewers) -> Iterator[str]:
         yield "  Every label is the same, so there is no figure for agreement beyond chance."
         return
     yield f"  Agreement beyond chance (Krippendorff's alpha): {_with_range(alpha)}"
-    if alpha.value < LOW_ALPHA:
+    if alpha.high < LOW_ALPHA:
         yield f"  That is under {LOW_ALPHA}. Sharpen the definition first."
-    yield "  A judge is scored against their majority, so it can beat one reviewer against another."
-    if found.seen_by_all < found.traces:
+    elif alpha.value < LOW_ALPHA:
         yield (
-            f"  Only {found.seen_by_all:,} have a label from everyone. A reviewer who was asked "
+            f"  That may be under {LOW_ALPHA}. Read the traces on which they differ, to see "
+            "whether the definition needs sharpening."
+        )
+    yield "  A judge is scored against their majority, so it can beat one reviewer against another."
+    # A team that shares out its traces has none that everyone read, and nobody called in for ties.
+    if 0 < found.seen_by_all < found.traces:
+        yield (
+            f"  Everyone labelled only {found.seen_by_all:,} of them. A reviewer who was asked "
             "mainly where others differed looks poor in a pair."
         )
 
