@@ -98,7 +98,7 @@ def test_a_reviewer_reaches_labelling_only_and_learns_nothing_there(bench, visit
     pages.append(ana.open("/label"))
     (settings := bench.root / "truerate.toml").write_text(f"{settings.read_text()}\nSECRET = 1")
     pages.append(ana.open("/label"))
-    assert [one.status for one in pages] == [200] * 3 + [400] * 6 + [200, 400, 400]
+    assert [one.status for one in pages] == [200] * 3 + [400] * 6 + [200, 200, 400]
     hidden = ["EXPLAINED", "OTHERS-REASON", "third", MODEL, "judge", "Saved", " of 50", "Reserve"]
     hidden += ["truerate.toml", "prompts/", "SECRET", str(bench.root), "Conflicts"]
     for page in pages:
