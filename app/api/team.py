@@ -57,6 +57,11 @@ class TeamMethods(ProjectBase):
         lines = [link, f"Send it to {name} alone. It cannot be shown again."]
         if had_one:
             lines.append("Their earlier link no longer works.")
+        elif done := next(one.traces for one in self.team().reviewers if one.name == name):
+            lines.append(
+                f"{name} has already labelled {counted(done, 'trace')}. If this link is for "
+                "someone else, revoke it and invite them under another name."
+            )
         return Invited(link=link).described(lines)
 
     def revoke(self, name: str) -> Revoked:

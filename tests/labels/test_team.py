@@ -94,7 +94,7 @@ def test_one_person_has_one_vote_however_their_name_is_typed(bench):
     rows = [{"id": traces[1], "human": "fail"}]
     project.import_traces(rows, label="human", reviewer="JOSE\N{COMBINING ACUTE ACCENT}")
     project.label(trace=traces[2], pass_=True, reviewer="Ben")
-    project.invite("ben\N{ZERO WIDTH SPACE}")
+    assert "Ben has already labelled 1 trace" in str(project.invite("ben\N{ZERO WIDTH SPACE}"))
     assert [(one.name, one.traces) for one in project.team().reviewers] == [("Ben", 1), ("José", 2)]
     assert project.sheet(bench.root / "one.csv", reviewer="BEN").reviewer == "Ben"
 

@@ -182,6 +182,10 @@ def test_each_tab_keeps_its_name_and_the_last_one_outlasts_a_restart(bench, open
     with serving(bench.root, reviewer=None) as studio:
         again = open_page(studio.address.replace("/?", "/label?"))
         expect(again.get_by_text("Labelling as ben")).to_be_visible()
+        rename(again, "cai")
+        Project(bench.root).invite("Cai")
+        again.reload()
+        again.wait_for_function("() => sessionStorage.reviewer === 'Cai'")
 
 
 def test_the_buttons_stay_in_sight_under_long_definitions(bench, desk):

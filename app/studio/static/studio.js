@@ -9,6 +9,7 @@ let polling;
 let shownAt;
 
 const here = () => location.pathname + location.search;
+const nameOn = (page) => page.querySelector("[data-reviewer]")?.dataset.reviewer;
 const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 
 // A page can bring styles and scripts of its own. A script runs once, so one that sets a page up
@@ -99,6 +100,8 @@ async function visit(address) {
   try {
     const response = await fetch(address, { headers: asThisTab() });
     const page = parse(await response.text());
+    // The project may spell this tab's name in another way by now.
+    if (nameOn(page)) sessionStorage.reviewer = nameOn(page);
     if (page.querySelector("main")) return show(page, response.url);
   } catch {
     // The browser says what is wrong.
@@ -136,7 +139,7 @@ async function poll() {
 
 function start() {
   shownAt = here();
-  const named = document.querySelector("[data-reviewer]")?.dataset.reviewer;
+  const named = nameOn(document);
   if (named && named !== (sessionStorage.reviewer ??= named)) visit(location.href);
   clearTimeout(polling);
   if (document.querySelector("[data-poll]")) polling = setTimeout(poll, POLL_MS);

@@ -67,10 +67,15 @@ def known_spelling(project: ProjectFolder) -> Callable[[str], str]:
     As two reviewers, Ana and ana would have two votes, and be measured against each other.
     """
     query = "SELECT reviewer FROM {stored.labels} GROUP BY reviewer ORDER BY min(label_id)"
-    known = [name for (name,) in project.store.tuples(query)]
+    known: list[str] = [name for (name,) in project.store.tuples(query)]
     known += [one.reviewer for one in load_team(project).invitations]
     exact, first = set(known), {_plain(name): name for name in reversed(known)}
-    return cache(lambda name: name if name in exact else first.get(_plain(name), name))
+
+    @cache
+    def spelt(name: str) -> str:
+        return name if name in exact else first.get(_plain(name), name)
+
+    return spelt
 
 
 def load_team(project: ProjectFolder) -> Team:
