@@ -32,7 +32,8 @@ def test_status_leads_from_nothing_to_a_rate(bench):
     bench.add_to_prompt("Be stricter.")
     assert "the prompt changed" in bench.status()["next_step"]
     assert "Label 30 new traces" in bench.status()["next_step"]
-    assert next_command() == "truerate fresh wrong"
+    assert "truerate fresh wrong" in bench.status()["next_step"]
+    assert next_command() == "truerate tune wrong --restore --dry-run"
 
 
 def test_the_report_ends_with_the_summary(bench):

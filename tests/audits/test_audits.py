@@ -54,7 +54,7 @@ def test_a_part_finished_audit_counts_up_to_its_last_label_and_covers_skips(benc
     assert (found["labelled"], found["skipped"], found["to_label"]) == (18, 2, 42)
     no_skips = audited_rate((s["size"], s["labelled"], s["failures"]) for s in found["strata"])
     assert found["high"] > no_skips.high
-    assert "label wrong --queue audit" in bench.status()["next_step"]
+    assert "label --queue audit" in bench.status()["next_step"]
 
 
 def test_an_audits_labels_never_enter_a_test_however_they_arrive(bench):
