@@ -23,8 +23,9 @@ from truerate.values import PassFail, digest
 
 # The others show what people said, or hold traces because of their verdict.
 BLIND_QUEUES = (Queue.AUDIT, Queue.NEW)
-# Threads take turns here, which is quicker and fairer than polling the store's file lock.
-_WRITING = Lock()
+# Threads take turns to store a label or to pick a trace. That is quicker and fairer than polling
+# the store's file lock, and a label that came during a pick would make it read all labels again.
+_TURN = Lock()
 
 
 class NotAnswerable(BadInput):
@@ -132,7 +133,7 @@ class LabellingSession:
         It is this reviewer's until they move on or the lease runs out.
         """
         offers = self._offers()
-        with self._lock, leases_of(offers.project) as leases:
+        with self._lock, _TURN, leases_of(offers.project) as leases:
             taken = leases.of_others(self.reviewer, offers.modes)
             offer = offers.first(self.skipped | taken, leases.of(self.reviewer))
             if offer is None:
@@ -308,7 +309,7 @@ class LabellingSession:
                 for one in labels
             ]
             if _said(labels, now.modes) != _said(now.given, now.modes):
-                with _WRITING:
+                with _TURN:
                     stored = record_labels(now._project, labels, invited=self.invited)
                 self._asked[now.place].answers.append(stored)
                 self._answered.append(now.place)
