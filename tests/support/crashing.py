@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import time
+from typing import NamedTuple
 
 from support.projects import cli
 
@@ -21,11 +22,17 @@ _PROCESSES.set_forkserver_preload(
 )
 
 
-def run_and_kill(arguments, *, after_seconds=None, at_rename=None):
-    """Gives (whether the command finished, the seconds that it ran)."""
-    started = _PROCESSES.Event()
+class Attempt(NamedTuple):
+    finished: bool
+    seconds: float
+    renames: int
+
+
+def run_and_kill(arguments, *, stdin="", after_seconds=None, at_rename=None):
+    started, renames = _PROCESSES.Event(), _PROCESSES.RawValue("i")
     words = [str(argument) for argument in arguments]
-    child = _PROCESSES.Process(target=_child, args=(words, dict(os.environ), started, at_rename))
+    given = (words, stdin, dict(os.environ), started, renames, at_rename)
+    child = _PROCESSES.Process(target=_child, args=given)
     child.start()
     assert started.wait(120)
     began = time.monotonic()
@@ -33,22 +40,20 @@ def run_and_kill(arguments, *, after_seconds=None, at_rename=None):
     child.kill()
     child.join()
     assert child.exitcode in (0, -signal.SIGKILL)
-    return child.exitcode == 0, time.monotonic() - began
+    return Attempt(child.exitcode == 0, time.monotonic() - began, renames.value)
 
 
-def _child(arguments, environment, started, at_rename):
-    renames = 0
-
-    def die_at_the_rename(event, _):
+def _child(arguments, stdin, environment, started, renames, at_rename):
+    def die_at_the_rename(event, paths):
         # Every write becomes visible by a rename, so these are all the states a crash can leave.
-        nonlocal renames
-        renames += event == "os.rename"
-        if event == "os.rename" and renames == at_rename:
-            os.kill(os.getpid(), signal.SIGKILL)
+        if event == "os.rename" and "__pycache__" not in str(paths[0]):
+            renames.value += 1
+            if renames.value == at_rename:
+                os.kill(os.getpid(), signal.SIGKILL)
 
     os.environ.update(environment)
     sys.addaudithook(die_at_the_rename)
     started.set()
-    ran = cli(*arguments)
+    ran = cli(*arguments, stdin=stdin)
     sys.stderr.write(ran.err if ran.code else "")
     os._exit(ran.code)
