@@ -7,14 +7,19 @@ COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-
 SERVERS := phoenix mlflow
 # These start Prefect servers, workers and clusters, which takes minutes.
 ON_SERVERS := tests/flows tests/tasks tests/test_packaging.py
+# These drive a browser, kill processes and run the manual, which takes minutes too.
+END_TO_END := tests/whole $(wildcard tests/studio/*browser.py)
 
-.PHONY: demo test test-servers test-platforms lint setup lock docs
+.PHONY: demo test test-end-to-end test-servers test-platforms lint setup lock docs
 
 demo: setup
 	$(BIN)/truerate demo
 
 test: lint
-	$(BIN)/pytest -n auto --dist loadfile -q $(ON_SERVERS:%=--ignore=%)
+	$(BIN)/pytest -n auto --dist loadfile -q $(addprefix --ignore=,$(ON_SERVERS) $(END_TO_END))
+
+test-end-to-end: setup
+	$(BIN)/pytest -n auto --dist loadfile -q $(END_TO_END)
 
 test-servers: setup
 	$(BIN)/pytest -n auto --dist loadfile -q $(ON_SERVERS)

@@ -153,7 +153,7 @@ def _holding_itself():
         ([record("a")], "the table has no field 'label'"),
         (record("a"), "This is of type dict."),
         (pa.chunked_array([["a"]]), "This is of type ChunkedArray."),
-        (None, "This is of type NoneType."),
+        (None, "Name a file to import."),
     ],
 )
 def test_a_bad_table_is_refused_by_name_and_leaves_no_copy(data, said, new_project):

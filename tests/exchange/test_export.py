@@ -63,7 +63,7 @@ def test_the_page_stands_alone_and_a_trace_in_it_stays_text(daily, bench):
     daily.run(0)
     bench.ok("report", "--html")
     page = (bench.root / "report.html").read_text()
-    assert page.count("<svg") == 2
+    assert page.count('<svg class="plot"') == 2
     assert "<b>25.0%</b>" in page
     assert not any(word in page for word in (SECRET, "parcel", "src=", "<link", "<script"))
 

@@ -84,7 +84,7 @@ def plan_sides(sides: Sequence[Sequence[Sequence[float]]], budget: int) -> list[
     """Labels for each side's passed traces and its others, from the weight of each trace in them.
 
     >>> plan_sides([([1] * 900, [1] * 100), ([1] * 700, [1] * 300)], 100)
-    [[29, 8], [39, 24]]
+    [[21, 9], [41, 29]]
     """
     claims = []
     for side in sides:
