@@ -16,6 +16,7 @@ from truerate.estimates import (
     Sides,
     as_audited,
     audited_earlier,
+    audited_in_other_pairs,
     describe_difference,
     differences_of,
     last_compared,
@@ -25,6 +26,7 @@ from truerate.estimates import (
 from truerate.judges import Limits
 from truerate.monitors import monitors_of, sides_in_windows
 from truerate.project_folder import ProjectFolder
+from truerate.samples import as_stored
 from truerate.steps import advise
 from truerate.watching import watcher
 
@@ -85,8 +87,8 @@ class DifferenceMethods(ProjectBase):
         judge = project.judge_name(judge)
         path = os.fspath(traces) if isinstance(traces, str | os.PathLike) else None
         asked = Question(
-            judge=judge, field=field, before=before, after=after, pair_on=pair_on, where=where,
-            during=during, monitor=monitor, traces=path, sample=sample,
+            judge=judge, field=field, before=before, after=after, pair_on=pair_on,
+            where=as_stored(where), during=during, monitor=monitor, traces=path, sample=sample,
         )  # fmt: skip
         # Labels settle the comparison that was just shown, even of a file beside a monitor.
         of_file = labels is not None and last_compared(project, asked)
@@ -98,7 +100,11 @@ class DifferenceMethods(ProjectBase):
             sides = self._judged_sides(project, asked, traces, labels, limits)
         if labels is not None:
             estimates.draw_difference_audit(project, sides, labels)
-        return Difference.of(record_difference(project, sides))
+        found = record_difference(project, sides)
+        if other := audited_in_other_pairs(project, found):
+            text = "These sides have an audit that was paired otherwise, which does not count here."
+            watcher().note(advise(text, other.sides.asked_again().to("see what it shows")))
+        return Difference.of(found)
 
     def differences(self, judge: str | None = None, *, most: int = 10) -> tuple[Difference, ...]:
         """The comparisons made so far, newest first, with their audits' labels of today.

@@ -8,7 +8,7 @@ import pytest
 import truerate
 from truerate.reports import difference_plot
 
-from support.projects import DEFINITION, MODE, ids, record, truth
+from support.projects import DEFINITION, MODE, ids, record, truth, write_jsonl
 
 SIDES = {"field": "system", "before": "A", "after": "B"}
 
@@ -74,10 +74,17 @@ def tested(tested_on_a, tmp_path):
     return truerate.Project(shutil.copytree(tested_on_a, tmp_path / "copy"), progress=False)
 
 
+def test_flags_give_a_change_if_the_judge_errs_alike(tested):
+    traces = [row | {"arm": row["system"], "system": None} for row in two_systems()]
+    found = tested.difference(traces=traces, **SIDES | {"field": "arm"})
+    assert (found.change, found.if_alike.high < 0) == (None, True)
+
+
 def test_flags_alone_give_no_direction_and_an_audit_gives_the_right_one(tested):
     traces = two_systems()
     found = tested.difference(traces=traces, **SIDES)
-    assert found.if_alike.high < 0
+    # The test's traces show that it never met system B.
+    assert found.if_alike is None
     assert (found.change, found.direction, found.basis) == (None, "unclear", "none")
     assert (found.before.basis, found.after.rate) == ("own_test", None)
     assert found.low < 0.18 < found.high
@@ -167,6 +174,7 @@ def test_pairs_stay_together_and_inputs_of_one_side_are_left_out(untested):
     asked = {"labels": 200, **SIDES}
     drawn = untested.difference(traces=traces, pair_on="task", **asked)
     assert (drawn.pairs, drawn.unpaired, drawn.drawn) == (400, (0, 40), 200)
+    assert "though they have 50 further traces" in str(drawn)
     tasks = untested.sql(
         """SELECT fields ->> 'task' AS task FROM audit_draws JOIN traces USING (trace_id)
            ORDER BY position"""
@@ -181,6 +189,19 @@ def test_pairs_stay_together_and_inputs_of_one_side_are_left_out(untested):
     # Taken apart, either side's own range is wider than that.
     assert paired.high - paired.low < paired.after.high - paired.after.low
     assert "Left out 40 inputs that only system B has" in str(paired)
+
+
+def test_a_folder_that_repeats_its_ids_is_compared_as_it_is(tmp_path, capsys):
+    project = start(tmp_path)
+    validate(project, rows("known", 40, 40))
+    (runs := tmp_path / "runs").mkdir()
+    for system in "AB":
+        write_jsonl(runs / f"{system}.jsonl", [r | {"id": r["task"]} for r in rows(system, 5, 15)])
+    with pytest.raises(truerate.BadInput, match=r"None of the 40 rows .* 'system = b'"):
+        project.difference(traces=runs, field="system", before="A", after="b")
+    assert project.difference(traces=runs, pair_on="id", labels=20, **SIDES).pairs == 20
+    truerate.Project(tmp_path).difference(traces=runs, **SIDES)
+    assert "an audit that was paired otherwise" in capsys.readouterr().err
 
 
 def test_labelled_sides_need_no_judge_and_each_input_counts_once(bench):

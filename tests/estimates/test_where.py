@@ -8,15 +8,18 @@ import pyarrow.parquet as pq
 import pytest
 
 from truerate.errors import BadInput
+from truerate.estimates.tables import BORROWED
 from truerate.traces import (
     Choice,
     LabelOptions,
     ReadOptions,
     draw_windows,
+    field_at,
     read_source,
     staged_traces,
 )
 
+from support import slices
 from support.projects import JUDGE, Bench, ids, record, truth, write_jsonl
 from support.recorded import Recorded, scored
 
@@ -123,15 +126,52 @@ def test_a_part_of_the_traffic_never_becomes_the_headline(tmp_path):
     whole = bench.ok("estimate", "--traces", live)
     part = bench.ok("estimate", "--traces", live, "--where", "env = prod")
     assert (part["population"], part["sampled"], part["flagged"]) == ("part", 400, 20)
+    assert (BORROWED in part["caveats"], BORROWED in whole["caveats"]) == (True, False)
 
     bench.ok("audit", "--traces", live, "--where", "env = beta", "--labels", 100)
     bench.label([one for (one,) in bench.sql("SELECT trace_id FROM audit_draws")], picked="audit")
-    assert bench.ok("audit")["rate"] == pytest.approx(0.6)
+    assert bench.ok("audit", "--where", "env=='beta'")["rate"] == pytest.approx(0.6)
+    assert "only the traces where env = beta" in bench.cli("audit").out
+    again = bench.ok("estimate", "--traces", live, "--where", " env in (beta)")
+    assert (again["basis"], again["rate"]) == ("own_audit", pytest.approx(0.6))
     status = bench.status()
     assert (status["state"], status["headline"]["rate"]) == ("validated", whole["rate"])
     assert bench.ok("estimate", "--traces", live)["rate"] == whole["rate"]
     refused = bench.cli("estimate", "--traces", live, "--where", "judge.score > 0.2")
     assert (refused.code, "holds a judge's verdicts" in refused.err) == (2, True)
+
+
+def test_a_part_takes_its_own_labels_from_an_audit_where_the_test_lacks_its_field(tmp_path):
+    project = slices.validated(tmp_path)
+    live = slices.rows("live", {"a": 500}, 0.3, env="prod") + slices.rows("b", {"c": 300}, env="x")
+    project.audit(traces=live, labels=150)
+    slices.label_audits(project)
+    found = project.estimate(traces=live, where="env = prod")
+    assert (found.basis, BORROWED in found.caveats) == ("recent_audits", False)
+    assert 0.15 < found.low < 0.3 < found.high < 0.45
+    with pytest.raises(BadInput, match='id = "source_file,id" under'):
+        project.estimate(traces=[live[0], live[1] | {"id": live[0]["id"]}])
+
+
+def test_a_gate_on_a_part_names_the_audit_of_that_part(tmp_path):
+    live = slices.rows("live", {"a": 50, "c": 50})
+    found = slices.validated(tmp_path).gate(traces=live, where="system_name=c", limit=0.5)
+    assert "where='system_name = c'" in str(found).splitlines()[0]
+
+
+@pytest.mark.parametrize(
+    ("given", "field", "prompt"),
+    [
+        ({"system": "gpt-4o"}, "gpt-4o", None),
+        ({"System": "Model B"}, "Model B", None),
+        ({"system": "our new one", "system_prompt": "Be brief."}, "our new one", "Be brief."),
+        ({"system": "Be brief"}, None, "Be brief"),
+    ],
+)
+def test_a_systems_name_is_a_field_which_reviewers_do_not_see(tmp_path, given, field, prompt):
+    (trace,) = staged_traces(read(save(tmp_path, "jsonl", [record("t", **given)]), tmp_path).path)
+    assert field_at(trace.fields, "system") == field
+    assert next((one.text for one in trace.messages if one.role == "system"), None) == prompt
 
 
 def test_a_condition_is_checked_before_any_call(tmp_path, server):

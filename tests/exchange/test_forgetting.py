@@ -153,7 +153,7 @@ def test_every_column_that_can_hold_text_is_one_that_forget_reaches():
         ("labels", "from_field"),
         # The names of files, and conditions as they were typed.
         *((table, "source_file") for table in ("traces", "sampled_traces")),
-        *((table, "condition") for table in ("samples", "estimates")),
+        *((table, "condition") for table in ("samples", "estimates", "audits")),
         *(("audits", "sliced_by"), ("slices", "sliced_by"), ("slices", "condition")),
         # A comparison's options as they were typed. Its body adds only ids and numbers.
         *(("differences", name) for name in ("field", "pair_on", "condition", "body")),

@@ -49,11 +49,14 @@ ROW = {
         ("missing > 3", False),
         ("tier = 2 and score = 9 or paid = true", True),
         ("paid = true and score = 9 or tier = 2", False),
+        ("'or' in ('and', 'null') or 'a=b' = 'null' or 'not in' contains ' x'", False),
         ("system = __import__('os')", False),
     ],
 )
 def test_a_condition_means_what_it_says(text, holds):
-    assert Condition.parse(text).holds_for(ROW.get) is holds
+    condition = Condition.parse(text)
+    assert condition.holds_for(ROW.get) is holds
+    assert Condition.parse(condition.text) == condition
 
 
 @pytest.mark.parametrize(
@@ -80,7 +83,7 @@ def test_a_condition_that_could_be_misread_is_refused(text, cause):
         Condition.parse(text)
 
 
-@pytest.mark.parametrize(("text", "value"), [("x < 1", "0,5"), ("x < 2026-03-01", "01/02/2026")])
+@pytest.mark.parametrize(("text", "value"), [("x < 1", "1,250"), ("x < 2026-03-01", "01/02/2026")])
 def test_a_value_that_cannot_be_compared_is_neither_in_nor_out(text, value):
     with pytest.raises(NotComparable):
         Condition.parse(text).holds_for({"x": value}.get)

@@ -24,6 +24,7 @@ from truerate.samples import (
     SAMPLES,
     Sample,
     Slicing,
+    as_stored,
     judged_rows,
     sample_design_effect,
     sample_group_names,
@@ -62,7 +63,7 @@ def latest_judged_sample(
         sql.query("latest_sample"),
         judge=judge,
         fingerprint=version.fingerprint,
-        condition=where,
+        condition=as_stored(where),
         sliced_by=list(by),
     )
     run = find_run(project, found[0][0]) if found else None
@@ -148,7 +149,9 @@ def new_audit(project: ProjectFolder, judge: str, sample: Sample, run: Run, **ow
         group_size=typical_group_size(groups),
         drawn_at=now(),
         **run.model_dump(include={"mode", "fingerprint", "reported_models", "run_id"}),
-        **sample.model_dump(include={"sample_id", "population", "source", "window_end"}),
+        **sample.model_dump(
+            include={"sample_id", "population", "source", "condition", "window_end"}
+        ),
         **own,
     )
 

@@ -10,7 +10,7 @@ from truerate import sql
 from truerate.audits.tables import AUDIT_READINGS, Audit, AuditReading, Said
 from truerate.labels import definition_hash
 from truerate.project_folder import ProjectFolder
-from truerate.samples import SAMPLES, audited_in_full, sealed_part
+from truerate.samples import audited_in_full, samples_meeting, sealed_part
 from truerate.stats import (
     LABELS_FOR_HEADLINE,
     AuditCounts,
@@ -200,7 +200,7 @@ def latest_audit(
     """The largest audit of the judge's last audited sample. It holds the smaller ones."""
     results = audit_results(project, project.judge(judge).mode, judge=judge, **equal)
     if where:
-        meeting = {one.sample_id for one in project.store.find(SAMPLES, condition=where)}
+        meeting = samples_meeting(project, where)
         results = [one for one in results if one.audit.sample_id in meeting]
     drawn_as = attrgetter("audit.run_id", "audit.sliced_by")
     last = (one for one in results if drawn_as(one) == drawn_as(results[-1]))

@@ -52,6 +52,7 @@ class Audit(Frozen):
     difference_id: str | None = None
     # The fields among whose slices its labels were shared.
     sliced_by: tuple[str, ...] = ()
+    condition: str | None = None
 
 
 class Draw(Frozen):

@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from truerate.estimates.differences.question import JudgedSample, Question, Sides
     from truerate.estimates.differences.records import (
         audited_earlier,
+        audited_in_other_pairs,
         differences_of,
         last_compared,
         record_difference,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from truerate.estimates.tables import Basis, Estimate
+from truerate.estimates.tables import BORROWED, Basis, Estimate
 from truerate.samples import Population
 from truerate.stats import Kind, Move
 from truerate.steps import Advice, Line, Step, advise, step
@@ -184,7 +184,7 @@ def describe_estimate(estimate: Estimate) -> Iterator[Line]:
         yield f"The mix of traffic was not compared with that of {source_of(estimate.basis)}"
     if estimate.basis == Basis.FINAL_TEST:
         yield from estimate.caveats
-    if not (estimate.model_confirmed or estimate.caveats):
+    if not (estimate.model_confirmed or {*estimate.caveats} - {BORROWED}):
         yield UNCONFIRMED_MODEL
 
 

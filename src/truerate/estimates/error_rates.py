@@ -2,10 +2,11 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import cache, partial
+from itertools import chain
 
 from truerate.audits import AuditResult, audit_by_part, audit_results, fullest, rows_by_part
 from truerate.estimates.correction import (
@@ -26,8 +27,10 @@ from truerate.samples import (
     PartOf,
     Population,
     condition_in,
+    fields_of_samples,
     judged_rows,
     meeting,
+    samples_meeting,
     unheld_fields,
 )
 from truerate.stats import (
@@ -46,6 +49,7 @@ from truerate.stats import (
     moved_kind,
     rate_difference,
 )
+from truerate.traces import Trace
 from truerate.validation import (
     Agreement,
     FinalTest,
@@ -96,6 +100,8 @@ class ErrorRates:
     mix_compared: bool = False
     moved: Move | None = None
     too_few_labels: bool = False
+    # The whole test stands in for a part, as nothing says which of its traces are in that part.
+    borrowed: bool = False
 
     @property
     def basis(self) -> Basis:
@@ -191,17 +197,19 @@ def error_rates_for(
 
     Audits replace the test once they have enough labels, or have shown it to be wrong.
     """
-    if traffic and (where := _part_named_by(traffic)) and _can_tell(project, test, where):
+    recent = _standing_for(project, recent_audits(project, mode, fingerprint, test), traffic)
+    where = _part_named_by(traffic)
+    if traffic and where and _can_tell(project, test, recent, where):
         parts = error_rates_by_part(
             project, mode, fingerprint, test, {True: traffic}, lambda _: True
         )
         return parts[True]
-    recent = _standing_for(project, recent_audits(project, mode, fingerprint, test), traffic)
-    if traffic and _part_named_by(traffic):
+    if where:
         recent = [one for one in recent if one.audit.population == Population.PART] or recent
     rates = _chosen(test, recent, bool(test and drift_since(project, test)), traffic)
     if not (rates and traffic):
         return rates
+    rates = replace(rates, borrowed=bool(where) and not rates.audits)
     if rates.audits:
         mixes = _audited_mix(judged_traits(project, [one.audit for one in rates.audits]))
     else:
@@ -226,9 +234,9 @@ def error_rates_by_part(
     first = next(iter(traffic.values()))
     where, in_test = _part_named_by(first), part_of
     part_of = meeting(project, where, part_of)
-    if where and _can_tell(project, test, where):
-        in_test = part_of
     recent = _standing_for(project, recent_audits(project, mode, fingerprint, test), first)
+    if where and _can_tell(project, test, recent, where):
+        in_test = part_of
     audits = [_by_part(project, one, part_of) for one in recent]
     tested = defaultdict(list)
     for trace, judged in tested_traces(project, test) if test else ():
@@ -265,13 +273,21 @@ def _part_named_by(traffic: Traffic | None) -> str | None:
     return traffic.condition if traffic and traffic.population == Population.PART else None
 
 
-def _can_tell(project: ProjectFolder, test: FinalTest | None, where: str) -> bool:
-    """A condition on fields that no test trace has, such as `env = prod`, picks no part of it."""
+def _can_tell(
+    project: ProjectFolder, test: FinalTest | None, recent: Sequence[AuditResult], where: str
+) -> bool:
+    """Whether the condition picks a part of the labels: `env = prod` cannot if none has `env`."""
     if test is None:
         return True
     names = condition_in(project, where).fields
-    traces = [trace for trace, _ in tested_traces(project, test)]
-    return not traces or len(unheld_fields(project, traces, names)[0]) < len(names)
+    traces: Iterable[Trace] = [trace for trace, _ in tested_traces(project, test)]
+    if not traces:
+        return True
+    audits = [one for one in recent if one.audit.population == Population.PRODUCTION]
+    if sum(one.labelled for one in audits) >= LABELS_TO_REPLACE_TEST or drift_since(project, test):
+        ids = [one.audit.sample_id for one in audits]
+        traces = chain(traces, fields_of_samples(project, ids, names))
+    return len(unheld_fields(project, traces, names)[0]) < len(names)
 
 
 def _standing_for(
@@ -279,7 +295,7 @@ def _standing_for(
 ) -> list[AuditResult]:
     """The audit of a part speaks only for traffic that meets the same condition."""
     where = _part_named_by(traffic)
-    same = {one.sample_id for one in project.store.find(SAMPLES, condition=where)} if where else ()
+    same = samples_meeting(project, where) if where else ()
     return [a for a in audits if a.audit.population != Population.PART or a.audit.sample_id in same]
 
 

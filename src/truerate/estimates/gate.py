@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from truerate.errors import BadInput
-from truerate.estimates.descriptions import audit_step, why_unknown
+from truerate.estimates.descriptions import audit_step, naming_sample, why_unknown
 from truerate.estimates.tables import Estimate
 from truerate.judges import current_version
 from truerate.project_folder import ProjectFolder
@@ -90,7 +90,7 @@ def gate_rate(validation: Validation, estimate: Estimate, limit: float) -> Gate:
         message = advise(
             f"Too little evidence. {why_unknown(estimate)}, so there is no rate to set against "
             f"the limit of {percent(limit)}.",
-            audit_step(estimate.judge),
+            audit_step(estimate.judge, **naming_sample(estimate)),
         )
     elif estimate.high < limit:
         outcome = GateOutcome.PASSED

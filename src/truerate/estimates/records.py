@@ -14,7 +14,7 @@ from truerate.estimates.correction import (
 )
 from truerate.estimates.error_rates import ErrorRates, Traffic, error_rates_for
 from truerate.estimates.repeated_traces import corrected_with_repeats, notes_on, repeats_in
-from truerate.estimates.tables import ESTIMATES, Estimate
+from truerate.estimates.tables import BORROWED, ESTIMATES, Estimate
 from truerate.judges import JudgeVersion, Run, stored_version
 from truerate.project_folder import ProjectFolder
 from truerate.samples import (
@@ -166,7 +166,7 @@ def record_estimate(
         drifted=rates.drifted,
         below_minimum_allowed=bool(test and test.below_minimum_allowed),
         model_confirmed=bool(run.reported_models and (test is None or test.reported_models)),
-        caveats=stored_version(project, run.fingerprint).caveats,
+        caveats=(*stored_version(project, run.fingerprint).caveats, *[BORROWED] * rates.borrowed),
         run_id=run.run_id,
         cost=run.cost,
         estimated_at=now(),

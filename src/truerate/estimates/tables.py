@@ -16,6 +16,11 @@ from truerate.values import Frozen
 Contradiction = Literal["too_few", "too_many", "mix_moved", "too_few_labels"]
 NoRate = Literal["too_few", "too_many", "mix_moved", "too_few_labels", "no_verdicts", "chance"]
 
+BORROWED = (
+    "No trace of the final test has this condition's fields, so the whole test corrects this part. "
+    "If the judge errs otherwise here, as it may on another system, only an audit gives the rate."
+)
+
 
 class Basis(StrEnum):
     """What the rate rests on."""

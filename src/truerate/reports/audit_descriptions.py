@@ -78,8 +78,8 @@ def describe_sample(audit: Audit) -> str:
     if audit.population == Population.PRODUCTION:
         return f"Population: production, by way of {sampled} from {audit.source}"
     if audit.population == Population.PART:
-        source = audit.source or "this project"
-        return f"Population: a part of the traffic, by way of {sampled} from {source}"
+        part, source = f"only the traces where {audit.condition}", audit.source or "this project"
+        return f"Population: {part}, by way of {sampled} from {source}"
     return f"Population: {sampled} with no label in this project, which is not production"
 
 

@@ -20,7 +20,13 @@ if TYPE_CHECKING:
         sample_groups,
         typical_group_size,
     )
-    from truerate.samples.parts import condition_in, traces_meeting, unlabelled_pool
+    from truerate.samples.parts import (
+        as_stored,
+        condition_in,
+        samples_meeting,
+        traces_meeting,
+        unlabelled_pool,
+    )
     from truerate.samples.rows import (
         JudgedRow,
         JudgedRows,
@@ -37,6 +43,7 @@ if TYPE_CHECKING:
     from truerate.samples.slicing import (
         PartOf,
         Slicing,
+        fields_of_samples,
         meeting,
         require_fields,
         require_fields_in,

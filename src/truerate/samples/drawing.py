@@ -18,7 +18,7 @@ from truerate.judges import (
 from truerate.labels import sealed_content
 from truerate.models import CallOptions
 from truerate.project_folder import ProjectFolder
-from truerate.samples.parts import condition_in, unlabelled_pool
+from truerate.samples.parts import as_stored, condition_in, unlabelled_pool
 from truerate.samples.tables import DEFAULT_SAMPLE_SIZE, SAMPLED_TRACES, SAMPLES, Population, Sample
 from truerate.store import parquet_files
 from truerate.traces import (
@@ -209,7 +209,7 @@ def _store(
     where: str | None,
 ) -> Sample:
     """The same traces drawn again are the same sample."""
-    store, rows = project.store, parquet_files([drawn.path])
+    store, rows, where = project.store, parquet_files([drawn.path]), as_stored(where)
     ((content, files),) = store.tuples(f"WITH drawn AS (FROM {rows}) {sql.query('sample_digests')}")
     # A part that most samples lack counts only where it is present, so that stored ids stay.
     rare = filter(None, (drawn.unreadable, files, where))

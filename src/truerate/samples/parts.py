@@ -10,6 +10,7 @@ from truerate import sql
 from truerate.errors import BadInput
 from truerate.judges import verdict_fields
 from truerate.project_folder import ProjectFolder
+from truerate.samples.tables import SAMPLES
 from truerate.traces import Condition, Message, NotComparable, Trace
 
 
@@ -17,6 +18,15 @@ def condition_in(project: ProjectFolder, where: str) -> Condition:
     condition = Condition.parse(where, project.settings.fields.dates)
     condition.refuse_verdicts(verdict_fields(project))
     return condition
+
+
+def as_stored(where: str | None) -> str | None:
+    return where and Condition.parse(where).text
+
+
+def samples_meeting(project: ProjectFolder, where: str) -> set[str]:
+    """The ids of the samples that were drawn with this condition."""
+    return {one.sample_id for one in project.store.find(SAMPLES, condition=as_stored(where))}
 
 
 def traces_meeting(project: ProjectFolder, where: str) -> list[str]:

@@ -1,7 +1,7 @@
 """Dealing stored traces into slices, and checking first that they have the fields."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -109,8 +109,13 @@ def require_fields(
     project: ProjectFolder, sample_ids: Sequence[str], names: Sequence[str], option: str = "--by"
 ) -> None:
     """Refuses a field that no trace of these samples has. Call it before they are judged."""
-    if not names:
-        return
+    if names:
+        traces = fields_of_samples(project, sample_ids, names)
+        require_fields_in(project, traces, names, option, "sampled")
+
+
+def fields_of_samples(
+    project: ProjectFolder, sample_ids: Sequence[str], names: Sequence[str]
+) -> Iterator[Trace]:
     rows = "(FROM {stored.sampled_traces} WHERE sample_id IN (SELECT unnest($ids::VARCHAR[])))"
-    traces = traces_without_text(project, rows, names, ids=list(sample_ids))
-    require_fields_in(project, traces, names, option, "sampled")
+    return traces_without_text(project, rows, names, ids=list(sample_ids))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
-    from truerate.traces.conditions import Condition, NotComparable
+    from truerate.traces.conditions import Condition, NotComparable, quoted
     from truerate.traces.cut_text import CUT_IN_LOG, is_cut
     from truerate.traces.faults import MOST_SKIPPED, BadRow, Faults, json_text
     from truerate.traces.field_values import field_at, flat_fields, items_of, value_text

@@ -28,6 +28,7 @@ _VALUE = re.compile(
 )
 _ITEM = re.compile(rf"\s*+({_QUOTED}|[^,)\]'\"]++)\s*+([,)\]])")
 _JOINT = re.compile(r"\s+(and|or)(?!\S)|\s*\Z", re.IGNORECASE)
+_NEEDS_NO_QUOTES = re.compile(r"(?!(?:and|or|null)\Z)[\w.:+/@-]+", re.IGNORECASE)
 _EXAMPLE = "Write it like: system = B and lang in (en, de) and turns >= 3"
 
 
@@ -42,6 +43,15 @@ class _Test:
     sign: str
     values: tuple[str, ...]
     negated: bool = False
+
+    def __str__(self) -> str:
+        field, values = quoted(self.field), ", ".join(map(quoted, self.values))
+        word = f"not {self.sign}" if self.negated else self.sign
+        if self.sign != "in":
+            return f"{field} {word} {values}"
+        if self.values[1:]:
+            return f"{field} {word} ({values})"
+        return f"{field} {'!=' if self.negated else '='} {values}"
 
     def holds(self, held: Any, dates: DateOrder | None) -> bool:
         """A list, such as one of tags, passes if any of its items does."""
@@ -93,32 +103,36 @@ class Condition:
     True
     """
 
-    text: str
     # It holds when every test of any one of these does.
     ways: tuple[tuple[_Test, ...], ...]
     dates: DateOrder | None = None
-    # The text of each way.
-    texts: tuple[str, ...] = ()
 
     @classmethod
     def parse(cls, text: str, dates: DateOrder | None = None) -> Self:
-        if len(text) > LONGEST_CONDITION:
-            raise BadInput(f"--where takes at most {LONGEST_CONDITION:,} characters.")
+        _check_length(text)
         ways: list[list[_Test]] = [[]]
-        texts: list[str] = []
-        at = start = 0
+        at = 0
         while True:
             test, at = _read_test(text, at)
             ways[-1].append(test)
             joint = _JOINT.match(text, at) or _unreadable(text, at, "the word `and` or `or`")
             if not joint[1]:
-                texts.append(text[start:].strip())
-                return cls(text.strip(), tuple(map(tuple, ways)), dates, tuple(texts))
+                condition = cls(tuple(map(tuple, ways)), dates)
+                # This is the text that is stored, and read again.
+                _check_length(condition.text)
+                return condition
             if joint[1].lower() == "or":
                 ways.append([])
-                texts.append(text[start:at].strip())
-                start = joint.end()
             at = joint.end()
+
+    @cached_property
+    def text(self) -> str:
+        """In one spelling, so that a condition finds its samples and audits however it is typed.
+
+        >>> Condition.parse('''lang=='de' OR tier NOT IN [1,"a b"]''').text
+        "lang = de or tier not in (1, 'a b')"
+        """
+        return " or ".join(map(_all_of, self.ways))
 
     @cached_property
     def fields(self) -> tuple[str, ...]:
@@ -129,7 +143,7 @@ class Condition:
         >>> Condition.parse("lang = de or turns > 3").text_with("system = B")
         'system = B and lang = de or system = B and turns > 3'
         """
-        return " or ".join(f"{test} and {way}" for way in self.texts)
+        return " or ".join(f"{test} and {_all_of(way)}" for way in self.ways)
 
     def holds_for(self, value_of: Callable[[str], Any]) -> bool:
         return any(
@@ -147,6 +161,20 @@ class Condition:
                     f"--where cannot choose rows by {name!r}, which holds a judge's verdicts: the "
                     "judge's errors on the chosen rows would say nothing of its real ones."
                 )
+
+
+def quoted(text: str) -> str:
+    """A field or value as a condition takes it."""
+    return text if _NEEDS_NO_QUOTES.fullmatch(text) else "'" + text.replace("'", "''") + "'"
+
+
+def _all_of(tests: Sequence[_Test]) -> str:
+    return " and ".join(map(str, tests))
+
+
+def _check_length(text: str) -> None:
+    if len(text) > LONGEST_CONDITION:
+        raise BadInput(f"--where takes at most {LONGEST_CONDITION:,} characters.")
 
 
 def _read_test(text: str, at: int) -> tuple[_Test, int]:

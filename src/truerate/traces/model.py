@@ -95,7 +95,7 @@ class Trace:
 
     @staticmethod
     def needs_messages_for(name: str) -> bool:
-        """A column called `system` is read as the system prompt, even where it names a system."""
+        """A column of such a name was read as the system prompt, unless it named a system."""
         return plain_name(name) in SYSTEMS
 
     def to_row(self) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from truerate.audits.results import (
 )
 from truerate.audits.tables import AUDITS, Audit, AuditReading
 from truerate.project_folder import ProjectFolder
-from truerate.samples import SAMPLES
+from truerate.samples import samples_meeting
 from truerate.samples.sealed_traces import sealed_labels
 from truerate.values import PassFail
 
@@ -34,9 +34,7 @@ def any_results(project: ProjectFolder) -> list[AnyResult]:
 
 def latest_any_result(project: ProjectFolder, where: str | None = None) -> AnyResult | None:
     """The largest audit of the sample that was audited last. It holds the smaller ones."""
-    meeting = (
-        {one.sample_id for one in project.store.find(SAMPLES, condition=where)} if where else None
-    )
+    meeting = samples_meeting(project, where) if where else None
     results = [
         one for one in any_results(project) if meeting is None or one.audit.sample_id in meeting
     ]

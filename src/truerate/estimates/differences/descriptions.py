@@ -97,6 +97,8 @@ def _details(found: RateDifference) -> Iterator[str]:
         yield "These are the project's own traces, which may not be like production."
     if found.pairs is not None:
         yield f"Paired on {sides.question.pair_on}: {counted(found.pairs, 'input')}."
+    if sides.repeats:
+        yield f"Each input counts once, though they have {counted(sides.repeats, 'further trace')}."
     for name, alone in zip(side_names(found), sides.unpaired, strict=True):
         if alone:
             yield f"Left out {counted(alone, 'input')} that only {name} has."

@@ -8,12 +8,12 @@ from truerate.judges import verdict_fields
 from truerate.project_folder import ProjectFolder
 from truerate.samples import condition_in
 from truerate.steps import Step, step
-from truerate.traces import Condition, value_text
+from truerate.traces import Condition, quoted, value_text
 from truerate.values import Frozen, digest
 
 
 class Question(Frozen):
-    """The options of `difference`, as they were given."""
+    """The options of `difference`."""
 
     judge: str
     field: str | None = None
@@ -44,7 +44,7 @@ class Question(Frozen):
         where = condition_in(project, self.where) if self.where else None
         if self.field is None:
             return where
-        side = f"{_quoted(self.field)} = {_quoted(value or '')}"
+        side = f"{quoted(self.field)} = {quoted(value or '')}"
         try:
             Condition.parse(side).refuse_verdicts(verdict_fields(project))
         except BadInput:
@@ -74,6 +74,8 @@ class Sides(Frozen):
     source: str | None
     # Inputs that only one side has, for each side.
     unpaired: tuple[int, int] = (0, 0)
+    # Traces of the paired inputs, beyond one on each side.
+    repeats: int = 0
 
     @property
     def samples(self) -> tuple[tuple[JudgedSample, ...], tuple[JudgedSample, ...]]:
@@ -121,7 +123,3 @@ class Sides(Frozen):
             )
             given |= {"during": after} if given["field"] else {"before": before, "after": after}
         return step("difference", **given, labels=labels)
-
-
-def _quoted(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"

@@ -51,6 +51,27 @@ def audited_earlier(project: ProjectFolder, sides: Sides) -> RateDifference | No
     return None
 
 
+def audited_in_other_pairs(project: ProjectFolder, found: RateDifference) -> RateDifference | None:
+    """The audit of these two sides under another `--pair-on`, or none. Its draws fit only that."""
+
+    def compared(sides: Sides) -> tuple[object, ...]:
+        asked = sides.question
+        return sides.source, asked.field, {*asked.values}, asked.where
+
+    if found.drawn or found.sides.are_windows:
+        return None
+    return next(
+        (
+            one
+            for one in _stored(project, found.judge)
+            if one.drawn
+            and one.sides.question.pair_on != found.sides.question.pair_on
+            and compared(one.sides) == compared(found.sides)
+        ),
+        None,
+    )
+
+
 def _stored(project: ProjectFolder, judge: str) -> list[RateDifference]:
     bodies = project.store.tuples(_LATEST, judge=judge)
     return [RateDifference.model_validate_json(body) for (body,) in bodies]

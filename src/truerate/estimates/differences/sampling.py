@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 import orjson
 
@@ -38,20 +38,27 @@ class _Row(NamedTuple):
     pair: str | None
 
 
+class _Surplus(NamedTuple):
+    """What pairing leaves out, under the names that `Sides` has."""
+
+    unpaired: tuple[int, int] = (0, 0)
+    repeats: int = 0
+
+
 def sample_sides(project: ProjectFolder, asked: Question, source: str | None) -> Sides:
     """Of the source, or else of the project's traces. A labelled side is kept whole."""
     version = current_version(project, asked.judge)
     size = size_to_keep([version], source, asked.sample or DEFAULT_SAMPLE_SIZE)
-    mode, unpaired = project.judge(asked.judge).mode, (0, 0)
+    mode, surplus = project.judge(asked.judge).mode, _Surplus()
     with project.store.scratch() as scratch:
         if source is None:
-            drawn, unpaired = _chosen(project, asked, ["{_imported_traces}"] * 2, size, scratch)
+            drawn, surplus = _chosen(project, asked, ["{_imported_traces}"] * 2, size, scratch)
         else:
             drawn = _drawn(project, asked, source, None if asked.pair_on else size, scratch)
             if asked.pair_on:
                 tables = [parquet_files([one.path]) for one in drawn]
-                notes = drawn[0].notes
-                drawn, unpaired = _chosen(project, asked, tables, size, scratch, notes)
+                notes = tuple(dict.fromkeys(note for one in drawn for note in one.notes))
+                drawn, surplus = _chosen(project, asked, tables, size, scratch, notes)
         name = source and Path(source).name
         before, after = (
             store_production_sample(
@@ -64,7 +71,7 @@ def sample_sides(project: ProjectFolder, asked: Question, source: str | None) ->
         before=(JudgedSample(sample_id=before.sample_id),),
         after=(JudgedSample(sample_id=after.sample_id),),
         source=name,
-        unpaired=unpaired,
+        **surplus._asdict(),
     )
 
 
@@ -85,25 +92,28 @@ def _drawn(
         options = read_options(project, where)
         return draw_sample(source, options, size=most, seed=str(project.seed), scratch=folder)
 
-    def refuse() -> None:
-        some = parquet_files([draw(asked.where, DEFAULT_SAMPLE_SIZE).path])
+    def refuse(fault: BadInput) -> NoReturn:
+        """With the values that there are, unless the sides can be read only apart."""
+        try:
+            some = parquet_files([draw(asked.where, DEFAULT_SAMPLE_SIZE).path])
+        except BadInput:
+            raise fault from None
         noun = f"trace sampled from {Path(source).name}"
         refuse_sides(project, asked, _traces(project, asked, some), noun)
+        raise fault
 
     def side(at: int, most: int | None) -> DrawnSample:
         where = _condition(project, asked, asked.values[at])
         try:
             found = draw(where, most)
-        except BadInput:
-            # The reader speaks of --where, and cannot list the values that there are.
-            refuse()
-            raise
+        except BadInput as fault:
+            refuse(fault)
         share = f"SELECT avg(({_LABELLED})::INT) FROM {parquet_files([found.path])}"
         labelled = project.store.value(share, mode=project.judge(asked.judge).mode)
         return draw(where, None) if found.size < found.population and labelled == 1 else found
 
     if not asked.names_two_values:
-        refuse()
+        refuse(BadInput(f"Name two values of {asked.field} with --before and --after."))
     if is_read_once(source):
         both = parquet_files([draw(asked.where, None).path])
         # Pairs are chosen later, from every trace.
@@ -135,15 +145,15 @@ def _chosen(
     size: int,
     scratch: Path,
     notes: tuple[str, ...] = (),
-) -> tuple[list[DrawnSample], tuple[int, int]]:
-    """From tables that hold every trace of each side. With them, each side's unpaired inputs."""
+) -> tuple[list[DrawnSample], _Surplus]:
+    """From tables that hold every trace of each side."""
     sides = [_members(project, asked, *side) for side in zip(tables, asked.values, strict=True)]
     if not all(sides) or not asked.names_two_values:
         refuse_sides(project, asked, _traces(project, asked, tables[0]), "trace")
         raise BadInput(f"No trace of one of the sides meets --where {asked.where!r}.")
-    unpaired = (0, 0)
+    surplus = _Surplus()
     if asked.pair_on:
-        kept, populations, unpaired = _in_pairs(asked, sides, size)
+        kept, populations, surplus = _in_pairs(asked, sides, size)
     else:
         populations = [len(side) for side in sides]
         kept = [
@@ -159,7 +169,7 @@ def _chosen(
             ids=orjson.dumps([one.trace_id for one in rows]).decode(),
         )
         drawn.append(DrawnSample(scratch / f"side{at}", count, populations[at], notes * (not at)))
-    return drawn, unpaired
+    return drawn, surplus
 
 
 def _members(project: ProjectFolder, asked: Question, table: str, value: str | None) -> list[_Row]:
@@ -184,7 +194,7 @@ def _is_labelled(rows: Sequence[_Row]) -> bool:
 
 def _in_pairs(
     asked: Question, sides: Sequence[Sequence[_Row]], size: int
-) -> tuple[list[list[_Row]], list[int], tuple[int, int]]:
+) -> tuple[list[list[_Row]], list[int], _Surplus]:
     """Random inputs that both sides have, with one random trace of each from each side."""
     by_input: list[dict[str | None, list[_Row]]] = [defaultdict(list), defaultdict(list)]
     for inputs, side in zip(by_input, sides, strict=True):
@@ -207,7 +217,8 @@ def _in_pairs(
         len(inputs) - len(shared) + n for inputs, n in zip(by_input, blank, strict=True)
     )
     every = [[one for key in shared for one in inputs[key]] for inputs in by_input]
+    surplus = _Surplus((first, second), sum(map(len, every)) - 2 * len(shared))
     if all(map(_is_labelled, every)):
-        return every, [len(side) for side in every], (first, second)
+        return every, [len(side) for side in every], surplus
     kept = [[inputs[key][0] for key in shared[: max(1, size // 2)]] for inputs in by_input]
-    return kept, [len(shared)] * 2, (first, second)
+    return kept, [len(shared)] * 2, surplus

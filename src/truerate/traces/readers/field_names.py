@@ -26,7 +26,7 @@ OUTPUTS = (
     *("prediction", "predictedanswer", "generatedanswer", "answer", "choices"),
 )
 TRANSCRIPTS = ("transcript", "text")
-SYSTEMS = ("system", "systemprompt", "instructions")
+SYSTEMS = ("systemprompt", "system", "instructions")
 CONTEXTS = (
     *("retrievedcontext", "retrievedcontexts", "retrievalcontext", "context", "contexts"),
     *("retrieveddocuments", "documents"),

@@ -23,6 +23,10 @@ from truerate.traces.readers.trace_files import TraceFile
 from truerate.traces.readers.understanding import NO_ANSWER, USER_LAST, Doubt
 
 _INLINE_MEDIA = re.compile(r"data:(image|audio|video)/[\w.+-]{1,40};base64,[\w+/=-]{100,}")
+# One word, or up to three that end in a single capital or a number.
+_SYSTEM_NAME = re.compile(
+    r"[\w.:/@+-]{0,79}\w|(?:[\w.-]{1,40} ){1,2}(?:[A-Z]|[A-Za-z]?\d[\w.]{0,9}(?<!\.))", re.ASCII
+)
 # Fewer blank outputs than this may all be answers that never came.
 _FEWEST_BLANK = 3
 _DOCUMENT_TEXTS = ("page_content", "content", "text")
@@ -120,7 +124,11 @@ def build_trace(row: Record, layout: Layout, time: datetime | None) -> Built:
     if layout.tool_calls and not any(message.tool_calls for message in conversation.messages):
         conversation.add_calls(_part(row, layout.tool_calls, fields))
     if layout.system:
-        conversation.add_system(row[layout.system[0]])
+        (key,) = layout.system
+        if _names_a_system(key, row[key]):
+            fields[key] = row[key]
+        else:
+            conversation.add_system(row[key])
     trace_id = (id_text(value_at(row, layout.id)) if layout.id else None) or ""
     messages, has_media = conversation.messages, conversation.left_out
     for index, message in enumerate(messages):
@@ -170,6 +178,18 @@ def _is_name(key: str, value: Any) -> bool:
     if isinstance(value, str) and plain_name(key) in names.CONVERSATIONS:
         return len(value) < 100 and not re.search(r"[\s\[{]", value) and value.isascii()
     return isinstance(value, int | float)
+
+
+def _names_a_system(key: str, value: Any) -> bool:
+    """Read as a prompt, the name would tell reviewers whose answer they have before them.
+
+    >>> [_names_a_system("system", one) for one in ("gpt-4o", "Model B", "Llama 3 70B", 2)]
+    [True, True, True, True]
+    >>> [_names_a_system("system", one) for one in ("Be concise", "Translate.", "请简短回答")]
+    [False, False, False]
+    """
+    is_plain = plain_name(key) == "system" and isinstance(value, str | int | float)
+    return is_plain and bool(_SYSTEM_NAME.fullmatch(str(value).strip()))
 
 
 def metadata_group_key(metadata: Any) -> str | None:
