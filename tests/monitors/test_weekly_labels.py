@@ -99,6 +99,11 @@ def test_a_trace_that_was_passed_over_is_covered_both_ways(daily, bench):
     bench.label(skipped, picked="audit")
     assert bench.status()["headline"]["high"] < before["high"] - 0.08
 
+    label_all(bench)
+    bench.label(skipped[:1], "fail", reviewer="second", picked="audit")
+    (note,) = (one for one in bench.status()["headline"]["notes"] if "Skipped or tied" in one)
+    assert note.endswith("--queue conflicts") and "--queue audit" not in note
+
 
 def test_failures_that_the_judge_misses_raise_both_alerts_once(daily, bench):
     daily.set(limit=0.3, labels=60)

@@ -19,8 +19,10 @@ from truerate.estimates import (
     headline_of,
 )
 from truerate.judges import JudgeVersion, stored_version
+from truerate.labels import Queue
 from truerate.monitors import WindowState, describe_window_alone, monitors_of, windows_of
 from truerate.project_folder import ProjectFolder
+from truerate.reports.queue_sizes import waiting_traces
 from truerate.samples import Population
 from truerate.stats import LABELS_FOR_HEADLINE, Span
 from truerate.steps import Line, advise, prefixed, step
@@ -95,8 +97,11 @@ def _weekly_notes(project: ProjectFolder, judge: str, weekly: WeeklyLabels) -> I
     if period.span.until < (newest := weekly.batches[-1].until):
         yield f"Waiting for labels, and not yet in this rate: {days(period.span.until, newest)}"
     if skipped := period.skipped:
+        mode = project.judge(judge).mode
+        ways = {Queue.AUDIT: label, Queue.CONFLICTS: step("label", mode=mode, queue="conflicts")}
         yield advise(
-            f"Skipped or tied: {counted(skipped, 'trace')}; the range covers them both ways.", label
+            f"Skipped or tied: {counted(skipped, 'trace')}; the range covers them both ways.",
+            *(ways[queue] for queue, size in waiting_traces(project, mode, *ways).items() if size),
         )
     if redefined := weekly.redefined_in(period):
         yield f"The definition has been edited since {redefined:,} of these labels were given"
