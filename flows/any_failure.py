@@ -11,6 +11,7 @@ from truerate.tasks.any_failure import draw_any_audit
 from truerate.tasks.auditing import find_judged_sample, judge_for_audit, sample_period
 from truerate.tasks.estimation import draw_sample
 from truerate.tasks.options import flow
+from truerate.traces import slice_fields
 
 
 @flow
@@ -23,18 +24,21 @@ def audit_any(
     during: str | None = None,
     monitor: str | None = None,
     where: str | None = None,
+    by: str | None = None,
 ) -> AnyAudit:
     """Have a judge of each failure mode read one sample, and draw traces to label for them all."""
     check_budget(labels)
+    # They steer no draw. Naming them refuses a wrong one before any call.
+    fields = slice_fields([by] if by else ())
     project = open_project(project_dir)
     versions = {judge: current_version(project, judge) for judge in judge_of_each_mode(project)}
     # A recorded judge keeps a larger sample than the others should be paid to read.
     first = min(versions, key=lambda judge: versions[judge].is_recorded)
     if during is not None:
-        drawn, _ = sample_period(project, first, monitor, during, ())
+        drawn, _ = sample_period(project, first, monitor, during, fields)
     elif traces is None:
-        drawn, _ = find_judged_sample(project, first, versions[first], where, ())
+        drawn, _ = find_judged_sample(project, first, versions[first], where, fields)
     else:
-        drawn = draw_sample(project, first, traces, sample, where)
+        drawn = draw_sample(project, first, traces, sample, where, fields)
     verdicts = [judge_for_audit(project, *judge, drawn, limits) for judge in versions.items()]
     return draw_any_audit(project, drawn, verdicts, labels)

@@ -7,13 +7,21 @@ from typing import Literal, Self
 from truerate.app.api.rate_results import EstimateResult
 from truerate.app.api.result import Advised
 from truerate.audits import DEFAULT_LABELS, AnyResult
-from truerate.estimates import Estimate, audit_of_the_same_traces, bounds_from, rate_or_unknown
+from truerate.estimates import (
+    Estimate,
+    Slice,
+    audit_of_the_same_traces,
+    bounds_from,
+    describe_slices,
+    rate_or_unknown,
+    slices_of_any,
+)
 from truerate.project_folder import ProjectFolder
 from truerate.reports.any_failure import ANY_FAILURE, describe_any_failure, step_for_any_audit
 from truerate.samples import Population
 from truerate.steps import advise, indented, prefixed, step
 from truerate.values import Frozen
-from truerate.wording import span
+from truerate.wording import listed, span
 
 
 class ModeRate(Frozen):
@@ -39,15 +47,28 @@ class AnyFailure(Advised):
     labelled: int = 0
     skipped: int = 0
     to_label: int = 0
+    # Empty without `by`.
+    slices: tuple[Slice, ...] = ()
 
     @classmethod
-    def of_audit(cls, project: ProjectFolder, found: AnyResult) -> Self:
+    def of_audit(cls, project: ProjectFolder, found: AnyResult, by: tuple[str, ...] = ()) -> Self:
         whole, next_step = found.combined, step_for_any_audit(found)
+        slices = slices_of_any(project, found, by) if by else ()
+        if any(one.rate is None for one in slices) and not next_step:
+            larger = step(
+                "audit",
+                any=True,
+                by=",".join(by),
+                labels=2 * whole.audit.drawn,
+                where=whole.audit.condition if whole.audit.population == Population.PART else None,
+            )
+            next_step = advise("Some slices have too few labels for a rate.", larger)
         return cls.read_from(
             whole,
             **_ends(whole.rate),
             **whole.audit.model_dump(include={"audit_id", "drawn", "drawn_at", "population"}),
             basis="own_audit",
+            slices=slices,
             modes={
                 one.audit.mode: ModeRate(judge=one.audit.judge, **_ends(one.rate))
                 for one in found.by_mode
@@ -57,6 +78,8 @@ class AnyFailure(Advised):
             [
                 f"Audit of every failure mode, drawn {found.audit.drawn_at:%Y-%m-%d}",
                 *indented(describe_any_failure(project, found)),
+                *([f"{ANY_FAILURE}, by {listed(by)}"] if by else []),
+                *indented(describe_slices(slices)),
                 *([prefixed("Next: ", next_step)] if next_step else []),
             ]
         )

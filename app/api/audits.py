@@ -87,9 +87,8 @@ class AuditMethods(ProjectBase):
         not_with("--during", during, where=where)
         not_with("--estimate", estimate, traces=traces, during=during, where=where, any=any)
         not_with("a judge's name", judge, any=any)
-        not_with("--any", any, by=by)
         if any:
-            return self._audit_any(labels, traces, sample, limits, during, monitor, where)
+            return self._audit_any(labels, traces, sample, limits, during, monitor, where, by)
         judge, fields = project.judge_name(judge), fields_in(by)
         mode = project.judge(judge).mode
         if estimate is not None:
@@ -166,8 +165,9 @@ class AuditMethods(ProjectBase):
         during: str | None,
         monitor: str | None,
         where: str | None,
+        by: Values,
     ) -> AnyFailure:
-        project = self._open()
+        project, fields = self._open(), fields_in(by)
         found = latest_any_result(project, where)
         if found is None or labels is not None or traces is not None or during is not None:
             from truerate.flows import audit_any
@@ -177,6 +177,7 @@ class AuditMethods(ProjectBase):
                 sample or DEFAULT_SAMPLE_SIZE,
             )
             with self._source_if_given(traces) as source:
-                drawn = self._run(audit_any, labels, source, size, limits, during, monitor, where)
+                asked = labels, source, size, limits, during, monitor, where
+                drawn = self._run(audit_any, *asked, ",".join(fields) or None)
             found = any_result(project, drawn)
-        return AnyFailure.of_audit(project, found)
+        return AnyFailure.of_audit(project, found, fields)

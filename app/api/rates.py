@@ -19,7 +19,7 @@ from truerate.estimates.any_failure import judges_tested_for_any
 from truerate.judges import Limits
 from truerate.reports import judge_status, summary
 from truerate.samples import DEFAULT_SAMPLE_SIZE
-from truerate.steps import Step, indented
+from truerate.steps import Step, indented, step
 
 
 class Estimated(EstimateResult):
@@ -75,7 +75,10 @@ class RateMethods(ProjectBase):
         within(1, sample=sample)
         limits = limits_of(max_cost, max_calls)
         not_with("a judge's name", judge, any=any, every_judge=every_judge)
-        not_with("--any", any, by=by, every_judge=every_judge)
+        not_with("--any", any, every_judge=every_judge)
+        if any and by:
+            audit = step("audit", any=True, by=",".join(fields_in(by)), where=where)
+            raise BadInput("Only an audit gives the rate of any failure in each slice.", audit)
         project, fields = self._open(), fields_in(by)
         if not (any or every_judge):
             return self._estimated(project.judge_name(judge), traces, sample, limits, where, fields)

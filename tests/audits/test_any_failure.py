@@ -24,7 +24,8 @@ def fails(trace_id, mode):
 def row(trace_id):
     # The judge of `late` misses the traces that are only late.
     flags = {mode: fails(trace_id, mode) and int(trace_id.split("-")[1]) % 2 == 0 for mode in MODES}
-    return record(trace_id, **{f"{m}_verdict": "fail" if f else "pass" for m, f in flags.items()})
+    verdicts = {f"{mode}_verdict": "fail" if flag else "pass" for mode, flag in flags.items()}
+    return record(trace_id, parity=int(trace_id.split("-")[1]) % 2, **verdicts)
 
 
 def reading(mode):
@@ -84,6 +85,13 @@ def test_one_reading_of_each_trace_gives_the_rate_of_any_failure_and_of_each(ben
     ends = [(found["rate"], found["low"], found["high"])]
     assert bench.sql("SELECT rate, low, high FROM any_failure") == ends
     assert bench.ok("audit", "--any", "--traces", live, "--labels", 1000) == found
+    sliced = bench.ok("audit", "--any", "--by", "parity")["slices"]
+    assert {one["slice"]["parity"]: (one["flagged"], one["rate"]) for one in sliced} == {
+        "0": (20, pytest.approx(0.1)),
+        "1": (0, pytest.approx(0.05)),
+    }
+    assert "'parrot'" in bench.cli("audit", "--any", "--by", "parrot").err
+    assert "audit --any --by parity" in bench.cli("estimate", "--any", "--by", "parity").err
 
 
 def test_labels_for_one_mode_alone_give_no_confident_rate_of_any_failure(bench):
@@ -91,6 +99,7 @@ def test_labels_for_one_mode_alone_give_no_confident_rate_of_any_failure(bench):
     label_by_sheet(bench, ["wrong"])
     found = bench.ok("audit", "--any")
     assert (found["rate"], found["modes"]["wrong"]["rate"]) == (None, pytest.approx(0.05))
+    assert {one["rate"] for one in bench.ok("audit", "--any", "--by", "parity")["slices"]} == {None}
 
 
 def test_every_judge_in_one_command_and_bounds_until_there_is_an_audit(bench):

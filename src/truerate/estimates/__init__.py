@@ -9,6 +9,7 @@ if TYPE_CHECKING:
         audit_of_the_same_traces,
         bounds_from,
         judge_of_each_mode,
+        slices_of_any,
     )
     from truerate.estimates.correction import Flags
     from truerate.estimates.descriptions import (

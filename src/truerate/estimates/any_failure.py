@@ -1,13 +1,18 @@
 """How often anything fails: which judges sort the traces, and what estimates alone can say."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from truerate.audits import AnyResult, any_results
+from truerate.audits.any_mode.results import any_fails
 from truerate.errors import BadInput, Refused
+from truerate.estimates.part_rates import rates_from_one_audit
 from truerate.estimates.records import final_test_for_estimate
+from truerate.estimates.slices import Slice, as_slices
 from truerate.estimates.tables import Estimate
-from truerate.judges import current_version
+from truerate.judges import current_version, find_run
 from truerate.project_folder import ProjectFolder
+from truerate.samples import SAMPLES, Slicing, judged_rows, require_fields
 from truerate.stats import any_bounds
 from truerate.steps import step
 from truerate.validation import State, validation_of
@@ -55,6 +60,23 @@ def audit_of_the_same_traces(
     )
     ready = (one for one in fitting if one.combined.is_headline)
     return max(ready, key=lambda one: one.combined.labelled, default=None)
+
+
+def slices_of_any(
+    project: ProjectFolder, result: AnyResult, by: tuple[str, ...]
+) -> tuple[Slice, ...]:
+    """As if one judge had flagged what any did. One that never saw a trace gave it no verdict."""
+    (sample,) = project.store.find(SAMPLES, sample_id=result.audit.sample_id)
+    require_fields(project, [sample.sample_id], by)
+    runs = filter(None, (find_run(project, one.audit.run_id) for one in result.by_mode))
+    each = [judged_rows(project, [(sample, run)], by) for run in runs]
+    rows = [
+        same[0]._replace(sealed=False, verdict=any_fails(row.verdict for row in same))
+        for same in zip(*(one.rows for one in each), strict=True)
+    ]
+    slicing = Slicing.of(project, by, (row.trace for row in rows))
+    parts = rates_from_one_audit(result.combined, replace(each[0], rows=rows), slicing)
+    return as_slices(by, slicing.keys, slicing.folded, parts)
 
 
 def bounds_from(estimates: Sequence[Estimate]) -> tuple[float, float]:

@@ -101,6 +101,21 @@ def rates_of_parts(
     return found | {part: PartRate(one.traces, one, None) for part, one in unsampled.items()}
 
 
+def rates_from_one_audit(
+    result: AuditResult, judged: JudgedRows, part_of: PartOf
+) -> dict[Hashable, PartRate]:
+    """`judged` has the verdicts that sorted the audit's sample, and no sealed row."""
+    ((_, run),), parts = judged.samples, rows_by_part(judged, part_of)
+    audited, found = audit_by_part(result, parts), {}
+    for part, rows in parts.items():
+        size = sum(row.weight for row in rows)
+        shown: dict[str, Any] = {"why_no_rate": "too_few_labels"}
+        if part in audited:
+            shown = _audited(audited[part], Basis.OWN_AUDIT, run, size, judged.unplaced)
+        found[part] = PartRate(size, counts_of(row.verdict for row in rows), _flags(rows), **shown)
+    return found
+
+
 def _own_audits(
     project: ProjectFolder,
     judged: JudgedRows,

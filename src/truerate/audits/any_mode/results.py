@@ -91,14 +91,14 @@ def _sealed(project: ProjectFolder, own: Audit, trace_ids: list[str]) -> dict[st
 
 
 def _any_of(labels: Sequence[DrawnLabel], stratum: int) -> DrawnLabel:
-    label = _any_fails(one.label for one in labels)
+    label = any_fails(one.label for one in labels)
     is_read = all(one.reached for one in labels)
     return labels[0].model_copy(
         update={
             "stratum": stratum,
             "group_name": next((one.group_name for one in labels if one.group_name), None),
             "label": label,
-            "relabelled": bool(label) and _any_fails(one.other_label for one in labels) != label,
+            "relabelled": bool(label) and any_fails(one.other_label for one in labels) != label,
             "reached": is_read or label == PassFail.FAIL,
             # One mode's label settles only failures, so it says nothing of how far people have got.
             "labelled_before": not is_read or all(one.labelled_before for one in labels),
@@ -108,7 +108,7 @@ def _any_of(labels: Sequence[DrawnLabel], stratum: int) -> DrawnLabel:
     )
 
 
-def _any_fails(labels: Iterable[PassFail | None]) -> PassFail | None:
+def any_fails(labels: Iterable[PassFail | None]) -> PassFail | None:
     given = set(labels)
     if PassFail.FAIL in given:
         return PassFail.FAIL
