@@ -177,7 +177,9 @@ class AuditMethods(ProjectBase):
                 sample or DEFAULT_SAMPLE_SIZE,
             )
             with self._source_if_given(traces) as source:
-                asked = labels, source, size, limits, during, monitor, where
-                drawn = self._run(audit_any, *asked, ",".join(fields) or None)
+                drawn = self._run(
+                    audit_any, labels, source, size, limits, during, monitor, where,
+                    ",".join(fields) or None,
+                )  # fmt: skip
             found = any_result(project, drawn)
         return AnyFailure.of_audit(project, found, fields)

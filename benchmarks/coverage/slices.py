@@ -20,13 +20,16 @@ from truerate.stats import (
     AuditCounts,
     Ranged,
     Stratum,
+    VerdictClass,
     better_than_chance,
     carried_rate,
+    design_any,
     design_audit,
     design_by_slice,
     effective_worths,
     share,
     thinly_labelled,
+    verdict_risks,
     widened,
 )
 
@@ -98,7 +101,29 @@ def _study(worlds, runs, budgets):
                 for kind, test in (("its own test labels", tests[at]), (WHOLE_TEST, known)):
                     if rate := _corrected(test, flags):
                         scores.add(kind, setting, rate, truth)
+    add_any_failure(scores, worlds, runs // 3)
     return scores
+
+
+def add_any_failure(scores, worlds, runs):
+    """Two independent modes. The second is as the first is in the slice before."""
+    rng, risks = np.random.default_rng(23), [verdict_risks(32, 40, 36, 40, 0.2)] * 2
+    for name, world in worlds.items():
+        modes = world, [world[-1], *world[:-1]]
+        truths = 1 - np.prod([[1 - one.failed.mean() for one in mode] for mode in modes], axis=0)
+        for _ in range(runs):
+            slice_of = np.sort(rng.choice(len(SHARES), SAMPLED, p=SHARES))
+            first, second = (
+                _joined([_drawn(rng, w, (slice_of == at).sum()) for at, w in enumerate(mode)])
+                for mode in modes
+            )
+            flags = np.column_stack([first.flagged, second.flagged])
+            weights = _weights(rng, design_any(flags * VerdictClass.FLAGGED, risks, 200))
+            either = Judged(first.failed | second.failed, flags.any(axis=1), first.suspicion)
+            for at, truth in enumerate(truths):
+                if audit := _pooled(_taken(either, slice_of == at), weights[slice_of == at]):
+                    found = audited_rate(audit.flagged + audit.rest)
+                    scores.add("any failure, sliced afterwards", (name, at), found, truth)
 
 
 def _add_from_audit(scores, setting, audit, world, later):

@@ -8,7 +8,7 @@ RUNS = 30
 def test_a_slices_own_labels_hold_its_rate_and_the_whole_tests_numbers_do_not():
     found = slices.simulated(RUNS).summaries()
     assert found.pop(slices.WHOLE_TEST).mean < 0.8
-    assert len(found) == 8
+    assert len(found) == 9
     for summary in found.values():
         trials = summary.runs * len(summary.holds)
         assert summary.mean >= 0.95 - 3 * (0.95 * 0.05 / trials) ** 0.5, summary.method
