@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from truerate import Project
+from truerate.settings import edit_settings
 
 from support.projects import DEFINITION, record
 from support.recorded import Recorded
@@ -92,6 +93,9 @@ def test_one_reading_of_each_trace_gives_the_rate_of_any_failure_and_of_each(ben
     }
     assert "'parrot'" in bench.cli("audit", "--any", "--by", "parrot").err
     assert "audit --any --by parity" in bench.cli("estimate", "--any", "--by", "parity").err
+    edit_settings(bench.root / "truerate.toml", {("modes", "rude"): {"definition": "It is curt."}})
+    assert bench.cli("audit", "--any").out.count("has been edited since") == 1
+    assert "this rate is for the earlier one" in bench.cli("status", "rude").out
 
 
 def test_labels_for_one_mode_alone_give_no_confident_rate_of_any_failure(bench):

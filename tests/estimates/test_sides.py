@@ -7,6 +7,7 @@ import pytest
 
 import truerate
 from truerate.reports import difference_plot
+from truerate.settings import edit_settings
 
 from support.projects import DEFINITION, MODE, ids, record, truth, write_jsonl
 
@@ -202,6 +203,8 @@ def test_a_folder_that_repeats_its_ids_is_compared_as_it_is(tmp_path, capsys):
     assert project.difference(traces=runs, pair_on="id", labels=20, **SIDES).pairs == 20
     truerate.Project(tmp_path).difference(traces=runs, **SIDES)
     assert "an audit that was paired otherwise" in capsys.readouterr().err
+    edit_settings(tmp_path / "truerate.toml", {("modes", MODE): {"definition": "It is vague."}})
+    assert "edited since" in str(project.difference(pair_on="id", **SIDES))
 
 
 def test_labelled_sides_need_no_judge_and_each_input_counts_once(bench):

@@ -64,6 +64,7 @@ if TYPE_CHECKING:
         current_version,
         fields_to_show,
         forgotten_versions,
+        is_redefined,
         record_version,
         stored_version,
     )

@@ -84,6 +84,12 @@ def stored_version(project: ProjectFolder, fingerprint: str) -> JudgeVersion:
     return parse_version(row.body)
 
 
+def is_redefined(project: ProjectFolder, mode: str, fingerprint: str) -> bool:
+    """Whether the failure mode's definition is no longer the one that this version had."""
+    then = stored_version(project, fingerprint).definition
+    return then.splitlines() != project.definition(mode).splitlines()
+
+
 def _seen_fields(project: ProjectFolder, judge: str) -> Sequence[str]:
     """One judge's broken prompt must not stop people from reading its failure mode's traces."""
     try:

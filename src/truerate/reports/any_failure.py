@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from truerate.audits import DEFAULT_LABELS, AnyResult, any_results
+from truerate.judges import is_redefined
 from truerate.labels import Queue
 from truerate.project_folder import ProjectFolder
 from truerate.reports.audit_descriptions import describe_labels, describe_sample
@@ -61,6 +62,9 @@ def describe_any_failure(project: ProjectFolder, result: AnyResult) -> Iterator[
         yield "A trace can fail in several ways, so the modes' rates do not add up to it."
     if newer := [mode for mode in project.settings.modes if mode not in result.audit.modes]:
         yield f"It was drawn before {listed(newer)} was added, and does not count that."
+    for own in result.by_mode:
+        if is_redefined(project, mode := own.audit.mode, own.audit.fingerprint):
+            yield f"The definition of {mode} has been edited since. This is for the earlier one."
     yield describe_sample(whole.audit)
     yield f"Drawn: {whole.audit.drawn:,}, by the flags of {listed(result.audit.judges)}"
     yield from describe_labels(whole)

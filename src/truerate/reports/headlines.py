@@ -18,7 +18,7 @@ from truerate.estimates import (
     estimates_of,
     headline_of,
 )
-from truerate.judges import JudgeVersion, stored_version
+from truerate.judges import JudgeVersion, is_redefined
 from truerate.labels import Queue
 from truerate.monitors import WindowState, describe_window_alone, monitors_of, windows_of
 from truerate.project_folder import ProjectFolder
@@ -138,18 +138,17 @@ def _sample_notes(
     if estimate:
         # Where there is no rate, the first line says why.
         yield from list(describe_estimate(estimate))[0 if estimate.contradiction else 1 :]
-        fingerprint = estimate.fingerprint
+        mode, fingerprint = estimate.mode, estimate.fingerprint
     else:
         (audit,) = project.store.find(AUDITS, audit_id=headline.audit_id)
         yield (
             f"From the audit of {audit.drawn_at:%Y-%m-%d} ({counted(headline.labels, 'label')}), "
             "assuming nothing of the judge"
         )
-        fingerprint = audit.fingerprint
+        mode, fingerprint = audit.mode, audit.fingerprint
     is_corrected = headline.basis != Basis.OWN_AUDIT
     if fingerprint != version.fingerprint:
-        then = stored_version(project, fingerprint).definition
-        if then.splitlines() != version.definition.splitlines():
+        if is_redefined(project, mode, fingerprint):
             yield "The definition has been edited since, and this rate is for the earlier one"
         elif is_corrected:
             yield f"An earlier version of the judge ({fingerprint[:8]}) measured this"

@@ -29,7 +29,7 @@ from truerate.estimates.differences.side_traces import (
 )
 from truerate.estimates.differences.tables import Direction, SideBasis
 from truerate.estimates.error_rates import ErrorRates
-from truerate.judges import stored_version
+from truerate.judges import is_redefined, stored_version
 from truerate.project_folder import ProjectFolder
 from truerate.stats import LABELS_FOR_A_SLICE, Difference, difference_between
 from truerate.validation import FinalTest, Outcome, validation_of
@@ -90,6 +90,8 @@ class RateDifference(Frozen):
     skipped: int
     to_label: int
     not_blind: int
+    # The failure mode's definition has been edited since the sides were judged.
+    redefined: bool = False
     compared_at: datetime
 
 
@@ -131,8 +133,15 @@ def compare_sides(project: ProjectFolder, sides: Sides) -> RateDifference:
         skipped=progress.skipped,
         to_label=progress.to_label,
         not_blind=progress.not_blind,
+        redefined=_is_redefined(project, sides),
         compared_at=now(),
     )
+
+
+def _is_redefined(project: ProjectFolder, sides: Sides) -> bool:
+    mode = project.judge(sides.question.judge).mode
+    versions = {one.fingerprint for side in sides.samples for one in side}
+    return any(is_redefined(project, mode, one) for one in versions if one)
 
 
 def _paired(traces: _Traces, progress: Progress) -> tuple[list[Measured], Difference] | None:

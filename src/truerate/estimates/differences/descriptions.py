@@ -102,6 +102,8 @@ def _details(found: RateDifference) -> Iterator[str]:
     for name, alone in zip(side_names(found), sides.unpaired, strict=True):
         if alone:
             yield f"Left out {counted(alone, 'input')} that only {name} has."
+    if found.redefined:
+        yield "The definition has been edited since. This is for the earlier one."
     if found.skipped:
         yield f"The range covers {counted(found.skipped, 'skipped or tied trace')} both ways."
     if found.not_blind:
