@@ -32,7 +32,7 @@ from truerate.settings import edit_settings
 from truerate.values import now
 
 # Labelled traces, and traces in the log.
-SIZES = {"small": (300, 3000), "large": (10_000, 1_000_000)}
+SIZES = {"small": (300, 3000), "large": (10_000, 200_000)}
 JUDGE, OTHER = MODES = ("ungrounded", "rude")
 REVIEWERS = ("first", "second", "third")
 LOG = "log.jsonl"

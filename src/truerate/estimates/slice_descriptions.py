@@ -120,19 +120,19 @@ def way_to_rates(project: ProjectFolder, table: SliceTable) -> Advice | None:
         return None
     mode = project.judge(table.judge).mode
     said = f"{counted(missing, 'slice has', 'slices have')} no rate."
-    label = step("label", mode=mode, queue="audit")
     audits = audit_results(project, mode, run_id=table.run_id) if table.run_id else []
     labels = max(labels_for_slices(one.sampled for one in table.slices), LABELS_FOR_A_SLICE)
     for one in audits:
         if one.audit.sliced_by == table.by:
             if one.to_label and one.audit.drawn >= labels // 2:
+                label = step("label", mode=mode, queue="audit")
                 return advise(f"{said} Its audit is not finished.", label)
             labels = max(labels, one.audit.drawn + LABELS_FOR_A_SLICE * len(table.slices))
     period = naming_window(table.source, table.since, table.until)
     if table.condition and not period:
         period = {"where": table.condition}
     draw = step("audit", judge=table.judge, by=",".join(table.by), labels=labels, **period)
-    return advise(said, draw.to("get one"), label)
+    return advise(said, draw.to("get one"))
 
 
 def _number(share: Share | None) -> str:

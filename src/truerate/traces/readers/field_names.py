@@ -60,6 +60,12 @@ def key_named(keys: Iterable[str], name: str) -> str | None:
 
 def path_to(keys: Iterable[str], name: str) -> tuple[str, ...] | None:
     """Where `a.b.c` starts among a row's keys, which may have dots of their own."""
+    return _path_among(tuple(keys), name)
+
+
+@lru_cache(maxsize=1024)
+def _path_among(keys: tuple[str, ...], name: str) -> tuple[str, ...] | None:
+    """Rows of one file share their keys."""
     parts = name.split(".")
     for end in range(len(parts), 0, -1):
         if (key := key_named(keys, ".".join(parts[:end]))) is not None:
@@ -114,7 +120,7 @@ def without(value: Any, *paths: tuple[str, ...]) -> Any:
 def _rests_by_key(
     keys: tuple[str, ...], paths: tuple[tuple[str, ...], ...]
 ) -> dict[str, list[tuple[str, ...]]]:
-    """Rows of one file share their keys, and a recorded judge has dozens of names to look for."""
+    """A recorded judge has dozens of names to look for in each trace."""
     rests = defaultdict(list)
     for path in paths:
         if found := path_to(keys, ".".join(path)):
