@@ -166,8 +166,8 @@ class Gatherer(ABC):
 def id_clash(trace_id: str, other: str) -> Mendable:
     return Mendable(
         f"the id {trace_id[:80]!r} is on an earlier row with {other} (if several traces share it, "
-        "name the fields that tell them apart, as in `import --id source_file,id`, or "
-        'id = "source_file,id" under [fields] in truerate.toml)'
+        "name the fields that tell them apart, as in --id system,id or --id source_file,id; "
+        'a command with no --id takes id = "source_file,id" under [fields] in truerate.toml)'
     )
 
 
