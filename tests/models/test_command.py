@@ -88,3 +88,27 @@ def test_an_edit_to_a_commands_script_is_a_new_version_with_new_replies(tmp_path
 
     script.write_bytes(tested.replace("\n", "\r\n").encode())
     assert bench.cli("gate").code == 0
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "python judges/tone.py --log calls.txt",
+        "python -m judges.tone",
+        "python {root}/judges/tone.py",
+        "sh -c 'python ./judges/tone.py'",
+    ],
+)
+def test_an_edit_to_what_a_script_imports_is_a_new_version_however_it_is_run(tmp_path, command):
+    (tmp_path / "judges").mkdir()
+    (tmp_path / "judges/tone.py").write_text("import json, words\nfrom judges import rubric")
+    parts = [tmp_path / name for name in ("judges/words.py", "judges/rubric.py", "calls.txt")]
+    for path in parts:
+        path.write_text("")
+    bench = Recorded(tmp_path, "--model", "m-1", "--command", command.format(root=tmp_path))
+    assert bench.project.judge(JUDGE).files == ("judges/tone.py",)
+    versions = [current_version(bench.project, JUDGE, ()).fingerprint]
+    for path in parts:
+        path.write_text("EDITED = 1")
+        versions.append(current_version(bench.project, JUDGE, ()).fingerprint)
+    assert versions[0] != versions[1] != versions[2] == versions[3]

@@ -2,7 +2,7 @@
 
 import ast
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
 
@@ -22,8 +22,23 @@ def source_files(function: str, root: Path) -> dict[str, Path]:
         )
     # What lies beside an installed package is other people's code.
     only = module.partition(".")[0] if home.name in ("site-packages", "dist-packages") else None
+    return _reached(home, [module], only)
+
+
+def imported_by_script(script: Path, root: Path) -> list[Path]:
+    """From the script's own folder, or from `root` as when it is run with -m."""
+    module = script.stem
+    if script.is_relative_to(root):
+        module = ".".join(script.relative_to(root).with_suffix("").parts)
+    names = list(_imported(module, script))
+    return sorted(
+        {path for home in (script.parent, root) for path in _reached(home, names).values()}
+    )
+
+
+def _reached(home: Path, modules: Iterable[str], only: str | None = None) -> dict[str, Path]:
     found: dict[str, Path] = {}
-    waiting = [module]
+    waiting = list(modules)
     while waiting:
         name = waiting.pop()
         is_own = name not in found and only in (None, name.partition(".")[0])
