@@ -28,6 +28,7 @@ def estimate(
     limits: Limits | None = None,
     where: str | None = None,
     by: str | None = None,
+    for_gate: bool = False,
 ) -> Estimate:
     """Judge a random sample, and correct its rate with the final test's numbers."""
     project = open_project(project_dir)
@@ -35,7 +36,7 @@ def estimate(
     version = current_version(project, judge)
     fields = slice_fields([by] if by else ())
     test = check_final_test(project, judge, version)
-    drawn = draw_sample(project, judge, traces, sample, where, fields)
+    drawn = draw_sample(project, judge, traces, sample, where, fields, for_gate)
     verdicts = judge_sample(project, judge, version, test, drawn, limits)
     found = correct_rate(project, judge, test, drawn, verdicts)
     if fields:

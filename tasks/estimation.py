@@ -27,6 +27,7 @@ def draw_sample(
     size: int,
     where: str | None = None,
     by: tuple[str, ...] = (),
+    for_gate: bool = False,
 ) -> Sample:
     mode, versions = project.judge(judge).mode, [current_version(project, judge)]
     most = size_to_keep(versions, source, size)
@@ -34,7 +35,7 @@ def draw_sample(
         sample = samples.sample_unlabelled(project, mode, most, where)
         count_unlabelled(project, versions, mode, sample, by)
     else:
-        sample = samples.sample_source(project, [mode], str(source), most, where)
+        sample = samples.sample_source(project, [mode], str(source), most, where, for_gate)
         count_source(project, versions, str(source), [sample], by=by)
     estimates.refuse_empty_sample(sample, judge)
     require_fields(project, [sample.sample_id], by)

@@ -69,7 +69,7 @@ class GateMethods(RateMethods):
         judge = project.judge_name(judge)
         found = gate_judge(project, judge, bar)
         if found.outcome == GateOutcome.PASSED and highest is not None:
-            estimate = self._estimate(judge, traces, sample, limits, where)
+            estimate = self._estimate(judge, traces, sample, limits, where, for_gate=True)
             found = gate_rate(found.validation, estimate, highest)
         return _result(judge, found, highest)
 

@@ -167,6 +167,7 @@ class RateMethods(ProjectBase):
         limits: Limits,
         where: str | None = None,
         by: tuple[str, ...] = (),
+        for_gate: bool = False,
     ) -> Estimate:
         with self._source_if_given(traces) as source:
             return self._run(
@@ -177,4 +178,5 @@ class RateMethods(ProjectBase):
                 limits,
                 where,
                 ",".join(by) or None,
+                for_gate,
             )

@@ -18,7 +18,7 @@ of_one_sample AS (
 ),
 candidate AS (
     SELECT *, false AS is_weekly FROM of_one_sample JOIN {_sample_times} USING (sample_id)
-    WHERE population <> 'part'
+    WHERE population <> 'part' AND sample_id NOT IN (FROM {_candidates})
     UNION ALL BY NAME
     SELECT judge, mode, rate, low, high, 'weekly_labels' AS basis, labelled AS labels, monitor,
         'production' AS population, since, until, newest AS placed, true AS is_weekly

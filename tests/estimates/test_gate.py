@@ -54,3 +54,22 @@ def test_over_the_limit_too_little_evidence_and_a_broken_run_are_told_apart(benc
 def test_a_missing_or_impossible_limit_is_bad_input(bench, limit):
     flags = ("--limit", limit) if limit else ()
     assert outcome(bench, "--traces", "any.jsonl", *flags) == (2, "bad_input")
+
+
+def test_a_release_that_only_a_gate_has_seen_is_not_the_production_rate(bench):
+    def headline():
+        status = bench.status()
+        assert status["estimate"]["rate"] == status["headline"]["rate"]
+        return status["headline"]["rate"]
+
+    bench.validate(20, 20)
+    live, candidate = bench.production(5, 45), bench.production(25, 25, prefix="next")
+    assert outcome(bench, "--traces", live, "--limit", "0.9") == (0, "passed")
+    assert bench.status()["headline"] is None
+    assert bench.ok("report") and bench.ok("report", "--html")
+    bench.ok("estimate", "--traces", live)
+    assert outcome(bench, "--traces", candidate, "--limit", "0.1") == (1, "over_limit")
+    assert outcome(bench, "--traces", live, "--limit", "0.9") == (0, "passed")
+    assert headline() == pytest.approx(0.1)
+    bench.ok("estimate", "--traces", candidate)
+    assert headline() == pytest.approx(0.5)

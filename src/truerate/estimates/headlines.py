@@ -7,7 +7,7 @@ from typing import Final, Literal
 from truerate.audits import record_readings
 from truerate.estimates.tables import Basis, Estimate
 from truerate.project_folder import ProjectFolder
-from truerate.samples import Population
+from truerate.samples import Population, candidate_samples
 from truerate.values import Frozen
 
 WEEKLY_LABELS: Final = "weekly_labels"
@@ -41,10 +41,11 @@ def headline_of(project: ProjectFolder, judge: str) -> Headline | None:
 def of_newest_traffic(project: ProjectFolder, estimates: Sequence[Estimate]) -> Estimate | None:
     """In the headline's order: production first, and then by the traffic's own time."""
     placed = dict(project.store.tuples("SELECT sample_id, placed FROM {_sample_times}"))
+    candidates = candidate_samples(project)
     return max(
         estimates,
         key=lambda one: (
-            one.population == Population.PRODUCTION,
+            one.population == Population.PRODUCTION and one.sample_id not in candidates,
             placed.get(one.sample_id) or datetime.min,
             one.estimated_at,
         ),

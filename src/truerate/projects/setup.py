@@ -55,7 +55,7 @@ def add_judge(
     tables["judges", judge] = table
     text = edited_settings(path, tables)
     after = parse_settings(text, path)
-    if scripts := scripts_in(after.judges[judge].command or "", root):
+    if scripts := scripts_in(after.judges[judge].command or "", root.resolve()):
         table["files"] = scripts
         text = edited_settings(path, tables)
         after = parse_settings(text, path)

@@ -8,7 +8,7 @@ from truerate.estimates import Basis, Estimate, traffic_rates
 from truerate.monitors import WindowResult, alerts_of, monitors_of, windows_of
 from truerate.project_folder import ProjectFolder
 from truerate.reports.plots import RatePoint, rate_over_time
-from truerate.samples import Population
+from truerate.samples import Population, candidate_samples
 
 MOST_POINTS = 200
 
@@ -40,10 +40,13 @@ def trends_of(project: ProjectFolder, judge: str) -> list[Trend]:
         limit = settings.limit_for(judge) if settings else None
         plot = _plot([(window.dated_at, window) for window in windows], limit, raised)
         trends.append(Trend(name, windows, plot))
+    candidates = candidate_samples(project)
     by_hand = [
         (one.dated_at, one.estimate)
         for one in traffic_rates(project, judge)
-        if one.estimate.population == Population.PRODUCTION and one.estimate.window_end is None
+        if one.estimate.population == Population.PRODUCTION
+        and one.estimate.window_end is None
+        and one.estimate.sample_id not in candidates
     ][-MOST_POINTS:]
     if sum(_point(*one) is not None for one in by_hand) > 1:
         trends.append(Trend(None, (), _plot(by_hand)))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from truerate.lazy import exports_on_first_use
 
 if TYPE_CHECKING:
+    from truerate.samples.candidates import candidate_samples
     from truerate.samples.census import count_source, count_unlabelled, size_to_keep
     from truerate.samples.census_counts import Counts, whole_counts, whole_counts_by_slice
     from truerate.samples.drawing import (

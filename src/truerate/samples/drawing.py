@@ -18,6 +18,7 @@ from truerate.judges import (
 from truerate.labels import sealed_content
 from truerate.models import CallOptions
 from truerate.project_folder import ProjectFolder
+from truerate.samples.candidates import note_drawing
 from truerate.samples.parts import as_stored, condition_in, unlabelled_pool
 from truerate.samples.tables import DEFAULT_SAMPLE_SIZE, SAMPLED_TRACES, SAMPLES, Population, Sample
 from truerate.store import parquet_files
@@ -44,12 +45,15 @@ def sample_source(
     source: str,
     size: int = DEFAULT_SAMPLE_SIZE,
     where: str | None = None,
+    for_gate: bool = False,
 ) -> Sample:
     """A random sample of production traces, read with the saved field mapping."""
     options, seed = read_options(project, where), str(project.seed)
     with project.store.scratch() as scratch:
         drawn = draw_sample(source, options, size=_checked(size), seed=seed, scratch=scratch)
-        return store_production_sample(project, modes, drawn, Path(source).name, None, where)
+        return store_production_sample(
+            project, modes, drawn, Path(source).name, None, where, for_gate
+        )
 
 
 def sample_windows(
@@ -94,6 +98,7 @@ def store_production_sample(
     name: str | None,
     window: Window | None,
     where: str | None = None,
+    for_gate: bool = False,
 ) -> Sample:
     """A monitor's condition says what its traffic is. Any other picks a part of the traffic."""
     for note in drawn.notes:
@@ -106,7 +111,7 @@ def store_production_sample(
     )
     drawn = replace(drawn, size=drawn.size - sealed)
     population = Population.PART if where and not window else Population.PRODUCTION
-    return _store(project, drawn, sealed, population, name, window, where)
+    return _store(project, drawn, sealed, population, name, window, where, for_gate)
 
 
 def check_source(project: ProjectFolder, source: str, where: str | None = None) -> None:
@@ -207,6 +212,7 @@ def _store(
     source: str | None,
     window: Window | None,
     where: str | None,
+    for_gate: bool = False,
 ) -> Sample:
     """The same traces drawn again are the same sample."""
     store, rows, where = project.store, parquet_files([drawn.path]), as_stored(where)
@@ -227,7 +233,9 @@ def _store(
         condition=where,
     )
     with store.lock():
-        if stored := store.find(SAMPLES, sample_id=sample.sample_id):
+        stored = store.find(SAMPLES, sample_id=sample.sample_id)
+        note_drawing(project, sample.sample_id, is_new=not stored, for_gate=for_gate)
+        if stored:
             # Another of its traces may have been sealed, or unsealed, since.
             return sample.model_copy(update={"drawn_at": stored[0].drawn_at})
         query = f"WITH drawn AS (FROM {rows}) {sql.query('sample_rows')}"

@@ -39,6 +39,13 @@ class Sample(Frozen):
     condition: str | None = None
 
 
+class Candidate(Frozen):
+    """A sample that a gate drew first. A second row releases it."""
+
+    sample_id: str
+    released: bool
+
+
 class Census(Frozen):
     """A recorded judge's verdicts on every trace that a sample was drawn from."""
 
@@ -63,6 +70,7 @@ SLICE_CENSUSES = Table(
     key=("sample_id", "fingerprint", "fields_hash", "slice_hash", "counted_at"),
 )
 CENSUSES = Table("censuses", Census, key=("sample_id", "fingerprint", "counted_at"))
+CANDIDATES = Table("candidates", Candidate, key=("sample_id", "released"))
 SAMPLES = Table("samples", Sample, key=("sample_id",))
 SAMPLED_TRACES = Table(
     "sampled_traces", SampledTrace, key=("sample_id", "trace_id"), whole_batches=True
