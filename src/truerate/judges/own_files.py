@@ -42,6 +42,5 @@ def files_digest(files: Sequence[str], root: Path) -> str | None:
         # Another Python may run it, and read what this one cannot.
         with suppress(BadInput):
             paths += imported_by_script(script, root)
-    return (
-        "\n".join(f"{path.name} {digest(read_text(path))}" for path in dict.fromkeys(paths)) or None
-    )
+    lines = (f"{path.name} {digest(read_text(path))}" for path in dict.fromkeys(paths))
+    return "\n".join(lines) or None
