@@ -5,19 +5,23 @@ import os
 import signal
 import sys
 import time
+from importlib import import_module
+from pkgutil import iter_modules
 from typing import NamedTuple
 
 from support.projects import cli
 
 # Children fork from a process that has made the slow imports, so the kill lands in real work.
 _PROCESSES = multiprocessing.get_context("forkserver")
+_LAYERS = [f"truerate.{name}" for name in ("app.api", "app.cli", "flows", "exchange")]
 _PROCESSES.set_forkserver_preload(
     [
-        "pyarrow.parquet",
-        "truerate.app.cli.rates",
-        "truerate.flows.estimation",
-        "truerate.deployments.running",
-        "aiohttp",
+        *("pytest", "aiohttp", "pyarrow.parquet", "truerate.deployments.running"),
+        *(
+            module.name
+            for layer in _LAYERS
+            for module in iter_modules(import_module(layer).__path__, f"{layer}.")
+        ),
     ]
 )
 

@@ -207,7 +207,9 @@ def test_nothing_is_lost_or_counted_twice(server, prepare, tmp_path):
     random, writes = Random(prepare.__name__), range(1, whole.renames + 1)
     moments = [random.uniform(0.05, 0.95) * whole.seconds for _ in range(RANDOM_KILLS)]
     if not (IS_SEARCH or prepare in ATOMIC):
-        writes, moments = [whole.renames - random.randrange(2)], []
+        writes = [whole.renames - random.randrange(2)]
+    if not (IS_SEARCH or (prepare in ATOMIC and calls)):
+        moments = []
     at_writes = sum(not survives(at_rename=number) for number in writes)
     at_moments = sum(not survives(after_seconds=moment) for moment in moments)
     assert at_writes

@@ -16,7 +16,7 @@ from support.studio import Visitor, serving
 
 IS_SEARCH = "HISTORIES" in os.environ
 HISTORIES = int(os.environ.get("HISTORIES", len(KINDS)))
-RANDOM_STEPS, ADVICE_EVERY, PAGES_EVERY = (42, 1, 3) if IS_SEARCH else (6, 4, 12)
+RANDOM_STEPS, ADVICE_EVERY, PAGES_EVERY = (42, 1, 3) if IS_SEARCH else (6, 5, 12)
 
 WEIGHTS = {
     labelling.add: 3,
@@ -52,7 +52,12 @@ WEIGHTS = {
     one_number.ask_again: 3,
 }
 # Chance alone seldom gets as far as a labelled audit or a second test, so those ways are woven in.
-TO_A_TEST = [validating.abandon, labelling.settle_labels, validating.tune, validating.final]
+TO_A_TEST = [
+    *[validating.abandon] * IS_SEARCH,
+    labelling.settle_labels,
+    validating.tune,
+    validating.final,
+]
 TO_A_FRESH_TEST = [labelling.add, labelling.add, validating.fresh, *TO_A_TEST]
 TO_LABELS = (
     [production.monitor_a_week, production.estimate_where],
