@@ -39,9 +39,9 @@ def test_a_stored_project_opens_whole(number, tmp_path, monkeypatch):
     for key in ("state", "fingerprint"):
         assert status[key] == expected["status"][key]
     assert status["labels"].items() >= expected["status"]["labels"].items()
-    assert cli("tune", "--dry-run", "--json").json["request"] == expected["request"]
+    assert cli("tune", "wrong-info", "--dry-run", "--json").json["request"] == expected["request"]
     # The judge's program is not here, so these verdicts can come only from the stored replies.
-    smaller = cli("estimate", "--traces", "live.jsonl", "--sample", 50, "--json")
+    smaller = cli("estimate", "wrong-info", "--traces", "live.jsonl", "--sample", 50, "--json")
     assert smaller.json["sampled"] == 50
 
 

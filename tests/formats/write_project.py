@@ -34,7 +34,8 @@ def write_traces(name, count, failure_rate, labelled=0):
     with Path(f"{name}.jsonl").open("w") as file:
         for place, one in enumerate(generate_conversations(name, count, failure_rate, now())):
             label = {"label": "fail" if one.case.fault else "pass", "why": one.case.fault}
-            print(json.dumps(one.record | (label if place < labelled else {})), file=file)
+            row = one.record | {"tone": {"score": place % 10 / 10}}
+            print(json.dumps(row | (label if place < labelled else {})), file=file)
 
 
 def use_every_feature():
@@ -60,7 +61,32 @@ def use_every_feature():
         settings.write(MONITOR)
     truerate("backfill --since 3d")
     truerate("monitor")
+    use_a_second_judge_and_a_team()
     truerate("forget review-0110 --yes")
+
+
+def use_a_second_judge_and_a_team():
+    recorded = "--verdict-field tone.score --fail-below 0.3 --model-version 1"
+    truerate(f"init --mode rude --definition 'The answer is rude.' {recorded}")
+    rows = [f"review-{n + 1:04},{1 + 4 * (n % 10 > 2)},{1 + 4 * (n % 10 > 2)}" for n in range(100)]
+    Path("stars.csv").write_text("\n".join(["id,first,second", *rows]))
+    ratings = "import stars.csv --mode rude --label first,second"
+    mistake = truerate(f"{ratings} --label-fail-above 3")["import_id"]
+    truerate(f"import --withdraw {mistake}")
+    truerate(f"{ratings} --label-fail-below 3")
+    truerate("tune rude")
+    truerate("final rude --yes")
+    write_traces("next", 60, 0.2)
+    truerate("gate rude --traces next.jsonl --limit 0.99")
+    truerate("estimate rude --traces live.jsonl --by channel")
+    truerate("estimate rude --traces live.jsonl --where 'channel = web'")
+    truerate("audit rude --by channel --labels 45")
+    truerate(
+        "difference rude --traces live.jsonl --field channel --before web --after app --labels 20"
+    )
+    truerate("audit --any --traces live.jsonl --labels 10")
+    truerate("studio --invite generated")
+    truerate("label rude --queue audit --reviewer generated", "p\nf\nq\n")
 
 
 def what_it_holds():
@@ -68,7 +94,7 @@ def what_it_holds():
     return {
         "views": {name: truerate(f"sql 'FROM {name}'")["rows"] for name in views},
         "status": truerate("status")["judges"]["wrong-info"],
-        "request": truerate("tune --dry-run")["request"],
+        "request": truerate("tune wrong-info --dry-run")["request"],
     }
 
 
