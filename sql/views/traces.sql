@@ -1,1 +1,1 @@
-SELECT * EXCLUDE (turns, copy_key) FROM {stored.traces}
+SELECT * EXCLUDE (turns, copy_key, id_field) FROM {stored.traces}

@@ -62,6 +62,17 @@ def test_labels_may_come_in_a_second_file_and_strays_are_reported(bench):
     assert (fields.id, fields.input, fields.output) == ("key", "asked", "said")
 
 
+@pytest.mark.parametrize("flags", [(), ("--label", "human")])
+@pytest.mark.parametrize("key", [{}, {"id": "stray"}])
+def test_labels_with_no_text_and_no_known_trace_are_refused(bench, key, flags):
+    run(bench, [record("a")])
+    before = on_disk(bench)
+    ran = run(bench, [key | {"human": "fail", "judge": "pass"}], *flags)
+    assert (ran.code, on_disk(bench)) == (2, before)
+    assert "A project needs the traces' text" in ran.err
+    assert "`truerate check`, which needs none" in ran.err
+
+
 def test_an_estimate_reads_production_with_the_saved_mapping_and_redacts_it(bench):
     def renamed(one):
         return {"key": one, "asked": record(one)["input"], "said": "Ring 555-0123."}
@@ -204,6 +215,23 @@ def test_import_names_the_fields_that_no_judge_sees(bench):
     rows = labelled(ids("a", 1, 1), history="Earlier.", meta={"gold": "Yes."})
     notes = run(bench, rows, "--label", "label").json["notes"]
     assert any(note.startswith("No judge sees these fields: history. ") for note in notes)
+
+
+@pytest.mark.parametrize(
+    ("words", "flags"),
+    [
+        (("Wrong", "OK"), ("--fail-value", "wrong")),
+        ((0, 1), ("--fail-value", "0")),
+        ((2, 5), ("--label-fail-below", "3")),
+    ],
+)
+def test_a_column_with_the_labels_words_is_never_offered_to_the_judge(bench, words, flags):
+    rows = [record(f"a{n}", maria=words[n % 2], lang="de", unused="") for n in range(300)]
+    for row in rows[-3:]:
+        row["tom"] = str(row["maria"]).upper()
+    notes = " ".join(run(bench, rows, "--label", "maria", *flags, "--dry-run").json["notes"])
+    assert "No judge sees these fields: lang. " in notes
+    assert "look like labels too, and were not read: tom" in notes
 
 
 def test_a_field_of_labels_or_reasons_cannot_be_read_as_content(bench):

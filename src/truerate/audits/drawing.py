@@ -232,8 +232,8 @@ def _store_draws(
     # Labels belong to the project's traces, so the drawn ones join them.
     store.append_query(
         TRACES,
-        f"""SELECT *, $source AS source, $at AS imported_at, false AS forgotten FROM ({traces})
-            WHERE trace_id NOT IN (SELECT trace_id FROM {{stored.traces}})""",
+        f"""SELECT *, $source AS source, $at AS imported_at, false AS forgotten, NULL AS id_field
+            FROM ({traces}) WHERE trace_id NOT IN (SELECT trace_id FROM {{stored.traces}})""",
         source=f"{AUDIT_SOURCE}{audit.source or ''}",
         at=audit.drawn_at,
         **drawn,

@@ -7,17 +7,21 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+import orjson
+
 from truerate.exchange.import_report import Column, ImportOptions, Value
 from truerate.exchange.pmstack_model import find_pmstack
 from truerate.exchange.returned_sheets import sheets_in
 from truerate.judges import verdict_fields
 from truerate.project_folder import ProjectFolder
+from truerate.store import parquet_files
 from truerate.traces import (
     SCORES,
     Faults,
     LabelWords,
     ReadOptions,
     Redactor,
+    Staged,
     UnclearLabel,
     as_text,
     field_at,
@@ -31,7 +35,8 @@ from truerate.traces import (
 )
 from truerate.values import PassFail
 
-HEAD_ROWS = 200
+_HEAD_ROWS = 200
+_SAMPLED_ROWS = 1000
 _MOST_COLUMNS = 200
 # A column with more values than this, or a longer one, holds ratings or no labels.
 _MOST_VALUES, _LONGEST_VALUE = 12, 40
@@ -59,7 +64,9 @@ class _Tally:
                 counts["" if is_full else self._spelled.setdefault(word_of(item), text)] += 1
                 self.is_short = len(self._words) <= _MOST_VALUES
 
-    def column(self, name: str, modes: Collection[str], redactor: Redactor) -> Column:
+    def column(
+        self, name: str, modes: Collection[str], label_words: Collection[str], redactor: Redactor
+    ) -> Column:
         # A few cells of N/A do not make ratings anything else.
         is_numbers = self.is_short and self._numbers.total() > self._words.total()
         all_numbers = len(self._numbers) <= _MOST_VALUES
@@ -72,7 +79,7 @@ class _Tally:
         words = re.sub(r"\W", "", plain_name(name.rpartition(".")[2]))
         is_named = bool(_LABEL_NAME.fullmatch(words)) or plain_name(name) in map(plain_name, modes)
         is_named &= bool(values) or is_numbers
-        said = sum(one.rows for one in values if one.means)
+        said = sum(one.rows for one in values if one.means or word_of(one.text) in label_words)
         return Column(
             name=name,
             example=redactor.text(self.example[:2000])[:120],
@@ -90,11 +97,23 @@ def columns_of(project: ProjectFolder, source: str) -> tuple[Column, ...]:
             return ()
         options = ReadOptions(saved=project.settings.fields)
         files = open_trace_files(source, options, scratch, Faults(skip_bad=True))
-        return columns_in(project, ((row for _, row in file.rows()) for file in files))
+        return _columns_in(project, ((row for _, row in file.rows()) for file in files))
 
 
-def columns_in(
-    project: ProjectFolder, files: Iterable[Iterator[Mapping[str, Any]]]
+def kept_columns(project: ProjectFolder, staged: Staged) -> tuple[Column, ...]:
+    """The fields that stay with the traces. A second reviewer may have filled any of the rows."""
+    rows = project.store.tuples(
+        f"SELECT fields FROM {parquet_files([staged.path])} "
+        f"ORDER BY hash(trace_id) LIMIT {_SAMPLED_ROWS}"
+    )
+    each_as_head = (iter([orjson.loads(fields)]) for (fields,) in rows)
+    return _columns_in(project, each_as_head, staged.label_words)
+
+
+def _columns_in(
+    project: ProjectFolder,
+    files: Iterable[Iterator[Mapping[str, Any]]],
+    label_words: Collection[str] = (),
 ) -> tuple[Column, ...]:
     """Each file's first rows name the columns. A recorded judge's are left out."""
     tallies: defaultdict[str, _Tally] = defaultdict(_Tally)
@@ -106,7 +125,7 @@ def columns_in(
             tallies[str(score.name)].add(score.value)
 
     for rows in files:
-        for row in islice(rows, HEAD_ROWS):
+        for row in islice(rows, _HEAD_ROWS):
             add_scores(row)
             own = {name: value for name, value in row.items() if not name.startswith("\0")}
             inner = [pair for pair in flat_fields(own) if pair[0] not in own]
@@ -124,7 +143,7 @@ def columns_in(
     hidden -= {name for name in hidden if _LABEL_NAME.fullmatch(name) or is_beside_labels(name)}
     redactor, modes = Redactor(project.settings.project.redact), project.settings.modes
     columns = (
-        tally.column(name, modes, redactor)
+        tally.column(name, modes, label_words, redactor)
         for name, tally in tallies.items()
         if plain_name(name) not in hidden
     )

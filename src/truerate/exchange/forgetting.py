@@ -29,7 +29,10 @@ _COPIES = """
     FROM {stored.sampled_traces} LEFT JOIN {stored.samples} USING (sample_id)
     UNION ALL
     SELECT trace_id, old_hash, coalesce(time, imported_at), false
-    FROM {stored.rereadings} JOIN {stored.traces} USING (trace_id)"""
+    FROM {stored.rereadings} JOIN {stored.traces} USING (trace_id)
+    UNION ALL
+    SELECT file_id, content_hash, coalesce(time, imported_at), false
+    FROM {stored.other_ids} JOIN {stored.traces} USING (trace_id)"""
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,11 @@
 """Importing traces and labels. Everything is checked before anything is stored."""
 
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from truerate.arguments import not_with, only_with
 from truerate.errors import BadInput
-from truerate.exchange.columns import HEAD_ROWS, columns_in, is_beside_labels
+from truerate.exchange.columns import is_beside_labels, kept_columns
 from truerate.exchange.import_report import ImportOptions, ImportReport, report_of
 from truerate.exchange.imported_labels import (
     count_by_reviewer,
@@ -30,7 +29,6 @@ from truerate.traces import (
     Staged,
     plain_name,
     read_source,
-    staged_traces,
 )
 from truerate.wording import counted
 
@@ -101,7 +99,13 @@ def _import_rows(
     report = report.model_copy(update={"reviewers": count_by_reviewer(labels)})
     with project.store.lock():
         merge = plan_merge(
-            project, source, staged.path, scratch, label_fields, reread=options.reread
+            project,
+            source,
+            staged.path,
+            scratch,
+            label_fields,
+            id_field=staged.fields_used.get("id", "id"),
+            reread=options.reread,
         )
         tables: dict[tuple[str, ...], Any] = {("fields",): mapping} if mapping else {}
         edited_settings(project.settings_path, tables)
@@ -162,13 +166,15 @@ def _advice(
             f"Traces that share a {group!r} are one group and stay in one split. To group by "
             "another field, give --group FIELD."
         )
-    head = (trace.fields for trace in islice(staged_traces(staged.path), HEAD_ROWS))
-    likely = [one.name for one in columns_in(project, [head]) if one.looks_like_labels]
+    columns = kept_columns(project, staged)
+    likely = [one.name for one in columns if one.looks_like_labels]
     # A judge that was shown people's labels would only repeat them.
     beside = filter(is_beside_labels, staged.kept) if likely or staged.labels else ()
     not_advised = (*judged, *likely, *beside)
     seen = {plain_name(name) for field in not_advised for name in (field, field.partition(".")[0])}
-    unseen = [name[:40] for name in staged.kept if plain_name(name) not in seen]
+    # A column that is blank wherever it was looked at may hold labels further on.
+    filled = {one.name for one in columns if one.example}
+    unseen = [name[:40] for name in staged.kept if name in filled and plain_name(name) not in seen]
     takes_no_inputs = 0 < len(recorded_versions(project)) == len(project.settings.judges)
     if unseen and staged.traces and not takes_no_inputs:
         more = f" and {len(unseen) - _MOST_NAMED} more" if len(unseen) > _MOST_NAMED else ""

@@ -9,22 +9,26 @@ import orjson
 
 from truerate.errors import BadInput
 from truerate.exchange.changed_verdicts import ChangedVerdicts
-from truerate.exchange.made_ids import stored_ids
+from truerate.exchange.known_rows import stored_ids
 from truerate.exchange.rereading import Rereadings, find_rereadings
 from truerate.judges import claim_values, parse_version, recorded_versions
 from truerate.project_folder import ProjectFolder
 from truerate.settings import BUILT_IN_INPUTS
 from truerate.store import parquet_files
 from truerate.traces import (
+    OTHER_IDS,
     STEP_IDS,
     TRACES,
+    OtherId,
     StagedFile,
     Trace,
     parquet_rows,
+    plain_name,
     staged_traces,
     without,
 )
 from truerate.values import now
+from truerate.wording import counted
 
 _PARTS = ("trace", "input", "output", *BUILT_IN_INPUTS)
 
@@ -55,21 +59,27 @@ class Merge:
     rereadings: Rereadings
     # Whether to take them. Otherwise they are only offered.
     reread: bool
-    # An id that was made for a row -> the one that the project knows the row by.
+    # A row's id in the file -> the other one that the project knows the row by.
     renamed: Mapping[str, str]
+    id_field: str
 
     def store(self) -> None:
         store = self.project.store
+        if self.renamed:
+            had = dict(store.tuples("SELECT file_id, trace_id FROM {stored.other_ids}"))
+            pairs = sorted(pair for pair in self.renamed.items() if pair[0] not in had)
+            store.append(OTHER_IDS, [OtherId(file_id=one, trace_id=own) for one, own in pairs])
         if self.reread and self.rereadings.rows:
             self.rereadings.store()
         if self.new:
             store.append_query(
                 TRACES,
-                "SELECT *, $source AS source, $at AS imported_at, false AS forgotten "
-                f"FROM {parquet_files([self.staged])} "
+                "SELECT *, $source AS source, $at AS imported_at, false AS forgotten, "
+                f"$id_field AS id_field FROM {parquet_files([self.staged])} "
                 "ANTI JOIN (SELECT trace_id AS known FROM {stored.traces}) ON trace_id = known",
                 source=Path(self.source).name,
                 at=now(),
+                id_field=self.id_field,
             )
         if self.changed:
             changes = (
@@ -103,7 +113,9 @@ class Merge:
             return {}
         columns = f"trace_id, unnest((fields -> '{STEP_IDS}')::VARCHAR[]) AS step_id"
         where = f"WHERE json_type(fields, '{STEP_IDS}') = 'ARRAY'"
-        renamed = {one: self.renamed[one] for one in step_ids if one in self.renamed}
+        other_ids = self.project.store.tuples("SELECT file_id, trace_id FROM {stored.other_ids}")
+        own_ids = {**dict(other_ids), **self.renamed}
+        renamed = {one: own_ids[one] for one in step_ids if one in own_ids}
         return renamed | dict(
             self.project.store.tuples(
                 f"SELECT step_id, min(trace_id) FROM (SELECT {columns} FROM {{stored.traces}} "
@@ -122,10 +134,11 @@ def plan_merge(
     scratch: Path,
     label_fields: Sequence[str] = (),
     *,
+    id_field: str = "id",
     reread: bool = False,
 ) -> Merge:
-    store = project.store
-    if renamed := stored_ids(project, source, staged, scratch):
+    store, id_field = project.store, plain_name(id_field)
+    if renamed := stored_ids(project, source, staged, id_field, scratch):
         store.copy_to(
             scratch / "renamed",
             "SELECT staged.* REPLACE (coalesce(own, trace_id) AS trace_id) "
@@ -157,11 +170,22 @@ def plan_merge(
         known=known,
         changes=changes.path,
         changed=changes.count,
-        notes=(*verdicts.notes(), *rereadings.notes(taken=reread)),
+        notes=(*_about_renamed(renamed), *verdicts.notes(), *rereadings.notes(taken=reread)),
         rereadings=rereadings,
         reread=reread,
         renamed=renamed,
+        id_field=id_field,
     )
+
+
+def _about_renamed(renamed: Mapping[str, str]) -> list[str]:
+    if not renamed:
+        return []
+    one = min(renamed)
+    return [
+        f"The project already has {counted(len(renamed), 'row')} under another id, and keeps that "
+        f"id: {one!r} is {renamed[one]!r}."
+    ]
 
 
 def _changed(

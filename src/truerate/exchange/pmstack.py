@@ -87,7 +87,8 @@ def import_pmstack(
     # Its labels are one person's, so a later copy of the project corrects an earlier one.
     options = options.model_copy(update={"reviewer": options.reviewer or UNNAMED_REVIEWER})
     with project.store.lock():
-        merge = plan_merge(project, str(path), staged.path, scratch)
+        id_field = staged.fields_used.get("id", "id")
+        merge = plan_merge(project, str(path), staged.path, scratch, id_field=id_field)
         if options.dry_run:
             return store_import(project, merge, labels, report, options)
         for prompt_path, prompt in setup.prompts.items():

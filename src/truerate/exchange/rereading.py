@@ -94,7 +94,7 @@ def find_rereadings(
             hashes = {"old_hash": row["old_hash"], "new_hash": row["content_hash"]}
             rows.append(Rereading(trace_id=new.id, file_id=file_ids.get(new.id), **hashes))
         else:
-            clashes.append(new.id)
+            clashes.append(file_ids.get(new.id, new.id))
     # A forgotten trace has no text to compare, so it goes the way of the file's others.
     if not (rows or store.value("SELECT count(*) FROM {stored.rereadings}")):
         clashes += (one for (one,) in store.tuples(f"SELECT trace_id {differing} AND forgotten"))

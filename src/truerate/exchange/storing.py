@@ -16,7 +16,7 @@ from truerate.project_folder import ProjectFolder
 from truerate.projects import record_and_settle
 from truerate.settings import DEFAULT_INPUTS
 from truerate.store import parquet_files
-from truerate.traces import render_trace, staged_traces
+from truerate.traces import NEEDS_TEXT, render_trace, staged_traces
 from truerate.values import PassFail
 from truerate.wording import counted
 
@@ -45,6 +45,14 @@ def store_import(
         for label in labels
         if label.trace_id not in missing
     ]
+    some = ", ".join(repr(trace_id) for trace_id in sorted(missing)[:3])
+    if missing and not (matched or merge.new or merge.known):
+        way = "leave out --labels-only" if options.labels_only else "give --input and --output"
+        raise BadInput(
+            f"Nothing was imported from {merge.source}: no trace text was read, and the project "
+            f"has no trace with any of its ids, such as {some}. Import the traces first. If "
+            f"this file holds them, {way}. {NEEDS_TEXT}"
+        )
     # An old file must not bring back the reasons that `forget` removed.
     gone = set(project.store.tuples("SELECT trace_id FROM {stored.traces} WHERE forgotten"))
     wanted = _with_suspects_marked(project, [x for x in matched if (x.trace_id,) not in gone])
@@ -52,7 +60,6 @@ def store_import(
     if merge.new and (shared := _shared_questions(project, merge)):
         notes.append(shared)
     if missing:
-        some = ", ".join(repr(trace_id) for trace_id in sorted(missing)[:3])
         notes.append(
             f"Left out the labels of ids that no trace has, such as {some}. Import their traces, "
             "then this file again. If this file holds them, give --input and --output."

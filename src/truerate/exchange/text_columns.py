@@ -8,7 +8,7 @@ _IDS = """alert_id audit_id audit_ids content_hash definition_hash estimate_id f
     difference_id file_id new_hash old_hash side_keys
     fingerprint group_id run_id sample_id sample_trace_id table_id test_hash trace_id"""
 _NAMES = """judge judges mode modes model model_version monitor reported_model reported_models
-    reviewer source"""
+    id_field reviewer source"""
 _STATES = """after_basis before_basis direction
     basis blind_label cause contradiction kind label moved_kind no_verdict outcome picked
     population purpose signals split state stratum_verdicts verdict

@@ -8,7 +8,13 @@ if TYPE_CHECKING:
     from truerate.traces.conditions import Condition, NotComparable, quoted
     from truerate.traces.cut_text import CUT_IN_LOG, is_cut
     from truerate.traces.faults import MOST_SKIPPED, BadRow, Faults, json_text
-    from truerate.traces.field_values import field_at, flat_fields, items_of, value_text
+    from truerate.traces.field_values import (
+        field_at,
+        flat_fields,
+        is_source_file,
+        items_of,
+        value_text,
+    )
     from truerate.traces.live.address import address_within, is_live
     from truerate.traces.live.fetching import check_connection
     from truerate.traces.model import Message, Trace
@@ -43,13 +49,14 @@ if TYPE_CHECKING:
         staged_traces,
     )
     from truerate.traces.readers.recorded import Recorded, Recording, read_recorded
+    from truerate.traces.readers.required_fields import NEEDS_TEXT
     from truerate.traces.readers.sample import DrawnSample, draw_sample
     from truerate.traces.readers.skimming import NoTimes
     from truerate.traces.readers.staged_file import StagedFile
     from truerate.traces.readers.times import read_time
     from truerate.traces.readers.trace_files import field_list, open_trace_files
     from truerate.traces.readers.understanding import TOO_MANY_TO_BE_CHANCE
-    from truerate.traces.redaction import Redactor
+    from truerate.traces.redaction import REDACTED, Redactor
     from truerate.traces.rendering import (
         OWN_TAGS,
         RENDERING,
@@ -72,9 +79,11 @@ if TYPE_CHECKING:
     from truerate.traces.stored import content_hashes, load_trace, load_traces, no_such_trace
     from truerate.traces.tables import (
         KEPT_PLACES,
+        OTHER_IDS,
         REREADINGS,
         TRACES,
         KeptPlace,
+        OtherId,
         Rereading,
         TraceColumns,
     )

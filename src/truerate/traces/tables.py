@@ -25,6 +25,15 @@ class StoredTrace(TraceColumns):
     imported_at: datetime
     # Its text is gone, so it is never judged or labelled again. Its labels and counts stay.
     forgotten: bool = False
+    # The field in which its file kept the ids, as `plain_name` spells it.
+    id_field: str | None = None
+
+
+class OtherId(Frozen):
+    """A file held a known trace under this id. Later files may name the trace by it."""
+
+    file_id: str
+    trace_id: str
 
 
 class Rereading(Frozen):
@@ -46,5 +55,6 @@ class KeptPlace(Frozen):
 
 
 REREADINGS = Table("rereadings", Rereading, key=("trace_id", "old_hash", "new_hash"))
+OTHER_IDS = Table("other_ids", OtherId, key=("file_id",))
 KEPT_PLACES = Table("kept_places", KeptPlace, key=())
 TRACES = Table("traces", StoredTrace, key=())

@@ -34,7 +34,7 @@ class FoundLabel(NamedTuple):
 class LabelReader:
     def __init__(self, options: LabelOptions, redactor: Redactor) -> None:
         self.options, self._redactor = options, redactor
-        self._words = LabelWords.of(options)
+        self.words = LabelWords.of(options)
         self._parts = options.field.split(",")
         self._unseen, self._unseen_why = _named_parts(options.field), _named_parts(options.why)
         # The fields and scores that some row has had.
@@ -77,7 +77,7 @@ class LabelReader:
         self._found += ((label._replace(trace_id=trace_id), place) for label, place in found)
 
     def check_complete(self, source: str) -> None:
-        self._words.check_complete(source)
+        self.words.check_complete(source)
         if self.by_column and self.options.reviewer:
             raise BadInput(
                 f"--reviewer-field has no effect with --label {self.options.field}, where each "
@@ -147,7 +147,7 @@ class LabelReader:
 
     def _meaning(self, score: Score) -> PassFail | None:
         try:
-            return self._words.read(score.value)
+            return self.words.read(score.value)
         except UnclearLabel as unclear:
             where = f"in {score.name!r}, " if len(self._parts) > 1 or self.options.mode else ""
             hint = ". For ratings, give --label-fail-below X or --label-fail-above X"

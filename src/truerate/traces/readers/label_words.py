@@ -43,6 +43,8 @@ class LabelWords:
         self._other_value: str | None = None
         self._other_as_written = ""
         self._saw_fail = False
+        # Every word that was named as a label or read as one.
+        self.in_use = fails | passes
 
     def read(self, value: Any) -> PassFail | None:
         """None for a blank, which is no label."""
@@ -53,6 +55,7 @@ class LabelWords:
         word = word_of(value)
         if not word:
             return None
+        self.in_use.add(word)
         meaning = self._meanings.get(word)
         if self._open_fails and meaning is not PassFail.FAIL:
             if self._other_value is None:
@@ -103,6 +106,7 @@ class _Ratings(LabelWords):
         rating = number_in(value)
         if rating is None or word_of(value) in self._named:
             return super().read(value)
+        self.in_use.add(word_of(value))
         too_low = self._below is not None and rating < self._below
         too_high = self._above is not None and rating > self._above
         return PassFail.FAIL if too_low or too_high else PassFail.PASS

@@ -44,6 +44,8 @@ class Staged(Tally):
     # The traces that there were to choose from.
     population: int
     labels: tuple[FoundLabel, ...]
+    # The values that they were read from, as `word_of` spells them.
+    label_words: frozenset[str]
     files: int
     formats: tuple[str, ...]
     skipped: int
@@ -84,6 +86,7 @@ def read_source(
         traces=staged.count,
         population=staged.count + unread,
         labels=tuple(gatherer.labels),
+        label_words=frozenset(x for one in gatherer.label_readers for x in one.words.in_use),
         files=sum(file.count for file in files),
         formats=tuple(dict.fromkeys(file.description for file in files)),
         **vars(tally),

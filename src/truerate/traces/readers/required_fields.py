@@ -18,6 +18,10 @@ from truerate.traces.readers.options import ReadOptions
 from truerate.traces.readers.row_traces import build_trace
 from truerate.traces.readers.trace_files import TraceFile, field_list, no_such_field
 
+NEEDS_TEXT = (
+    "A project needs the traces' text. To measure a judge from labels and verdicts alone, use "
+    "`truerate check`, which needs none."
+)
 _MAKERS = "(model|llm|ai|bot|chatbot|agent|assistant|app|rag|actual|generated|predicted)"
 _MODELS_ANSWER = re.compile(
     f"{_MAKERS}?(output|response|reply|completion|generation|prediction)s?|{_MAKERS}answers?|pred"
@@ -36,6 +40,12 @@ def check_head(file: TraceFile, gatherer: Gatherer, options: ReadOptions) -> Non
         return
     layouts = [layout for _, layout in rows]
     if not any(layout.has_content for layout in layouts) and options.labels:
+        if any(one.label for one in layouts) and not any(one.id for one in layouts):
+            raise BadInput(
+                f"{name} has labels, but no field has a usual name for the trace text or the id. "
+                f"Name them with --input and --output, or with --id. {NEEDS_TEXT}",
+                excerpt=field_list(present),
+            )
         return
     for part in ("input", "output"):
         if part in gatherer.unseen:
@@ -54,8 +64,9 @@ def check_head(file: TraceFile, gatherer: Gatherer, options: ReadOptions) -> Non
         return
     if file.file.faults.live:  # Estimates and monitors take no field flags.
         flags = "`input` and `output` under [fields] in truerate.toml"
+    why = "" if has_input or has_output or file.file.faults.live else f" {NEEDS_TEXT}"
     raise BadInput(
-        f"{name}: no field has a usual name for the {missing}. Name it with {flags}.",
+        f"{name}: no field has a usual name for the {missing}. Name it with {flags}.{why}",
         excerpt=field_list(present),
     )
 
