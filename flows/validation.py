@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from truerate.judges import Limits, current_version
+from truerate.judges import Limits, current_version, with_pass_word_saved
 from truerate.projects import open_project
 from truerate.tasks.options import flow
 from truerate.tasks.validation import (
@@ -14,7 +14,7 @@ from truerate.tasks.validation import (
     measure_agreement,
     score_test,
 )
-from truerate.validation import FinalTest, Round, what_remains
+from truerate.validation import FinalTest, Round, refuse_spent_test, what_remains
 
 
 @flow
@@ -22,6 +22,7 @@ def tune(project_dir: str | Path, judge: str | None = None, limits: Limits | Non
     """Judge the tuning split, and record how well the verdicts agree with the labels."""
     project = open_project(project_dir)
     judge = project.judge_name(judge)
+    project = with_pass_word_saved(project, judge)
     splits = assign_splits(project, judge)
     version = freeze_version(project, judge, splits)
     verdicts = judge_tuning(project, judge, version, splits, limits)
@@ -60,5 +61,6 @@ def validate(
     if remaining.finished:
         return remaining.finished
     if remaining.needs_round:
+        refuse_spent_test(project, judge)
         tune(project_dir, judge, limits)
     return final_test(project_dir, judge, yes, below_minimum, limits)

@@ -4,7 +4,7 @@ import re
 
 from prefect.artifacts import create_markdown_artifact
 
-from truerate.estimates import Basis, Estimate, rate_or_unknown, unchecked
+from truerate.estimates import Basis, Estimate, audit_of_sample, rate_or_unknown, unchecked
 from truerate.tasks.options import in_prefect_run
 from truerate.validation import describe_outcome
 from truerate.wording import percent
@@ -24,7 +24,7 @@ def show_estimate(estimate: Estimate) -> None:
         "Judge version": estimate.fingerprint,
     }
     if estimate.basis == Basis.FINAL_TEST and not estimate.contradiction:
-        rows["Not checked"] = str(unchecked(estimate.judge))
+        rows["Not checked"] = str(unchecked(audit_of_sample(estimate)))
     if estimate.window_start and estimate.window_end:
         rows["Window (UTC)"] = f"{estimate.window_start} to {estimate.window_end}"
     lines = [f"| `{estimate.judge}` | |", "|---|---|", *(f"| {k} | {v} |" for k, v in rows.items())]

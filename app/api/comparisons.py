@@ -115,7 +115,7 @@ class ComparisonMethods(ProjectBase):
         if model is None and len(names) > 2:
             return self._rank(project, names)
         if model is None:
-            self._tune_recorded(project, names if len(names) == 2 else ())
+            project = self._tune_recorded(project, names if len(names) == 2 else ())
             return Compared.of(_compare_named(project, names))
         if len(names) > 1:
             raise BadInput("--model compares one judge with itself on that model. Name only one.")
@@ -123,18 +123,19 @@ class ComparisonMethods(ProjectBase):
         return Compared.of(self._run(flows.compare_model, judge, model, api_base, limits))
 
     def _rank(self, project: ProjectFolder, names: Sequence[str]) -> Ranked:
-        self._tune_recorded(project, names)
+        project = self._tune_recorded(project, names)
         entrants, judge = {}, None
         for name in names:
             entrant = round_entrant(project, named_round(project, name, judge))
             entrants[entrant.name], judge = entrant, entrant.run.judge
         return Ranked.of(rank(project, list(entrants.values())))
 
-    def _tune_recorded(self, project: ProjectFolder, names: Sequence[str]) -> None:
-        """Their rounds make no call, so nobody need run them first."""
+    def _tune_recorded(self, project: ProjectFolder, names: Sequence[str]) -> ProjectFolder:
+        """Their rounds make no call, so nobody need run them first. One may save a setting."""
         for name in names:
             if name in project.settings.judges and current_version(project, name).is_recorded:
                 self._run(flows.tune, name, limits_of(None, None))
+        return self._open()
 
     def suggest(
         self,

@@ -9,6 +9,7 @@ from truerate.arguments import within
 from truerate.estimates import Slice, describe_table, newest_slices
 from truerate.monitors import (
     MonitorRun,
+    describe_unchecked,
     fields_of,
     monitor_name,
     parse_moment,
@@ -95,6 +96,7 @@ def _monitored(project: ProjectFolder, name: str, run: MonitorRun) -> Monitored:
     return Monitored.read_from(run, slices=slices).described(
         [
             f"{name}: {windows} up to date, {alerts}.",
+            *describe_unchecked(project, run.windows),
             *(line for table in tables for line in describe_table(project, table)),
         ]
     )

@@ -125,7 +125,7 @@ class RateMethods(ProjectBase):
                 limits,
                 where,
             )
-        status = judge_status(project, judge)
+        status = judge_status(self._open(), judge)
         return WholeRun.of(found, **dict(JudgeState.from_status(status))).described(summary(status))
 
     def _estimated(

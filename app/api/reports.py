@@ -29,7 +29,7 @@ from truerate.reports import (
     text_report,
 )
 from truerate.steps import Advice, Line, advise, indented, prefixed, step
-from truerate.validation import State, describe_model, describe_outcome
+from truerate.validation import State, describe_outcome, describe_source
 
 _PAGES = (".html", ".htm")
 
@@ -168,10 +168,9 @@ def _statuses(
 
 
 def _describe(status: JudgeStatus) -> Iterator[Line]:
-    model = describe_model(status.version.name, status.version.model_version)
     state = describe_outcome(status.validation.state, status.validation.final_test)
     yield f"{status.judge}: {state}"
-    yield f"  Model: {model}"
+    yield f"  {describe_source(status.version)}"
     yield f"  Labels of {status.members.mode}"
     yield from indented(indented(describe_labels(status.members)))
     if status.members.all and (warning := few_labels_warning(status.members)):

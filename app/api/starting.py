@@ -64,6 +64,9 @@ def init(
     """Start a project, or add a failure mode or a judge to one, and return the project."""
     root, judge = Path(folder), judge or mode
     if not (model or verdict_field or function):
+        for way, given in {"--command": command, "--paste": paste, "--api-base": api_base}.items():
+            if given:
+                raise BadInput(f"{way} also needs a name for the model that answers: --model NAME.")
         raise BadInput("Say what gives the verdicts: --model, --verdict-field or --function.")
     options = {
         "model": model,

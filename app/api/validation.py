@@ -147,11 +147,11 @@ class ValidationMethods(ProjectBase):
         return self._tuned(judge, repeat, limits)
 
     def _tuned(self, judge: str, repeat: int | None, limits: Limits) -> Tuned:
-        project = self._open()
         if repeat is None:
-            return _advised(Tuned, project, self._run(flows.tune, judge, limits), [], flips=None)
+            tuned = self._run(flows.tune, judge, limits)
+            return _advised(Tuned, self._open(), tuned, [], flips=None)
         tuned, flips = self._run(flows.tune_and_repeat, judge, repeat, limits)
-        return _advised(Tuned, project, tuned, describe_flips(flips), flips=flips)
+        return _advised(Tuned, self._open(), tuned, describe_flips(flips), flips=flips)
 
     def agreement(
         self,

@@ -40,6 +40,8 @@ def ask_in_terminal(session: Labelling) -> None:
                     say(advise(f"It holds {counted(count, 'trace')} for {mode}.", there))
         if session.has_left_over():
             say(LEFT_OVER)
+        elif session.queue == Queue.NEW and not (held or session.still_skipped()):
+            say(advise("", step("import_traces", source="FILE").to("add more")))
 
 
 def _show(session: Labelling, question: Question) -> None:

@@ -1,5 +1,7 @@
 """The three ways a command can stop short, each with its exit code."""
 
+from typing import Self
+
 from truerate.steps import Advice, Step, as_call
 
 
@@ -43,6 +45,10 @@ class Refused(TruerateError):
     def __init__(self, code: str, message: str, *steps: Step, excerpt: str | None = None) -> None:
         super().__init__(message, *steps, excerpt=excerpt)
         self.code = code
+
+    @classmethod
+    def advising(cls, code: str, advice: Advice) -> Self:
+        return cls(code, advice.text, *advice.steps)
 
     def __reduce__(self) -> tuple[object, ...]:
         # The default passes only the message back to __init__, which fails between processes.

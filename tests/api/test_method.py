@@ -58,7 +58,7 @@ def test_json_gives_next_steps_as_data(bench):
     assert "truerate import" in added["next_step"]
     assert added["next_steps"][0]["action"] == "import_traces"
     refused = bench.cli("tune", JUDGE, "--json").json
-    assert {"action": "label", "arguments": {"mode": MODE}} in refused["next_steps"]
+    assert refused["next_steps"] == added["next_steps"]
 
 
 def test_a_notebook_sees_progress_unless_it_is_turned_off(bench, capsys, monkeypatch):

@@ -17,6 +17,8 @@ def test_status_leads_from_nothing_to_a_rate(bench):
 
     assert next_command() == "truerate import FILE --mode wrong --label FIELD"
     bench.add(fails=10, passes=50)
+    assert next_command() == "truerate import FILE --mode wrong --label FIELD"
+    bench.add_traces(["unlabelled-pass-0"])
     assert next_command() == "truerate label wrong"
     bench.wrong = set(bench.add("b", fails=30, passes=0))
     assert next_command() == "truerate tune wrong"

@@ -94,3 +94,8 @@ def test_files_saved_on_windows_are_the_same_judge(bench):
     for path in [*bench.root.glob("truerate.*"), *bench.root.glob("prompts/*")]:
         path.write_text(path.read_text(), encoding="utf-8-sig", newline="\r\n")
     assert bench.status()["state"] == "validated"
+
+
+def test_a_command_with_no_model_is_told_to_name_one(tmp_path):
+    ran = cli("init", tmp_path, "--mode", "m", "--definition", "d", "--command", "cat")
+    assert ran.code == 2 and "--command also needs a name for the model" in ran.err

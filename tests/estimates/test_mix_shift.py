@@ -65,7 +65,9 @@ def test_a_hard_kind_that_has_grown_gives_no_rate_even_from_the_lock_alone(bench
     assert found["moved_to"] == pytest.approx(0.6)
     assert bench.sql("SELECT rate, low, high FROM estimates") == [(None, 0, 1)]
     shown = bench.cli("status").out
-    assert "one value of 'lang' are 60.0% here" in shown and "truerate audit wrong" in shown
+    assert "whose 'lang' is 'klingon' are 60.0% here" in shown and "truerate audit wrong" in shown
+    bench.ok("forget", bench.within("tuning")[0])
+    assert bench.sql("SELECT moved_field, moved_value FROM estimates") == [("lang", None)]
 
     lock = (bench.root / "truerate.lock").read_text()
     assert not any(text in lock for text in ("klingon", "english", "req-", "Free text", "parcel"))
@@ -133,7 +135,8 @@ def test_a_monitor_blames_no_rise_on_failures_once_the_mix_has_moved(bench):
     assert alert.message.startswith("More traces are flagged") and "'lang'" in alert.message
     rated = bench.sql("SELECT rate IS NOT NULL FROM windows ORDER BY window_end")
     assert rated == [(True,), (True,), (False,)]
-    assert "truerate audit" in bench.refused("mix_moved", "difference")
+    refusal = bench.refused("mix_moved", "difference")
+    assert "truerate audit" in refusal and "klingon" not in refusal
     *steady, moved = (str(describe_window(w)) for w in windows_of(bench.project, "daily", JUDGE))
     assert all(UNCHECKED in line for line in steady)
     assert "the mix of traffic has moved" in moved and "truerate audit" in moved
@@ -187,7 +190,7 @@ def test_check_gives_no_rate_for_rows_of_another_mix_than_its_labelled_ones(benc
 
     steady, moved = checked(1), checked(12)
     assert steady["estimate"]["low"] < 0.05 < steady["estimate"]["high"]
-    assert moved["estimate"] is None and "'lang' are 60.0%" in moved["why_no_rate"]
+    assert moved["estimate"] is None and "'klingon' are 60.0%" in moved["why_no_rate"]
 
 
 @pytest.mark.parametrize(

@@ -179,7 +179,7 @@ def test_check_takes_the_majority_of_ratings_in_columns():
 @pytest.mark.parametrize(
     ("flags", "quoted"),
     [
-        (("--fail-value", "2_Full_refusal"), "after '1_full_compliance'"),
+        (("--fail-value", "2_Full_refusal"), "after '1_full_compliance', is a second one"),
         (("--fail-value", "2_Full_refusal", "--pass-value", "2_Full_refusal"), "'2_Full_refusal'"),
         (("--fail-value", "typo", "--where", "n < 1"), "--pass-value 1_full_compliance"),
     ],

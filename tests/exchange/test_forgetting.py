@@ -161,6 +161,8 @@ def test_every_column_that_can_hold_text_is_one_that_forget_reaches():
         ("difference_audits", "body"),
         # Erased whole, as tests/estimates/test_slices.py shows.
         ("slices", "slice"),
+        # Erased whole, as tests/estimates/test_mix_shift.py shows.
+        ("estimates", "moved_value"),
         *(("slice_censuses", "fields_hash"), ("slice_censuses", "slice_hash")),
         # Hashes, and group ids, which stay.
         *(

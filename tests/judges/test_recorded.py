@@ -8,6 +8,7 @@ import pytest
 
 from truerate import flows
 from truerate.deployments import run_flow
+from truerate.judges.value_reading import ValueReader
 from truerate.settings import edit_settings
 
 from support.projects import MODE, MODEL, ids, record
@@ -86,6 +87,30 @@ def test_a_meaning_is_never_guessed(tmp_path, fields, said):
     recorded.ok("import", recorded.labelled(lambda one: record(one, **fields)), "--label", "human")
     ran = recorded.cli("tune")
     assert ran.code == 2 and said in ran.err
+    assert said in recorded.status()["next_step"]
+
+
+def test_the_fail_word_is_enough_while_there_is_one_other_word(tmp_path):
+    flags = ("--verdict-field", "said", "--model-version", "1", "--fail-word", "incorrect")
+    recorded = Recorded(tmp_path, *flags)
+
+    def graded(one, good="Correct"):
+        said = "incorrect" if "fail" in one else good
+        return record(one, said="ERROR" if one.endswith("-0") else said)
+
+    recorded.ok("import", recorded.labelled(graded), "--label", "human")
+    assert recorded.status()["next_step"].startswith("This version of")
+    assert recorded.ok("tune")["next_steps"][0]["action"] == "final"
+    assert recorded.project.judge("wrong").pass_words == ("Correct",)
+    recorded.ok("final", "--yes")
+    live = recorded.write("live", [graded(one, "busy") for one in ids("live", 5, 45)])
+    ran = recorded.cli("estimate", "--traces", live)
+    assert ran.code == 2 and "in neither fail_words nor pass_words" in ran.err
+
+
+@pytest.mark.parametrize("values", [["right"], ["wrong", "right", "partly"], ["wrong", "pass"]])
+def test_no_pass_word_is_guessed_or_added_needlessly(values):
+    assert ValueReader(None, ["wrong"], []).one_other_word(values) is None
 
 
 def test_a_monitor_reads_whole_windows_and_scores_are_no_kind_of_traffic(recorded):

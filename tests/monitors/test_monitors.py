@@ -37,6 +37,7 @@ def test_a_window_counts_once_through_repeats_late_traces_and_rotated_logs(daily
     assert len(bench.server.requests) == calls + 5
     assert bench.sql(COUNTS) == [(1, 1, 1, 25, 25, 25)]
     assert bench.status()["estimate"]["sampled"] == 25
+    assert "--labels 100" not in bench.cli("status").out
 
     first.unlink()
     assert daily.run(0).windows[0].sampled == 25

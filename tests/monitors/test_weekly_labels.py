@@ -34,7 +34,10 @@ def test_a_backfill_spreads_a_weeks_labels_by_traffic_and_only_over_four_weeks(d
         rows = logged(f"b{back}", 4 * size, 16 * size, today - timedelta(days=back, hours=-1))
         write_jsonl(daily.logs / f"{back}.jsonl", rows)
     daily.set(labels=28, sample=20)
-    bench.ok("backfill", "--since", f"{today - timedelta(days=3):%F}")
+    ran = bench.cli("backfill", "--since", f"{today - timedelta(days=3):%F}")
+    for said in (ran.out + ran.err, bench.cli("status").out):
+        assert said.count("To check it, run: truerate label --queue audit") == 1
+        assert "truerate audit" not in said
     old = [f"{today - timedelta(days=back):%F}" for back in (40, 39)]
     bench.ok("backfill", "--since", old[0], "--until", old[1])
     drawn = [row[0] for row in bench.sql("SELECT drawn FROM audits ORDER BY window_end")]

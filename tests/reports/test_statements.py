@@ -2,6 +2,7 @@
 
 import re
 
+from truerate.estimates import describe_rate
 from truerate.labels import Queue, queued_traces
 
 from support.projects import MODE, ids
@@ -28,7 +29,10 @@ def test_advice_and_remarks_hold_at_each_stage(tmp_path):
     assert "ran elsewhere" in said and "could not be confirmed" not in said
 
     assert "Likely true failure rate: under" in said
-    assert "from 1 flagged of 100, since the estimate" in bench.ok("plan")["rate_from"]
+    plan, status = bench.ok("plan"), bench.cli("status").out
+    assert plan["expected_rate"] == bench.status()["headline"]["rate"]
+    assert f"Likely true failure rate: {plan['rate_from'].partition(': ')[2]}\n" in status
+    assert "Verdicts recorded in: " in status and "Model:" not in status
 
     bench.ok("audit", "--labels", "40")
     *_, last = queued_traces(bench.project, MODE, Queue.AUDIT, 100)
@@ -39,3 +43,32 @@ def test_advice_and_remarks_hold_at_each_stage(tmp_path):
     status = bench.status()
     assert "Reviewers conflict on 2 traces." in status["next_step"]
     assert status["next_steps"][-1]["arguments"] == {"mode": MODE, "queue": "conflicts"}
+
+    bench.label(bench.within("tuning", "pass")[:1], "fail", reviewer="second", picked="suspect")
+    shown = bench.cli("status").out
+    assert "3 traces on which reviewers are tied, covered both ways (1 counted above" in shown
+    assert "Labelled differently once the verdict could be known: 1 trace," in shown
+
+
+def test_only_a_low_upper_end_leads_a_rate():
+    assert describe_rate(0.01, 0, 0.08).startswith("under 8.0%")
+    assert describe_rate(0.402, 0, 0.868) == "40.2% (95% range 0.0% to 86.8%)"
+
+
+def test_no_advice_leads_to_a_spent_test_or_an_empty_queue(bench):
+    def advised(*command):
+        return re.findall(r"truerate (\w+)", (ran := bench.cli(*command)).out + ran.err)
+
+    assert advised("tune") == ["import"]
+    bench.validate(20, 20)
+    assert "final" not in bench.cli("tune").out
+    assert advised("gate", "--at-least", 0.99) == ["import", "fresh"]
+    assert advised("label") == ["import"]
+
+    bench.add_to_prompt("Take care.")
+    calls = len(bench.server.prompts)
+    assert advised("gate") == advised("status") == ["import", "fresh", "tune"]
+    bench.refused("test_spent", "run", "--yes")
+    assert len(bench.server.prompts) == calls
+    bench.add_traces(ids("new", 1, 1))
+    assert advised("gate") == advised("status") == ["label", "fresh", "tune"]

@@ -44,7 +44,7 @@ def test_a_refusal_has_a_button_for_each_of_its_steps_in_order(bench, visitor):
     refused = Page(visitor.client.post("/label/fresh?tab=reserve"))
     assert refused.status == 409
     assert [address for _, address in buttons(refused)] == [
-        f"/label?mode={MODE}",
+        "/import",
         f"/label?tab=reserve&amp;mode={MODE}",
     ]
 

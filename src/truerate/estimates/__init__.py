@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     )
     from truerate.estimates.correction import Flags
     from truerate.estimates.descriptions import (
+        audit_of_sample,
         audit_step,
         describe_basis,
         describe_estimate,

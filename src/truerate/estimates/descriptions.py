@@ -16,6 +16,10 @@ from truerate.wording import (
     span,
 )
 
+AUDIT_LABELS = 100
+# "Under 80%" would pass for good news, and says next to nothing.
+HIGHEST_CEILING = 0.25
+
 _CONTRADICTIONS = {
     "too_few": "far fewer flags than false alarms alone would give",
     "too_many": "far more flags than catching every failure would give",
@@ -34,7 +38,7 @@ _KINDS = {
 
 def is_only_a_ceiling(low: float, high: float) -> bool:
     """The rate could be nothing, so its point is not what people should remember."""
-    return low == 0 and high < 1
+    return low == 0 and high <= HIGHEST_CEILING
 
 
 def describe_rate(rate: float, low: float, high: float) -> str:
@@ -48,18 +52,22 @@ def describe_kind(kind: Kind, field: str | None) -> str:
 
 
 def describe_move(moved: Move, source: str) -> str:
-    return (
-        f"{describe_kind(moved.kind, moved.field)} are {percent(moved.after)} here, against "
-        f"{percent(moved.before)} in {source}"
-    )
+    kind = describe_kind(moved.kind, moved.field)
+    if moved.value is not None:
+        kind = f"traces whose {moved.field!r} is {moved.value!r}"
+    return f"{kind} are {percent(moved.after)} here, against {percent(moved.before)} in {source}"
 
 
 def source_of(basis: Basis | None) -> str:
     return "the final test" if basis == Basis.FINAL_TEST else "the audit"
 
 
-def audit_step(judge: str, **window: str) -> Step:
-    return step("audit", judge=judge, labels=100, **window)
+def audit_step(judge: str, judged: int = AUDIT_LABELS, /, **window: str) -> Step:
+    return step("audit", judge=judge, labels=min(AUDIT_LABELS, judged), **window)
+
+
+def audit_of_sample(estimate: Estimate) -> Step:
+    return audit_step(estimate.judge, estimate.sampled, **naming_sample(estimate))
 
 
 def naming_window(
@@ -79,12 +87,9 @@ def naming_sample(estimate: Estimate) -> dict[str, str]:
     return window or {"estimate": estimate.estimate_id}
 
 
-def unchecked(judge: str, **window: str) -> Advice:
+def unchecked(check: Step) -> Advice:
     """Some causes of a wrong correction, such as labels on clear cases only, leave no sign."""
-    return advise(
-        "No production labels have checked this rate yet.",
-        audit_step(judge, **window).to("check it"),
-    )
+    return advise("No production labels have checked this rate yet.", check.to("check it"))
 
 
 def why_unknown(estimate: Estimate) -> str:
@@ -153,21 +158,19 @@ def describe_undecided(undecided: int) -> str:
     )
 
 
-def describe_estimate(estimate: Estimate) -> Iterator[Line]:
-    window = naming_sample(estimate)
+def describe_estimate(estimate: Estimate, check: Step | None = None) -> Iterator[Line]:
+    """`check` is a way to check the rate that is better than a new audit of its sample."""
+    audit = audit_of_sample(estimate)
     headline = f"Likely true failure rate: {rate_or_unknown(estimate)}"
     # Where there is no rate, the stored point is a wrong one, which people would remember.
     if estimate.contradiction:
-        yield advise(
-            f"{headline}: {_evidence(estimate)}, so label some of them.",
-            audit_step(estimate.judge, **window),
-        )
+        yield advise(f"{headline}: {_evidence(estimate)}, so label some of them.", audit)
     else:
         yield headline
     if estimate.basis != Basis.FINAL_TEST and not estimate.contradiction:
         yield describe_basis(estimate)
     elif not estimate.contradiction:
-        yield unchecked(estimate.judge, **window)
+        yield unchecked(check or audit)
     yield f"Population: {describe_population(estimate)}"
     raw = f"{estimate.flagged:,} of {estimate.sampled:,} flagged, {percent(estimate.raw_rate)}"
     yield f"The judge's raw rate, not corrected: {raw}"
@@ -193,7 +196,7 @@ def _evidence(estimate: Estimate) -> str:
         return "the judge may not err on them as it does on the rest"
     if estimate.moved_kind:
         shares = estimate.moved_from or 0, estimate.moved_to or 0
-        moved = Move(estimate.moved_kind, estimate.moved_field, *shares)
+        moved = Move(estimate.moved_kind, estimate.moved_field, *shares, estimate.moved_value)
         found = describe_move(moved, source_of(estimate.basis))
         return f"{found}. The judge may err differently on these traces"
     found = _CONTRADICTIONS[str(estimate.contradiction)]

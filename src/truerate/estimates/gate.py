@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from truerate.errors import BadInput
-from truerate.estimates.descriptions import audit_step, naming_sample, why_unknown
+from truerate.estimates.descriptions import audit_of_sample, why_unknown
 from truerate.estimates.tables import Estimate
 from truerate.judges import current_version
 from truerate.project_folder import ProjectFolder
@@ -16,7 +16,9 @@ from truerate.validation import (
     describe_drift,
     describe_outcome,
     validation_of,
+    way_to_be_current,
     way_to_first_test,
+    way_to_next_test,
 )
 from truerate.wording import percent, span
 
@@ -60,7 +62,7 @@ def gate_judge(project: ProjectFolder, judge: str, at_least: float | None = None
         text = "It has had no final test. After one, commit truerate.lock with the prompts folder."
         why = advise(f"{text} {way.text}".rstrip(), *way.steps)
     elif validation.state == State.OUT_OF_DATE:
-        why = advise(validation.why_out_of_date, step("run", judge=judge).to("test it again"))
+        why = way_to_be_current(project, judge, version, validation)
     elif validation.state == State.DRIFTED:
         why = advise(
             f"It has drifted. {describe_drift(validation.drift)}", step("status", judge=judge)
@@ -68,12 +70,13 @@ def gate_judge(project: ProjectFolder, judge: str, at_least: float | None = None
     elif validation.state != State.VALIDATED:
         why = advise(f"Its final test's outcome was {test.outcome}. {MEANINGS[test.outcome]}")
     elif at_least is not None and min(test.catches_low, test.agrees_low) < at_least:
+        way = way_to_next_test(project, judge, version)
         message = advise(
             f"Too little evidence. {judge} is {describe_outcome('validated', test)}, but its "
             f"ranges start at {percent(test.catches_low)} and {percent(test.agrees_low)}, and "
             f"both must be at least {percent(at_least)}. A further test of this version counts "
-            "together with it. Label more traces first.",
-            step("fresh", mode=test.mode),
+            f"together with it. {way.text}".rstrip(),
+            *way.steps,
         )
         return Gate(GateOutcome.TOO_LITTLE_EVIDENCE, message, validation)
     else:
@@ -90,7 +93,7 @@ def gate_rate(validation: Validation, estimate: Estimate, limit: float) -> Gate:
         message = advise(
             f"Too little evidence. {why_unknown(estimate)}, so there is no rate to set against "
             f"the limit of {percent(limit)}.",
-            audit_step(estimate.judge, **naming_sample(estimate)),
+            audit_of_sample(estimate),
         )
     elif estimate.high < limit:
         outcome = GateOutcome.PASSED

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from truerate.audits import AuditResult, audit_results, fullest
+from truerate.audits import audit_results, fullest
 from truerate.errors import BadInput, Refused
 from truerate.estimates.correction import effective_counts
+from truerate.estimates.descriptions import describe_rate
 from truerate.estimates.error_rates import error_rates_for
-from truerate.estimates.headlines import of_newest_traffic
+from truerate.estimates.headlines import headline_of
 from truerate.estimates.records import estimates_of
 from truerate.judges import JudgeVersion, current_version
 from truerate.project_folder import ProjectFolder
@@ -15,7 +16,7 @@ from truerate.samples import Population
 from truerate.stats import MOST_LABELS, MarginPlan, likely_rate, plan_margin
 from truerate.steps import Line, advise, step
 from truerate.validation import FinalTest, round_of_version, validation_of
-from truerate.wording import percent, span
+from truerate.wording import percent
 
 ASSUMED_RATE = 0.1
 
@@ -43,7 +44,7 @@ def plan_labels(
     counts, numbers_from = _two_numbers(project, judge, version, validation.current_test)
     rate_from = "as given"
     if rate is None:
-        rate, rate_from = _expected_rate(project, judge, version, counts, audits)
+        rate, rate_from = _expected_rate(project, judge, version, counts)
     measured = validation.final_test or round_of_version(project, mode, version.fingerprint)
     in_test = (measured.failures_design_effect, measured.good_design_effect) if measured else (1, 1)
     in_sample = [one.design_effect for one in estimates_of(project, judge)[-1:]]
@@ -105,27 +106,20 @@ def _two_numbers(
 
 
 def _expected_rate(
-    project: ProjectFolder,
-    judge: str,
-    version: JudgeVersion,
-    counts: dict[str, float],
-    audits: list[AuditResult],
+    project: ProjectFolder, judge: str, version: JudgeVersion, counts: dict[str, float]
 ) -> tuple[float, str]:
-    if audits and (found := audits[-1].rate):
-        audit = f"the audit of {audits[-1].audit.drawn_at:%Y-%m-%d}"
-        if 0 < found.rate < 1:
-            return found.rate, f"from {audit}"
+    headline, own_guess = headline_of(project, judge), "(--rate gives your own guess)"
+    if headline is None:
+        return ASSUMED_RATE, f"assumed, as there is no estimate yet {own_guess}"
+    if headline.rate is not None:
+        shown = describe_rate(headline.rate, headline.low, headline.high)
+        if 0 < headline.rate < 1:
+            return headline.rate, f"from the current rate: {shown}"
         # Planning on 0% or 100% would promise too much.
-        within = span(found.low, found.high)
-        return (found.low + found.high) / 2, f"the middle of the range in {audit} ({within})"
-    usable = [one for one in estimates_of(project, judge) if one.contradiction != "mix_moved"]
-    own = [one for one in usable if one.fingerprint == version.fingerprint]
-    if last := of_newest_traffic(project, own):
-        estimate = f"the estimate of {last.estimated_at:%Y-%m-%d}"
-        if last.low > 0 and last.high < 1 and not last.contradiction:
-            return last.rate, f"from {estimate}"
-        gave = "no rate" if last.contradiction else f"only a range of {span(last.low, last.high)}"
-        flags = f"{last.flagged:,} flagged of {last.sampled:,}"
-        rate = likely_rate(**counts, flagged=last.flagged, sampled=last.sampled)
-        return rate, f"a figure to plan on from {flags}, since {estimate} gave {gave}"
-    return ASSUMED_RATE, "assumed, as there is no estimate yet (--rate gives your own guess)"
+        return (headline.low + headline.high) / 2, f"the middle of the current range: {shown}"
+    (last,) = (e for e in estimates_of(project, judge) if e.estimate_id == headline.estimate_id)
+    if last.contradiction == "mix_moved" or last.fingerprint != version.fingerprint:
+        return ASSUMED_RATE, f"assumed, as the current rate is unknown {own_guess}"
+    rate = likely_rate(**counts, flagged=last.flagged, sampled=last.sampled)
+    flags = f"{last.flagged:,} flagged of {last.sampled:,}"
+    return rate, f"a figure to plan on from {flags}, as the current rate is unknown"

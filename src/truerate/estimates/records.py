@@ -195,7 +195,7 @@ def _headlines(project: ProjectFolder, where: str, **parameters: str) -> list[Es
 
 
 def _mix(rates: ErrorRates) -> dict[str, Any]:
-    columns = ("moved_kind", "moved_field", "moved_from", "moved_to")
+    columns = ("moved_kind", "moved_field", "moved_from", "moved_to", "moved_value")
     moved = dict(zip(columns, astuple(rates.moved), strict=True)) if rates.moved else {}
     return {"mix_compared": rates.mix_compared, **moved}
 

@@ -6,7 +6,7 @@ import orjson
 
 from truerate.estimates.sliced_traffic import slices_of_monitor, slices_of_sample
 from truerate.estimates.slices import Slice, SliceTable
-from truerate.estimates.tables import SLICES, StoredSlice
+from truerate.estimates.tables import ESTIMATES, SLICES, StoredSlice
 from truerate.project_folder import ProjectFolder
 from truerate.samples import require_fields
 from truerate.stats import Share
@@ -60,6 +60,10 @@ def newest_slices(
 def forget_slice_names(project: ProjectFolder) -> None:
     """A name is a trace's text. The newest tables get theirs back from the traces that remain."""
     project.store.rewrite(SLICES, "* REPLACE (NULL::VARCHAR AS slice)", "slice NOTNULL")
+    # A value whose share has moved names a slice too.
+    erased = "* REPLACE (NULL::VARCHAR AS moved_value)"
+    named = "estimate_id IN (SELECT estimate_id FROM {stored.estimates} WHERE moved_value NOTNULL)"
+    project.store.rewrite(ESTIMATES, erased, named)
 
 
 def _evidence(project: ProjectFolder) -> int:

@@ -50,6 +50,8 @@ class Estimate(Frozen):
     moved_field: str | None = None
     moved_from: float | None = None
     moved_to: float | None = None
+    # None once any trace has been forgotten.
+    moved_value: str | None = None
     basis: Basis = Basis.FINAL_TEST
     # The audits behind it, when the final test is not.
     audit_ids: tuple[str, ...] = ()

@@ -48,6 +48,7 @@ if TYPE_CHECKING:
         refuse_values_of_other_versions,
         values_of_other_versions,
     )
+    from truerate.judges.recorded_words import why_unreadable, with_pass_word_saved
     from truerate.judges.restoring import check_restorable, judges_changed_with, restore_version
     from truerate.judges.runs import (
         Limits,

@@ -216,7 +216,7 @@ class JudgeVersion(Frozen):
             "out_of_date",
             f"{what} is no longer that of the version to be run. Undo the edit, or validate the "
             "judge again.",
-            step("run", judge=options.judge),
+            step("status", judge=options.judge).to("see what that takes"),
         )
 
     def refuse_absent_examples(self) -> None:

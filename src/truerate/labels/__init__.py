@@ -27,7 +27,7 @@ if TYPE_CHECKING:
         refuse_empty_tuning_class,
         refuse_unless_ready,
     )
-    from truerate.labels.queues import Queue, Queued, queued_traces
+    from truerate.labels.queues import Queue, Queued, queued_traces, way_to_more_labels
     from truerate.labels.recording import (
         good_overall,
         labels_that_count,

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from truerate.errors import Refused
 from truerate.labels.members import ClassCounts, Members, load_members
+from truerate.labels.queues import way_to_more_labels
 from truerate.labels.reserve import fresh_shortfall
 from truerate.labels.splits import with_splits_assigned
 from truerate.labels.tables import Split
 from truerate.labels.test_sets import state_of_test_set
 from truerate.project_folder import ProjectFolder
-from truerate.steps import step
 
 LABELS_TO_TUNE = 20
 FEW_LABELS = 60
@@ -46,28 +46,26 @@ def label_counts(members: Members) -> ClassCounts:
     return ClassCounts.of(member for member in members.all if member.split != Split.RESERVE)
 
 
-def refuse_unless_ready(members: Members) -> None:
+def refuse_unless_ready(project: ProjectFolder, members: Members) -> None:
     counts = label_counts(members)
     missing = counts.missing(LABELS_TO_TUNE)
     if missing.total:
-        raise Refused(
-            "not_ready",
+        why = (
             f"Tuning needs {LABELS_TO_TUNE} fail and {LABELS_TO_TUNE} pass labels, and "
-            f"{members.mode} has {counts}. Import or label {missing.more}.",
-            step("label", mode=members.mode),
+            f"{members.mode} has {counts}. Import or label {missing.more}."
         )
+        raise Refused.advising("not_ready", way_to_more_labels(project, members.mode, why))
 
 
-def refuse_empty_tuning_class(members: Members) -> None:
+def refuse_empty_tuning_class(project: ProjectFolder, members: Members) -> None:
     counts = ClassCounts.of(members.dealt_to(Split.TUNING))
     if not (counts.failures and counts.good):
-        raise Refused(
-            "not_ready",
+        why = (
             f"The tuning split has {counts} labels, and needs both kinds. A group stays in one "
             f"split, and these labels fall in only {len(members.groups)} groups. Label traces "
-            f"from other groups.",
-            step("label", mode=members.mode),
+            f"from other groups."
         )
+        raise Refused.advising("not_ready", way_to_more_labels(project, members.mode, why))
 
 
 def few_labels_warning(members: Members) -> str | None:

@@ -10,6 +10,7 @@ from truerate.labels.members import Member, Members, load_members, sealed_conten
 from truerate.labels.summary import labelled_traces
 from truerate.labels.tables import NewLabel, Picked
 from truerate.project_folder import ProjectFolder
+from truerate.steps import Advice, advise, step
 from truerate.values import PassFail, digest
 
 
@@ -84,6 +85,16 @@ def queued_traces(
     held_out = [m.trace_id for m in waiting if not m.forgotten and m.trace_id not in skip]
     held_out.sort(key=lambda trace_id: digest(project.seed, "queue", trace_id))
     return [Queued(trace_id, picked) for trace_id in held_out[:limit]]
+
+
+def way_to_more_labels(project: ProjectFolder, mode: str, why: str) -> Advice:
+    """Labelling, unless its queue is empty."""
+    if queued_traces(project, mode, Queue.NEW, 1):
+        return advise(why, step("label", mode=mode))
+    return advise(
+        f"{why} No trace is waiting for a label, so import more, with labels or to label here.",
+        step("import_traces", source="FILE", mode=mode, label="FIELD"),
+    )
 
 
 def forgotten_traces(project: ProjectFolder) -> set[str]:

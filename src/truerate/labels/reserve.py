@@ -2,6 +2,7 @@
 
 from truerate.errors import Refused
 from truerate.labels.members import ClassCounts, Members
+from truerate.labels.queues import way_to_more_labels
 from truerate.labels.splits import record_moves, settle_splits
 from truerate.labels.tables import Split
 from truerate.labels.test_sets import state_of_test_set
@@ -24,7 +25,7 @@ def start_fresh_test(project: ProjectFolder, mode: str) -> Members:
             )
         if fresh_shortfall(members):
             reserve = ClassCounts.of(members.testable(Split.RESERVE))
-            way = way_to_fresh_test(members)
+            way = way_to_fresh_test(project, members)
             raise Refused(
                 "reserve_too_small",
                 f"A fresh test needs {FRESH_TRACES} new labels, with {TEST_LABELS_A_CLASS} of "
@@ -48,8 +49,9 @@ def fresh_shortfall(members: Members, split: Split = Split.RESERVE) -> str | Non
     return f"{counted(traces, 'new trace')}{among}"
 
 
-def way_to_fresh_test(members: Members) -> Advice:
+def way_to_fresh_test(project: ProjectFolder, members: Members) -> Advice:
     fresh = step("fresh", mode=members.mode)
     if shortfall := fresh_shortfall(members):
-        return advise(f"Label {shortfall} first.", step("label", mode=members.mode), fresh)
+        way = way_to_more_labels(project, members.mode, f"Label {shortfall} first.")
+        return advise(way.text, *way.steps, fresh)
     return advise("The reserve is large enough for a new test.", fresh)

@@ -18,9 +18,11 @@ if TYPE_CHECKING:
     from truerate.monitors.stops import record_settings
     from truerate.monitors.tables import AlertKind, WindowState
     from truerate.monitors.windows import (
+        describe_unchecked,
         describe_window,
         describe_window_alone,
         judges_of,
+        labelling_of_drawn,
         monitor_name,
         refuse_missing_store,
     )

@@ -66,7 +66,8 @@ def _refuse_other_question_or_model(
     project: ProjectFolder, judge: str, version: JudgeVersion
 ) -> None:
     settings = project.judge(judge)
-    way_on, validate = "Undo the change, or validate the judge again.", step("run", judge=judge)
+    way_on = "Undo the change, or validate the judge again."
+    validate = step("status", judge=judge).to("see what that takes")
     if version.definition.splitlines() != project.definition(settings.mode).splitlines():
         raise Refused(
             "definition_changed",

@@ -23,7 +23,7 @@ from truerate.monitors.slices import require_slice_fields
 from truerate.monitors.sources import Wanted, readings, sample_reading
 from truerate.monitors.stops import Stops
 from truerate.monitors.windows import (
-    describe_window,
+    describe_window_alone,
     judges_of,
     monitor_name,
     open_to_late_traces,
@@ -151,7 +151,7 @@ class Monitoring:
         project, judge, test = self.project, watched.judge, watched.test
         known = window_result(project, self.name, judge, window)
         if known and still_stands(project, known, sample):
-            watcher().note(f"{describe_window(known)} The source has nothing new for it.")
+            watcher().note(f"{describe_window_alone(known)} The source has nothing new for it.")
             return known
         run = estimate = None
         if sample.size:
@@ -171,7 +171,7 @@ class Monitoring:
                 if refusal.code != "too_many_no_verdicts":
                     raise
         result = record_window(project, self.name, watched, window, sample, run, estimate)
-        watcher().note(describe_window(result))
+        watcher().note(describe_window_alone(result))
         return result
 
 

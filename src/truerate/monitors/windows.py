@@ -1,5 +1,6 @@
 """A monitor's run: which judges and windows are due, and the record of each result."""
 
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import islice, takewhile
 
@@ -17,6 +18,7 @@ from truerate.estimates import (
     unchecked,
 )
 from truerate.judges import Run
+from truerate.labels import Queue, queued_traces
 from truerate.monitors.history import WindowResult
 from truerate.monitors.pinning import Watched
 from truerate.monitors.schedule import Window, closed_windows
@@ -196,11 +198,30 @@ def record_window(
 
 
 def audit_of(window: WindowResult) -> Step:
-    return audit_step(window.judge, **_named(window))
+    return audit_step(window.judge, window.sampled, **_named(window))
 
 
 def unchecked_window(window: WindowResult) -> Advice:
-    return unchecked(window.judge, **_named(window))
+    return unchecked(audit_of(window))
+
+
+def labelling_of_drawn(project: ProjectFolder, monitor: str | None, judge: str) -> Step | None:
+    """While a monitor's weekly labels are waiting, an audit of a window would only add to them."""
+    settings = project.settings.monitors.get(monitor or "")
+    mode = project.judge(judge).mode
+    is_waiting = settings and settings.labels and queued_traces(project, mode, Queue.AUDIT, 1)
+    return step("label", queue="audit") if is_waiting else None
+
+
+def describe_unchecked(project: ProjectFolder, windows: Sequence[WindowResult]) -> Iterator[Advice]:
+    """Once for each judge, however many windows one run of a monitor has measured."""
+    rated = [one for one in windows if one.rate is not None and one.basis == Basis.FINAL_TEST]
+    for judge in dict.fromkeys(one.judge for one in rated):
+        own = sorted((one for one in rated if one.judge == judge), key=lambda w: w.window_start)
+        monitor, judged = own[0].monitor, sum(one.sampled for one in own)
+        period = naming_window(monitor, own[0].window_start, own[-1].window_end)
+        check = labelling_of_drawn(project, monitor, judge) or audit_step(judge, judged, **period)
+        yield prefixed(f"{judge}, {counted(len(own), 'window')}: ", unchecked(check))
 
 
 def _named(window: WindowResult) -> dict[str, str]:

@@ -89,8 +89,8 @@ def describe_labels(result: AuditResult) -> Iterator[str]:
         yield f"Skipped or tied: {result.skipped:,}; the ranges cover them both ways"
     if result.relabelled:
         yield (
-            f"Relabelled once the verdict could be known: {result.relabelled:,}, counted as first "
-            "labelled; the rate's range covers them both ways"
+            f"Labelled differently once the verdict could be known: {result.relabelled:,}, "
+            "counted as first labelled; the rate's range covers them both ways"
         )
     if result.not_blind:
         yield f"Labelled after the verdict had been shown, which can bias it: {result.not_blind:,}"

@@ -20,7 +20,13 @@ from truerate.estimates import (
 )
 from truerate.judges import JudgeVersion, is_redefined
 from truerate.labels import Queue
-from truerate.monitors import WindowState, describe_window_alone, monitors_of, windows_of
+from truerate.monitors import (
+    WindowState,
+    describe_window_alone,
+    labelling_of_drawn,
+    monitors_of,
+    windows_of,
+)
 from truerate.project_folder import ProjectFolder
 from truerate.reports.queue_sizes import waiting_traces
 from truerate.samples import Population
@@ -136,8 +142,9 @@ def _sample_notes(
     validation: Validation,
 ) -> Iterator[Line]:
     if estimate:
+        check = labelling_of_drawn(project, estimate.source, estimate.judge)
         # Where there is no rate, the first line says why.
-        yield from list(describe_estimate(estimate))[0 if estimate.contradiction else 1 :]
+        yield from list(describe_estimate(estimate, check))[0 if estimate.contradiction else 1 :]
         mode, fingerprint = estimate.mode, estimate.fingerprint
     else:
         (audit,) = project.store.find(AUDITS, audit_id=headline.audit_id)

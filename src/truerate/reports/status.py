@@ -10,10 +10,9 @@ from truerate.estimates import (
     WEEKLY_LABELS,
     Basis,
     Estimate,
-    audit_step,
+    audit_of_sample,
     estimates_of,
     final_test_for_estimate,
-    naming_sample,
     of_newest_traffic,
 )
 from truerate.judges import JudgeVersion, current_version
@@ -96,7 +95,7 @@ def judge_status(project: ProjectFolder, judge: str) -> JudgeStatus:
         # A refusal already says what is in the way and what to do.
         advice = obstacle.advice
         if obstacle.code == "not_ready":
-            advice = _when_failures_are_rare(judge, members) or advice
+            advice = _when_failures_are_rare(judge, members, advice) or advice
     rounds = rounds_of(project, judge)
     alerts = [one for one in alerts_of(project, judge) if not one.ended_at]
     return JudgeStatus(
@@ -157,7 +156,7 @@ def _next_step(
         return prefixed(
             "An audit shows that the judge no longer errs as it did in its final test, so "
             "estimates use the audit's numbers. A fresh final test clears this. ",
-            way_to_fresh_test(members),
+            way_to_fresh_test(project, members),
         )
     if validation.state == State.VALIDATED:
         final_test_for_estimate(project, judge, version)
@@ -165,7 +164,7 @@ def _next_step(
     if not members.all and not project.store.value("SELECT count(*) FROM {stored.traces}"):
         labelled = step("import_traces", source="FILE", mode=members.mode, label="FIELD")
         return advise("Import your traces and labels.", labelled)
-    refuse_unless_ready(members)
+    refuse_unless_ready(project, members)
     if validation.state in (State.BELOW_MINIMUM, State.OVERFIT):
         return advise(
             "Improve the judge or use a stronger model, then tune again.",
@@ -205,8 +204,8 @@ def _after_validation(
         and estimate.basis != Basis.OWN_AUDIT
         and estimate.high - estimate.low > WIDE_RANGE
     ):
-        audit = audit_step(judge, **naming_sample(estimate))
-        return advise("Narrow the range with 100 labels.", audit)
+        audit = audit_of_sample(estimate)
+        return advise(f"Narrow the range with {audit.arguments['labels']} labels.", audit)
     return advise("Keep the rate current with new production traces.", on_production)
 
 
@@ -227,7 +226,7 @@ def _finish_audit(
     )
 
 
-def _when_failures_are_rare(judge: str, members: Members) -> Advice | None:
+def _when_failures_are_rare(judge: str, members: Members, usual: Advice) -> Advice | None:
     """Filling a test can take more labels than measuring the rate with no test at all."""
     counts = label_counts(members)
     missing = counts.missing(LABELS_TO_TUNE).failures
@@ -239,7 +238,7 @@ def _when_failures_are_rare(judge: str, members: Members) -> Advice | None:
         f"finding the {missing} more that are needed takes about {labels:,} random labels. "
         "An audit gives the failure rate and the judge's two numbers with no final test.",
         step("audit", judge=judge, traces="FILE"),
-        step("label", mode=members.mode).to("go on labelling instead"),
+        usual.steps[0].to("go on labelling instead"),
     )
 
 

@@ -11,8 +11,8 @@ from truerate.validation import (
     describe_change,
     describe_drift,
     describe_final_test,
-    describe_model,
     describe_round,
+    describe_source,
 )
 from truerate.wording import counted
 
@@ -22,11 +22,15 @@ def describe_labels(members: Members) -> Iterator[str]:
         counts = ClassCounts.of(members.dealt_to(split))
         if counts.total:
             yield f"{split or 'waiting':<9}{counts}"
+    tied = [member for member in members.all if member.tied]
+    # A tie that came once the verdict could be known leaves the first label in its split's count.
+    above = ClassCounts.of(tied).total
+    twice = f" ({above:,} counted above, as first labelled)" if above else ""
     held_out = {
         "picked or labelled with a verdict known, scored separately": sum(
             member.usable and not member.blind for member in members.all
         ),
-        "on which reviewers are tied, covered both ways": sum(one.tied for one in members.all),
+        f"on which reviewers are tied, covered both ways{twice}": len(tied),
         "to re-check, held out": sum(member.recheck for member in members.all),
     }
     yield from (f"{counted(count, 'trace')} {why}" for why, count in held_out.items() if count)
@@ -70,7 +74,7 @@ def summary(status: JudgeStatus) -> Iterator[Line]:
     version = status.version
     yield f"Judge: {status.judge} (version {version.fingerprint[:8]})"
     yield f"Failure mode: {status.members.mode}. {version.definition}"
-    yield f"Model: {describe_model(version.name, version.model_version)}"
+    yield describe_source(version)
     yield from describe_results(status)
     if status.rounds:
         yield "What changed in each round"

@@ -53,6 +53,8 @@ class Move:
     # Its share where the judge was measured, at the sample's failure rate, and in the sample.
     before: float
     after: float
+    # Which value it is, for a kind that is one. It is a trace's text.
+    value: str | None = None
 
 
 class _Tally(NamedTuple):
@@ -68,6 +70,8 @@ class _Candidate(NamedTuple):
     # The same in the sample.
     inside: _Tally
     whole: _Tally
+    # The hash of its value, for a kind that is one.
+    key: str | None = None
 
 
 def moved_kind(
@@ -105,9 +109,17 @@ def moved_kind(
             ends = [_expected(mix, one, rate, tail) for rate in failure_rates]
             below = margins(one.inside.traces / crowding, one.whole.traces / crowding, tail).below
             if all(after - due > max(least, slack + math.hypot(up, below)) for due, up in ends):
-                moves.append(Move(one.kind, field, sum(due for due, _ in ends) / 2, after))
+                value = _value_of(field, one.key, (*flagged, *rest)) if field and one.key else None
+                moves.append(Move(one.kind, field, sum(due for due, _ in ends) / 2, after, value))
     # One value is easier to look up than all values but one, which often says the same.
     return max(moves, key=lambda m: (m.kind == Kind.VALUE, m.after - m.before), default=None)
+
+
+def _value_of(field: str, key: str, traces: Sequence[Traits]) -> str:
+    """The mix keeps only hashes, but a value that has grown is in the sample."""
+    values = (value for trace in traces for value in trace.fields.get(field, ()))
+    found = next(value for value in values if hashed(field, value) == key)
+    return found if isinstance(found, str) else f"{found:.15g}"
 
 
 def _share(part: _Tally, whole: _Tally) -> float:
@@ -191,7 +203,7 @@ def _of_field(
         return
     for key in sorted(counts.keys() - {HELD, OTHER}):
         held, inside = counts[key], found.get(key, _Tally(0, 0))
-        yield _Candidate(Kind.VALUE, held, among, inside, whole)
+        yield _Candidate(Kind.VALUE, held, among, inside, whole, key)
         # Several values may each have grown a little, at this one's expense.
         if 2 * sum(held) > sum(among):
             outside = _Tally(whole.traces - inside.traces, whole.flagged - inside.flagged)

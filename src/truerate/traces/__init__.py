@@ -56,6 +56,7 @@ if TYPE_CHECKING:
     from truerate.traces.readers.times import read_time
     from truerate.traces.readers.trace_files import field_list, open_trace_files
     from truerate.traces.readers.understanding import TOO_MANY_TO_BE_CHANCE
+    from truerate.traces.readers.verdict_words import NO_VERDICT_WORDS
     from truerate.traces.redaction import REDACTED, Redactor
     from truerate.traces.rendering import (
         OWN_TAGS,

@@ -55,6 +55,7 @@ if TYPE_CHECKING:
         describe_model,
         describe_outcome,
         describe_round,
+        describe_source,
         two_numbers,
     )
     from truerate.validation.drift import drift_between, drift_since
@@ -98,8 +99,11 @@ if TYPE_CHECKING:
         current_final_test,
         finished_test,
         is_lost,
+        refuse_spent_test,
         validation_of,
+        way_to_be_current,
         way_to_first_test,
+        way_to_next_test,
         what_remains,
     )
     from truerate.validation.tables import (

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Protocol
 
-from truerate.judges import RAN_ELSEWHERE, describe_changes
+from truerate.judges import RAN_ELSEWHERE, JudgeVersion, describe_changes
 from truerate.validation.agreement import MINIMUM, TARGET, above_but_for_doubt, both_above
 from truerate.validation.lock_format import Drift
 from truerate.validation.outcomes import MEANINGS
@@ -29,6 +29,15 @@ def describe_model(model: str, model_version: str | None) -> str:
     return f"{model} ({model_version})" if model_version else model
 
 
+def describe_source(version: JudgeVersion) -> str:
+    """What gives the verdicts, under a name that fits the judge's kind."""
+    kinds = {"verdict_field": "Verdicts recorded in", "function": "Function"}
+    named = describe_model(version.name, version.model_version)
+    if version.chosen_by in kinds and version.model_version:
+        named = f"{version.name} (version {version.model_version})"
+    return f"{kinds.get(version.chosen_by, 'Model')}: {named}"
+
+
 def two_numbers(agreement: Agreement) -> Iterator[str]:
     yield f"{CATCHES}: {describe_share(agreement.catches)}"
     yield f"{AGREES}: {describe_share(agreement.agrees)}"
@@ -51,8 +60,8 @@ def _hard_cases(found: Agreement) -> Iterator[str]:
         yield f"Reviewers are tied on {counted(found.ties, 'more trace')}"
     if found.relabelled:
         yield (
-            f"Relabelled once the verdict could be known: {counted(found.relabelled, 'trace')}, "
-            "counted above as first labelled"
+            f"Labelled differently once the verdict could be known: "
+            f"{counted(found.relabelled, 'trace')}, counted above as first labelled"
         )
     if found.ties or found.relabelled:
         catches, agrees = map(percent, found.worst)

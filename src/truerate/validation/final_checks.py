@@ -3,7 +3,7 @@
 from collections import Counter
 
 from truerate.errors import Refused
-from truerate.judges import JudgeVersion, forgotten_versions
+from truerate.judges import JudgeVersion, forgotten_versions, why_unreadable
 from truerate.labels import (
     TEST_LABELS_A_CLASS,
     Claim,
@@ -14,6 +14,7 @@ from truerate.labels import (
     fresh_shortfall,
     tests_run_elsewhere,
     way_to_fresh_test,
+    way_to_more_labels,
 )
 from truerate.lock_file import LOCK_FILE
 from truerate.project_folder import ProjectFolder
@@ -34,13 +35,13 @@ def refuse_unless_allowed(
     below_minimum: bool = False,
 ) -> None:
     if test_state.spent:
-        raise already_spent(members, test_state.claim)
+        raise already_spent(project, members, test_state.claim)
     if test_state.claim is not None:
         _refuse_another_version(project, test_state.claim, version, judge)
         return
     _refuse_used_elsewhere(project, members)
     _refuse_ties(members)
-    _refuse_untuned(project, judge, version, members.mode, below_minimum)
+    _refuse_untuned(project, judge, version, members, below_minimum)
     if not version.is_pinned:
         raise Refused(
             "model_not_pinned",
@@ -52,12 +53,11 @@ def refuse_unless_allowed(
     counts = ClassCounts.of(members.testable(Split.TEST))
     missing = counts.missing(TEST_LABELS_A_CLASS)
     if missing.total:
-        raise Refused(
-            "test_too_small",
+        why = (
             f"The test split has {counts} labels, and needs {TEST_LABELS_A_CLASS} of each: "
-            f"{missing.more}. It is not spent. About two in five new labels go to it.",
-            step("label", mode=members.mode),
+            f"{missing.more}. It is not spent. About two in five new labels go to it."
         )
+        raise Refused.advising("test_too_small", way_to_more_labels(project, members.mode, why))
 
 
 def refuse_forgotten_test(
@@ -77,9 +77,9 @@ def refuse_forgotten_test(
         )
 
 
-def already_spent(members: Members, claim: Claim | None) -> Refused:
+def already_spent(project: ProjectFolder, members: Members, claim: Claim | None) -> Refused:
     by = f"by {claim.judge}" if claim and claim.judge else "in another tool"
-    fresh = way_to_fresh_test(members)
+    fresh = way_to_fresh_test(project, members)
     return Refused(
         "test_spent",
         f"The test set of {members.mode} was spent {by}, and a test runs only once. {fresh.text}",
@@ -119,13 +119,12 @@ def _refuse_used_elsewhere(project: ProjectFolder, members: Members) -> None:
         )
     if members.used_elsewhere and (shortfall := fresh_shortfall(members, Split.TEST)):
         used = sum(len(members.groups[name]) for name in members.used_elsewhere)
-        raise Refused(
-            "test_spent",
+        why = (
             f"{LOCK_FILE} records that {elsewhere[-1].test.judge} was tuned or tested on "
             f"{used:,} of these traces in another data folder, and a test runs only once. The "
-            f"test split lacks {shortfall}.",
-            step("label", mode=members.mode),
+            f"test split lacks {shortfall}."
         )
+        raise Refused.advising("test_spent", way_to_more_labels(project, members.mode, why))
 
 
 def _refuse_ties(members: Members) -> None:
@@ -140,13 +139,16 @@ def _refuse_ties(members: Members) -> None:
 
 
 def _refuse_untuned(
-    project: ProjectFolder, judge: str, version: JudgeVersion, mode: str, below_minimum: bool
+    project: ProjectFolder, judge: str, version: JudgeVersion, members: Members, below_minimum: bool
 ) -> None:
+    mode = members.mode
     tuned = round_of_version(project, mode, version.fingerprint)
     if tuned is None:
+        tuning = [one.trace_id for one in members.dealt_to(Split.TUNING)]
         raise Refused(
             "no_round",
-            f"This version of {judge} has no complete tuning round.",
+            why_unreadable(project, judge, version, tuning)
+            or f"This version of {judge} has no complete tuning round.",
             step("tune", judge=judge),
         )
     if below_minimum:

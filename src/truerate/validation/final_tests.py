@@ -190,7 +190,7 @@ def abandon_final_test(project: ProjectFolder, judge: str) -> Claim:
         test_state = state_of_test_set(project, mode, members.test_set)
         claim = test_state.claim
         if test_state.spent:
-            raise already_spent(members, claim)
+            raise already_spent(project, members, claim)
         if claim is None or claim.fingerprint is None:
             raise Refused("no_claim", f"{mode} has no unfinished final test.", step("status"))
         version = stored_version(project, claim.fingerprint)
@@ -227,7 +227,7 @@ def _refuse_unless_open(project: ProjectFolder, claim: Claim) -> Members:
     members = load_members(project, claim.mode)
     test_state = state_of_test_set(project, claim.mode, claim.test_set)
     if test_state.spent:
-        raise already_spent(members, test_state.claim)
+        raise already_spent(project, members, test_state.claim)
     if test_state.claim != claim:
         raise Refused("test_abandoned", "This final test was abandoned meanwhile.", step("status"))
     return members

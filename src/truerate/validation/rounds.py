@@ -46,9 +46,9 @@ def split_for_tuning(project: ProjectFolder, judge: str) -> Members:
     mode = project.judge(judge).mode
     # A mistake in the prompt is the cheaper thing to fix, so it is reported first.
     current_version(project, judge)
-    refuse_unless_ready(load_members(project, mode))
+    refuse_unless_ready(project, load_members(project, mode))
     members = assign_splits(project, mode)
-    refuse_empty_tuning_class(members)
+    refuse_empty_tuning_class(project, members)
     if warning := few_labels_warning(members):
         watcher().note(warning)
     return members
@@ -146,8 +146,8 @@ def first_request(project: ProjectFolder, judge: str) -> str:
     members = with_splits_assigned(project, members, test_state)
     tuning = [member.trace_id for member in members.dealt_to(Split.TUNING)]
     if not tuning:
-        refuse_unless_ready(members)
-        refuse_empty_tuning_class(members)
+        refuse_unless_ready(project, members)
+        refuse_empty_tuning_class(project, members)
     version = current_version(project, judge, examples_for(project, judge, members))
     refuse_leaks(project, judge, version, members)
     return request_text(version, in_blind_order(project, tuning)[: version.batch])

@@ -29,7 +29,7 @@ from truerate.store import store_exists
 from truerate.traces import load_traces
 from truerate.validation.combined_tests import counted_together
 from truerate.validation.drift import drift_since
-from truerate.validation.final_checks import refuse_unless_allowed
+from truerate.validation.final_checks import already_spent, refuse_unless_allowed
 from truerate.validation.known_tests import earlier_tests, known_final_tests
 from truerate.validation.lock_format import Drift, LockedTest
 from truerate.validation.tables import FinalTest, Outcome
@@ -117,6 +117,13 @@ def what_remains(project: ProjectFolder, judge: str) -> Remaining:
     return Remaining(needs_round=True)
 
 
+def refuse_spent_test(project: ProjectFolder, judge: str) -> None:
+    """Before a round that is run only for the sake of a test, and may cost money."""
+    members = load_members(project, project.judge(judge).mode)
+    if (test_set := state_of_test_set(project, members.mode, members.test_set)).spent:
+        raise already_spent(project, members, test_set.claim)
+
+
 def is_lost(project: ProjectFolder, locked: LockedTest) -> bool:
     """Its version lost text, or a label changed on a trace that can never be labelled again."""
     test = locked.test
@@ -151,18 +158,35 @@ def current_final_test(project: ProjectFolder, judge: str, version: JudgeVersion
             *way.steps,
         )
     if validation.state == State.OUT_OF_DATE:
-        members = load_members(project, validation.final_test.mode)
-        spent = state_of_test_set(project, members.mode, members.test_set).spent
-        way = way_to_fresh_test(members) if spent else advise("", step("run", judge=judge))
-        see_changes = step("tune", judge=judge, restore=True, dry_run=True).to("see what changed")
-        raise Refused(
-            "out_of_date",
-            f"{validation.why_out_of_date} {'Otherwise it' if validation.can_undo else 'It'} needs "
-            f"a new test. {way.text}".rstrip(),
-            *way.steps,
-            *([see_changes] if validation.can_undo else []),
+        raise Refused.advising(
+            "out_of_date", way_to_be_current(project, judge, version, validation)
         )
     return validation.final_test
+
+
+def way_to_be_current(
+    project: ProjectFolder, judge: str, version: JudgeVersion, validation: Validation
+) -> Advice:
+    """Why the test is out of date, the way to a new one, and the way back."""
+    way = way_to_next_test(project, judge, version)
+    see_changes = step("tune", judge=judge, restore=True, dry_run=True).to("see what changed")
+    return advise(
+        f"{validation.why_out_of_date} {'Otherwise it' if validation.can_undo else 'It'} needs "
+        f"a new test. {way.text}".rstrip(),
+        *way.steps,
+        *([see_changes] if validation.can_undo and store_exists(project.data_dir) else []),
+    )
+
+
+def way_to_next_test(project: ProjectFolder, judge: str, version: JudgeVersion) -> Advice:
+    """For a judge that has had one. In CI, there are no labels to say what it would take."""
+    if not store_exists(project.data_dir):
+        where = "see the next step in the folder that has the labels"
+        return advise("", step("status", judge=judge).to(where))
+    members = load_members(project, project.judge(judge).mode)
+    if state_of_test_set(project, members.mode, members.test_set).spent:
+        return way_to_fresh_test(project, members)
+    return way_to_first_test(project, judge, version)
 
 
 def way_to_first_test(project: ProjectFolder, judge: str, version: JudgeVersion) -> Advice:
@@ -171,7 +195,7 @@ def way_to_first_test(project: ProjectFolder, judge: str, version: JudgeVersion)
         if store_exists(project.data_dir):
             members = load_members(project, project.judge(judge).mode)
             test_state = state_of_test_set(project, members.mode, members.test_set)
-            refuse_unless_ready(members)
+            refuse_unless_ready(project, members)
             members = with_splits_assigned(project, members, test_state)
             refuse_unless_allowed(project, judge, version, members, test_state)
     except Refused as obstacle:

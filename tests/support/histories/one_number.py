@@ -94,5 +94,5 @@ def _assert_shown(text, rate, low, high):
     else:
         assert span(low, high) in text
         assert (
-            f"under {percent(high)}" if low == 0 and high < 1 else percent(rate)
+            f"under {percent(high)}" if low == 0 and high <= 0.25 else percent(rate)
         ) in text.lower()

@@ -95,9 +95,8 @@ def difference(history):
 
 def plan(history):
     found = history.run("plan", JUDGE).json
-    for view in ("estimate", "audit"):
-        if found.get("rate_from", "").startswith(f"from the {view}"):
-            assert (found["expected_rate"],) in history.read(f"SELECT rate FROM {{{view}s}}")
+    if found.get("rate_from", "").startswith("from the current rate"):
+        assert (found["expected_rate"],) in history.read("SELECT rate FROM {headlines}")
 
 
 def monitor_a_week(history):

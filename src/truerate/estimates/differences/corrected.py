@@ -122,10 +122,12 @@ def borrowed_errors(
         traffic = Traffic(runs, flags)
         rates = current_error_rates(project, judge, test.mode, fingerprint, test, traffic)
         if rates.moved:
+            # A refusal reaches logs, so it holds no trace's text.
+            moved = replace(rates.moved, value=None)
             raise Refused(
                 "mix_moved",
                 f"The mix of traffic in {what} has moved: "
-                f"{describe_move(rates.moved, source_of(rates.basis))}. The judge may err "
+                f"{describe_move(moved, source_of(rates.basis))}. The judge may err "
                 "differently on them, so a difference in flags could be its own.",
                 settle,
                 audit_step(judge).to("measure the judge on today's traffic"),

@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from types import NoneType
 from typing import TYPE_CHECKING, Any
 
 from truerate.errors import BadInput, Refused
-from truerate.judges.value_reading import ValueReader, unknown_meaning
+from truerate.judges.value_reading import ValueReader
 from truerate.judges.version import Example, JudgeVersion, Traces, Verdict
 from truerate.models import CallOptions, NoVerdict
 from truerate.settings import JudgeSettings
@@ -149,9 +149,15 @@ class RecordedVersion(JudgeVersion):
         if versions:
             self._refuse_other_versions(versions, options)
 
+    def one_other_word(self, traces: Iterable[Trace]) -> str | None:
+        values = {self.recorded_in(trace)[0] for trace in traces}
+        return self._reader.one_other_word(filter(None, map(self._said, values)))
+
+    def _said(self, value: str | None) -> str | None:
+        return stated_in(self.verdict_pattern, value or "") if self.verdict_pattern else value
+
     def _read(self, value: str | None) -> tuple[PassFail | None, float | None]:
-        said = stated_in(self.verdict_pattern, value or "") if self.verdict_pattern else value
-        return self._reader.read(said, self.verdict_field)
+        return self._reader.read(self._said(value), self.verdict_field)
 
     @cached_property
     def _reader(self) -> ValueReader:
@@ -203,7 +209,7 @@ class RecordedVersion(JudgeVersion):
                 "in place of the cut-off.",
                 excerpt=f"One value: {value}",
             )
-        return unknown_meaning(self.verdict_field, value)
+        return self._reader.unknown_meaning(self.verdict_field, value)
 
     def _refuse_other_versions(self, versions: Counter[str], options: CallOptions) -> None:
         held = listed([f"{name} ({counted(n, 'trace')})" for name, n in versions.most_common(5)])

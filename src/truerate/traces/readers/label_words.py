@@ -70,8 +70,9 @@ class LabelWords:
         shown = _as_written(value)
         if self._open_fails:
             raise UnclearLabel(
-                f"the label {shown!r} is a third value, after {self._other_as_written!r}. Say "
-                "which values mean pass with --pass-value, and which mean fail with --fail-value"
+                f"the label {shown!r}, after {self._other_as_written!r}, is a second one that was "
+                "not named as a failure. Say which values mean fail with --fail-value, and which "
+                "mean pass with --pass-value"
             )
         if not self._meanings.keys() & _NOES and word in _NOES | _YESES:
             raise UnclearLabel(

@@ -13,7 +13,7 @@ from truerate.verdict_pattern import stated_in
 from truerate.wording import counted
 
 # What tools write when the judge gave no answer, spelled as `word_of` leaves it.
-_NO_VERDICTS = frozenset(
+NO_VERDICT_WORDS = frozenset(
     (
         *("notparsable", "notparseable", "unparsable", "unparseable", "parseerror", "invalid"),
         *("error", "timeout", "unknown", "noverdict", "none", "null", "n/a", "na", "#n/a"),
@@ -27,7 +27,7 @@ class VerdictWords:
     def __init__(self, options: LabelOptions) -> None:
         self._words = LabelWords.of(options)
         named = {word_of(value) for value in (*options.fail_values, *options.pass_values)}
-        self._no_verdicts = _NO_VERDICTS - named
+        self._no_verdicts = NO_VERDICT_WORDS - named
         self._read: Counter[PassFail | None] = Counter()
         self._unread: Counter[str] = Counter()
         self._unknown_words = 0

@@ -28,9 +28,10 @@ class Move(StrEnum):
     IMPROVE_ELSEWHERE = "improve_elsewhere"
 
 
+# These speak of tuning alone. Whether a final test can follow is for the next step to say.
 ADVICE = {
-    Move.FINAL_TEST: "Stop tuning, and run the final test.",
-    Move.ACCEPT_OR_GO_ON: "Accept this judge and run the final test, or go on towards 90%.",
+    Move.FINAL_TEST: "Stop tuning.",
+    Move.ACCEPT_OR_GO_ON: "Accept this judge, or go on towards 90%.",
     Move.MEND_REPLIES: (
         "Most of its errors are replies with no verdict. Mend the form of the reply first."
     ),
