@@ -70,7 +70,7 @@ def test_labels_with_no_text_and_no_known_trace_are_refused(bench, key, flags):
     ran = run(bench, [key | {"human": "fail", "judge": "pass"}], *flags)
     assert (ran.code, on_disk(bench)) == (2, before)
     assert "A project needs the traces' text" in ran.err
-    assert "`truerate check`, which needs none" in ran.err
+    assert "`check`, which needs none" in ran.err
 
 
 def test_an_estimate_reads_production_with_the_saved_mapping_and_redacts_it(bench):

@@ -20,7 +20,7 @@ from truerate.traces.readers.trace_files import TraceFile, field_list, no_such_f
 
 NEEDS_TEXT = (
     "A project needs the traces' text. To measure a judge from labels and verdicts alone, use "
-    "`truerate check`, which needs none."
+    "`check`, which needs none."
 )
 _MAKERS = "(model|llm|ai|bot|chatbot|agent|assistant|app|rag|actual|generated|predicted)"
 _MODELS_ANSWER = re.compile(
