@@ -75,6 +75,7 @@ TASKS = [
     Task("`audit --any`", "audit", {"traces": LOG, "any": True, "labels": 100}, None),
     Task("`backfill`, 28 windows", "backfill", {"since": "28d"}, None),
     Task("`monitor`", "monitor", {}, None),
+    Task("`label --trace`", "label", {"trace": "known-0", "fail": True}),
     Task("`status`", "status", {}, None, page="/"),
     Task("`report --html`", "report", {"html": True}, None, page=f"/judges/{JUDGE}/production"),
 ]
