@@ -46,6 +46,6 @@ def test_the_demo_runs_on_a_model_which_sees_no_label(tmp_path):
         flags = ("--model", "openai/undated", "--api-base", server.url)
         ran = truerate("demo", *flags, cwd=tmp_path)
     assert ran.returncode == 0, ran.stderr
-    assert "Production: openai/undated judged a random 1,000" in ran.stdout
+    assert "Generated production: openai/undated judged a random 1,000" in ran.stdout
     judged = [prompt.rsplit("<trace>", 1)[1] for prompt in server.prompts]
     assert not any(word in text for text in judged for word in ("fail", "review-", "It says"))
