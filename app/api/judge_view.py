@@ -52,6 +52,7 @@ from truerate.validation import (
     refuse_unless_offered,
     remedy,
     round_of_version,
+    rounds_as_of_today,
     rounds_of,
     validation_of,
 )
@@ -115,8 +116,8 @@ class JudgeView(ProductionView):
         return rounds_of(self._project, self.name)
 
     def rounds_today(self) -> list[Round]:
-        """Their verdicts against today's labels."""
-        return [as_of_today(self._project, one) for one in self.rounds()]
+        """With the newest ones' verdicts against today's labels."""
+        return rounds_as_of_today(self._project, self.rounds())
 
     def round_of_this_version(self) -> Round | None:
         """Against today's labels."""

@@ -30,6 +30,7 @@ from truerate.samples import DEFAULT_SAMPLE_SIZE
 from truerate.validation import (
     CAUSE_MEANINGS,
     HOW_RANKED,
+    HOW_RESCORED,
     MINIMUM,
     TARGET,
     Cause,
@@ -53,6 +54,7 @@ __all__ = [
     "DEFAULT_SAMPLE_SIZE",
     "FRESH_TRACES",
     "HOW_RANKED",
+    "HOW_RESCORED",
     "LABELS_TO_AIM_FOR",
     "MINIMUM",
     "TARGET",

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from truerate.validation import rounds_as_of_today, rounds_of
 from truerate.validation.tables import ROUNDS
 
 from support.model_server import Response, server_error
@@ -126,3 +127,12 @@ def test_a_round_stored_with_approximated_limits_is_the_same_round(bench):
     bench.project.store.rewrite(ROUNDS, f"* REPLACE ({approximated})", "true")
     bench.ok("tune")
     assert bench.sql("SELECT count(*) FROM rounds") == [(1,)]
+
+
+def test_only_the_newest_ten_rounds_are_scored_again(bench):
+    bench.add(fails=20, passes=20)
+    bench.ok("tune")
+    (first,) = rounds_of(bench.project, "wrong")
+    stale = first.model_copy(update={"caught": 0})
+    caught = [one.caught for one in rounds_as_of_today(bench.project, [stale] * 12)]
+    assert caught == [0] * 2 + [first.failures] * 10

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Self
 
 from truerate import sql
@@ -159,5 +159,9 @@ def sealed_content(project: ProjectFolder, modes: Iterable[str]) -> set[str]:
 
 def group_names(traces: Sequence["Member | Recorded"]) -> dict[str, str]:
     """Trace id -> the name of its group."""
-    names = name_groups([(t.content_hash, t.group_id, t.turns, t.copy_key) for t in traces])
+    names = _named(tuple((t.content_hash, t.group_id, t.turns, t.copy_key) for t in traces))
     return {trace.trace_id: names[trace.content_hash] for trace in traces}
+
+
+# One page or command loads the same members many times.
+_named = lru_cache(maxsize=4)(name_groups)

@@ -25,9 +25,9 @@ def refresh_views(project: ProjectFolder) -> None:
 
 
 def record_and_settle(project: ProjectFolder, labels: Sequence[NewLabel]) -> list[Label]:
+    """Slices and differences wait for their next reading: a script may call this in a loop."""
     with project.store.lock():
         stored = record_labels(project, labels)
         for mode in {new.mode for new in labels}:
             settle_labels(project, mode)
-    refresh_views(project)
     return stored

@@ -34,13 +34,14 @@ from truerate.reports.weekly_queue import WeeklyQueue, weekly_queues
 from truerate.steps import Line, as_command
 from truerate.validation import (
     HOW_RANKED,
+    HOW_RESCORED,
     Agreement,
     Round,
-    as_of_today,
     describe_change,
     describe_model,
     describe_outcome,
     next_move,
+    rounds_as_of_today,
 )
 from truerate.values import now
 
@@ -89,13 +90,14 @@ def report_page(project: ProjectFolder, judges: list[str], *, with_text: bool = 
         with_text=with_text,
         wording=wording,
         how_ranked=HOW_RANKED,
+        how_rescored=HOW_RESCORED,
     )
 
 
 def _section(
     project: ProjectFolder, row: JudgeRow, status: JudgeStatus, with_text: bool
 ) -> Section:
-    rounds = [as_of_today(project, one) for one in status.rounds]
+    rounds = rounds_as_of_today(project, status.rounds)
     measured: list[tuple[str, Agreement]] = [(f"Round {one.number}", one) for one in rounds]
     if test := status.validation.current_test:
         measured.append(("Final test", test))

@@ -84,12 +84,14 @@ if TYPE_CHECKING:
         restore_tested,
     )
     from truerate.validation.rounds import (
+        HOW_RESCORED,
         as_of_today,
         chosen_round,
         first_request,
         judge_tuning,
         rescored,
         round_of_version,
+        rounds_as_of_today,
         rounds_of,
     )
     from truerate.validation.sample_runs import judge_any_version

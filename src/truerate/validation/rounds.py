@@ -1,5 +1,6 @@
 """Tuning rounds: one judge version measured on the tuning split."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from math import isclose
@@ -40,6 +41,12 @@ from truerate.validation.agreement import Judged, as_judged, measure_agreement
 from truerate.validation.tables import ROUNDS, Agreement, Round
 from truerate.values import PassFail, now
 from truerate.watching import watcher
+
+_MOST_RESCORED = 10
+HOW_RESCORED = (
+    f"The newest {_MOST_RESCORED} rounds are scored against today's labels, and any others as they "
+    "were at the time."
+)
 
 
 def split_for_tuning(project: ProjectFolder, judge: str) -> Members:
@@ -135,6 +142,12 @@ def as_of_today(project: ProjectFolder, past: Round) -> Round:
     with suppress(Refused):
         return rescored(project, past)
     return past
+
+
+def rounds_as_of_today(project: ProjectFolder, rounds: Sequence[Round]) -> list[Round]:
+    """Each one reads all its verdicts again, so older rounds stay as they were recorded."""
+    newest = [as_of_today(project, one) for one in rounds[-_MOST_RESCORED:]]
+    return [*rounds[:-_MOST_RESCORED], *newest]
 
 
 def first_request(project: ProjectFolder, judge: str) -> str:

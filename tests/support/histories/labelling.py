@@ -162,6 +162,8 @@ def _review_together(history, mode, queue):
 def _by_hand(history, trace_id, label, reviewer, resolves):
     flags = f"--{label}", "--reviewer", reviewer, *["--resolve"] * resolves
     assert history.run("label", MODE, "--trace", trace_id, *flags).code == 0
+    # A single label reaches the slices and differences views when truerate next reads them.
+    history.api.sql("FROM slices")
     blind = trace_id not in history.readable or history.ledger.is_blind_tie(trace_id)
     by_verdict = trace_id in history.drawn()
     history.ledger.add(trace_id, Vote(reviewer, label, blind, resolves, by_verdict))
