@@ -319,7 +319,7 @@ def test_a_bad_line_is_named_or_else_skipped_and_counted(read, line, cause):
         ("in.csv", "input,output\nq,a,b\n", "line 2: it has 3 cells"),
         ("in.csv", "input,output,output\nq,a,b\n", "two columns of one name"),
         ("in.csv", "input,output\nq,é\n".encode("cp1252"), "not UTF-8"),
-        ("in.gz", gzip.compress(json.dumps(PAIR).encode())[:-9], "stops before its end"),
+        ("in.gz", gzip.compress(json.dumps(PAIR).encode(), mtime=0)[:-9], "stops before its end"),
         ("in.parquet", b"PAR1 and no more", "not a readable Parquet"),
         ("in.xlsx", b"PK\x03\x04 and no more", "not a readable xlsx"),
         ("in.xls", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0\0\0", "not a kind of file"),
