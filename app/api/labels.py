@@ -170,7 +170,9 @@ class LabelMethods(ProjectBase):
             said = PassFail.FAIL if fail else PassFail.PASS
             given = [by_hand.labelled(asked[0], said, reviewer, why, close_call)]
         details = {"resolves": resolve, "for_tuning": for_tuning}
-        stored = record_and_settle(project, [new.model_copy(update=details) for new in given])
+        labels = [new.model_copy(update=details) for new in given]
+        # A script may call this in a loop, so slices and differences wait for their next reading.
+        stored = record_and_settle(project, labels, refresh=False)
         return _labelled(project, [new.mode for new in given], len(stored))
 
 

@@ -24,10 +24,13 @@ def refresh_views(project: ProjectFolder) -> None:
     update_differences(project)
 
 
-def record_and_settle(project: ProjectFolder, labels: Sequence[NewLabel]) -> list[Label]:
-    """Slices and differences wait for their next reading: a script may call this in a loop."""
+def record_and_settle(
+    project: ProjectFolder, labels: Sequence[NewLabel], *, refresh: bool = True
+) -> list[Label]:
     with project.store.lock():
         stored = record_labels(project, labels)
         for mode in {new.mode for new in labels}:
             settle_labels(project, mode)
+    if refresh:
+        refresh_views(project)
     return stored
