@@ -122,7 +122,8 @@ def test_an_older_window_or_a_period_can_be_audited_and_neither_strands_the_othe
     daily.set(labels=0)
     daily.live(0, 20, 20)
     daily.live(1, 0, 120)
-    advice = next(note for note in daily.notes if "2026-03-01 00:00 to" in note)
+    older = bench.cli("backfill", "--since", "2026-03-01", "--until", "2026-03-02").out
+    advice = next(line for line in older.splitlines() if "truerate audit" in line)
     bench.ok(*advice.split("truerate ")[-1].split())
     assert {one.split("-")[0] for one in waiting(bench)} == {"day0"}
     bench.ok("audit", "--during", "2026-03-01..", "--labels", 40)
